@@ -10,6 +10,7 @@ import { CAMPAIGN, CONFIG, concurrencyFor, writeDrillProject } from "./project.t
 import { CountingProvider } from "./provider.ts";
 import { createScratchDatabase } from "./scratch-database.ts";
 import { seededRandom } from "./seeded-random.ts";
+import { Takeovers } from "./takeovers.ts";
 import { type Books, brokenPromises, compareBooks } from "./verdict.ts";
 
 export interface DrillOptions {
@@ -74,9 +75,19 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
     const context = await openContext({ config: join(folder, CONFIG), environment });
     cleanups.push(() => context.ledger.close());
 
-    const crew = new Crew({ folder, database, provider, onFailure: (error) => failure.abort(error) });
-    const faults = new Faults(crew, provider, { members, kills, onServer, random: seededRandom(seed) });
-    provider.onRequest = (sender) => faults.onRequest(sender);
+    const onFailure = (error: unknown): void => failure.abort(error);
+    const crew = new Crew({ folder, database, provider, onFailure });
+    const takeovers = new Takeovers(context);
+    const faults = new Faults(crew, provider, {
+      members,
+      kills,
+      onServer,
+      random: seededRandom(seed),
+      clock: context.clock,
+      takeovers,
+      onFailure,
+    });
+    provider.onRequest = (request) => faults.onRequest(request);
     cleanups.push(
       () => crew.end("SIGKILL"),
       () => faults.stop(),
@@ -84,7 +95,7 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
 
     const finished = await runCampaign({ context, provider, crew, faults }, { ...options, signal });
     const entries = context.ledger.records.entries({ campaign: CAMPAIGN });
-    const books = await compareBooks(members, until(signal, entries), provider.tallies);
+    const books = await compareBooks(members, until(signal, entries), provider.tallies, takeovers.settledAt);
     // A claim whose reply a freeze or a silence outlasted is as good as a crash's.
     const { struck } = faults;
     const crashes = struck.kills + struck.freezes + struck.databaseCuts + struck.databaseSilences;

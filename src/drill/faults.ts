@@ -1,7 +1,9 @@
 import { LEASE_MS } from "../delivery/leases.ts";
-import type { Random } from "../support/clock.ts";
+import { type Clock, type Random, sleep } from "../support/clock.ts";
 import type { Crew, Hand } from "./crew.ts";
-import type { CountingProvider } from "./provider.ts";
+import type { CountingProvider, Unanswered } from "./provider.ts";
+import { TAKEOVER_CHANNEL, type Takeovers } from "./takeovers.ts";
+import { DRILL_CHANNELS } from "./tally.ts";
 
 export const FAULTS = {
   kills: "workers killed",
@@ -21,6 +23,15 @@ export interface FaultOptions {
   kills: number;
   onServer: boolean;
   random: Random;
+  clock: Clock;
+  takeovers: Takeovers;
+  onFailure(error: unknown): void;
+}
+
+interface Planned {
+  fault: Fault;
+  /** How many messages the provider has got by then. */
+  atMessage: number;
 }
 
 /** Long enough for another worker to take over the claims, and to settle them. */
@@ -35,48 +46,59 @@ export class Faults {
   readonly struck = Object.fromEntries(Object.keys(FAULTS).map((fault) => [fault, 0])) as FaultCounts;
   readonly #crew: Crew;
   readonly #provider: CountingProvider;
-  readonly #members: number;
-  readonly #forWorkers: { fault: Fault; atMessage: number }[];
+  readonly #options: FaultOptions;
+  /** Apart from the rest, because a freeze waits for a message on one channel and goes by its progress. */
+  readonly #freezes: Planned[];
+  readonly #forWorkers: Planned[];
   readonly #forLaunch = possible(["launchKills", "launchFreezes", "launchKills"]);
-  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #troubles = new Set<AbortController>();
   #launchSparedUntil = 0;
 
   constructor(crew: Crew, provider: CountingProvider, options: FaultOptions) {
     this.#crew = crew;
     this.#provider = provider;
-    this.#members = options.members;
-    this.#forWorkers = planFaults(options);
+    this.#options = options;
+    const plan = planFaults(options);
+    this.#freezes = plan.filter(({ fault }) => fault === "freezes");
+    this.#forWorkers = plan.filter(({ fault }) => fault !== "freezes");
   }
 
   /** No process is still frozen or cut off. */
   get calm(): boolean {
-    return this.#timers.size === 0;
+    return this.#troubles.size === 0;
   }
 
-  /** The sender has a message that is delivered and not yet answered. */
-  onRequest(sender: string): void {
-    const [next] = this.#forWorkers;
-    if (!next || this.#provider.messages < next.atMessage) return;
-    if (this.#strike(next.fault, this.#crew.named(sender))) this.#forWorkers.shift();
+  onRequest({ sender, channel, member }: Unanswered): void {
+    const strikeIfDue = (plan: Planned[], messages: number): void => {
+      const [next] = plan;
+      if (next && messages >= next.atMessage && this.#strike(next.fault, this.#crew.named(sender), member))
+        plan.shift();
+    };
+    if (channel === TAKEOVER_CHANNEL) strikeIfDue(this.#freezes, this.#provider.tallies[channel].reached);
+    strikeIfDue(this.#forWorkers, this.#provider.messages);
   }
 
   /** The launch is hit only in the middle of its admission, and only once it has got further. */
   onAdmitted(admitted: number): void {
+    const { members } = this.#options;
     const [next] = this.#forLaunch;
-    if (!next || admitted <= this.#launchSparedUntil || admitted >= this.#members) return;
+    if (!next || admitted <= this.#launchSparedUntil || admitted >= members) return;
     if (!this.#strike(next, this.#crew.launch)) return;
     this.#forLaunch.shift();
-    this.#launchSparedUntil = admitted + this.#members / 5;
+    this.#launchSparedUntil = admitted + members / 5;
   }
 
+  /** Also ends the faults that are under way: a process left frozen would never heed a SIGTERM. */
   stop(): void {
+    this.#freezes.length = 0;
     this.#forWorkers.length = 0;
-    for (const timer of this.#timers) clearTimeout(timer);
-    this.#timers.clear();
+    for (const trouble of this.#troubles) trouble.abort();
   }
 
-  #strike(fault: Fault, hand: Hand | undefined): boolean {
+  /** `member` is the one whose message the process has in flight, if it has one. */
+  #strike(fault: Fault, hand: Hand | undefined, member?: number): boolean {
     if (!hand || hand.troubled) return false;
+    const { clock, takeovers } = this.#options;
     const { name, child, link } = hand;
     switch (fault) {
       case "kills":
@@ -86,8 +108,11 @@ export class Faults {
       case "freezes":
       case "launchFreezes":
         child.kill("SIGSTOP");
-        this.#trouble(hand, fault === "freezes" ? PAST_A_LEASE_MS : LAUNCH_FREEZE_MS, () =>
-          child.kill("SIGCONT"),
+        this.#trouble(
+          hand,
+          (signal) =>
+            member === undefined ? sleep(clock, LAUNCH_FREEZE_MS, signal) : takeovers.follow(member, signal),
+          () => child.kill("SIGCONT"),
         );
         break;
       case "providerCuts":
@@ -101,39 +126,43 @@ export class Faults {
         break;
       case "databaseSilences":
         link?.silence();
-        this.#trouble(hand, PAST_A_LEASE_MS, () => link?.cut());
+        this.#trouble(
+          hand,
+          (signal) => sleep(clock, PAST_A_LEASE_MS, signal),
+          () => link?.cut(),
+        );
         break;
     }
     this.struck[fault]++;
     return true;
   }
 
-  #trouble(hand: Hand, forMs: number, end: () => void): void {
+  #trouble(hand: Hand, last: (signal: AbortSignal) => Promise<void>, end: () => void): void {
+    const trouble = new AbortController();
+    this.#troubles.add(trouble);
     hand.troubled = true;
-    const timer = setTimeout(() => {
-      this.#timers.delete(timer);
-      hand.troubled = false;
-      end();
-    }, forMs);
-    this.#timers.add(timer);
+    last(trouble.signal)
+      .catch(this.#options.onFailure)
+      .finally(() => {
+        this.#troubles.delete(trouble);
+        hand.troubled = false;
+        end();
+      });
   }
 }
 
-function planFaults({
-  members,
-  kills,
-  onServer,
-  random,
-}: FaultOptions): { fault: Fault; atMessage: number }[] {
+function planFaults({ members, kills, onServer, random }: FaultOptions): Planned[] {
   const others = possible(["freezes", "providerCuts", "providerSilences"]);
   if (onServer) others.push("databaseCuts", "databaseSilences");
   const rounds = Math.max(1, Math.ceil(kills / KILLS_PER_OTHER_FAULT));
-  const spread = (fault: Fault, count: number): { fault: Fault; atMessage: number }[] =>
-    Array.from({ length: count }, (_, index) => {
-      // A freeze comes early in its stretch, so that its long wait overlaps the rest.
-      const share = (index + random() * (fault === "freezes" ? 0.1 : 1)) / count;
-      return { fault, atMessage: share * STORMY_SHARE * 2 * members };
-    });
+  const spread = (fault: Fault, count: number): Planned[] => {
+    // A freeze comes early in its stretch, so that its long wait overlaps the rest.
+    const [leeway, channels] = fault === "freezes" ? [0.1, 1] : [1, DRILL_CHANNELS.length];
+    return Array.from({ length: count }, (_, index) => ({
+      fault,
+      atMessage: ((index + random() * leeway) / count) * STORMY_SHARE * channels * members,
+    }));
+  };
   return [...spread("kills", kills), ...others.flatMap((fault) => spread(fault, rounds))].sort(
     (a, b) => a.atMessage - b.atMessage,
   );

@@ -1,18 +1,23 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import { type DrillChannel, newTallies, type Tallies } from "./tally.ts";
+import { DRILL_CHANNELS, type DrillChannel, newTallies, type Tallies } from "./tally.ts";
 
 /** Longer than any client keeps an idle connection, so that only the drill breaks one. */
 const KEEP_ALIVE_MS = 10 * 60_000;
 
+/** A message that is delivered and not yet answered. */
+export interface Unanswered {
+  sender: string;
+  channel: DrillChannel;
+  member: number;
+}
+
 /** A provider on loopback that counts what it gets and never asks the ledger. Workers post to /sender/channel. */
 export class CountingProvider {
   readonly tallies: Tallies;
-  /** First messages, on both channels together. */
-  messages = 0;
   /** Called when a request has been counted and its reply has yet to leave: the worst moment for a fault. */
-  onRequest: (sender: string) => void = () => undefined;
+  onRequest: (request: Unanswered) => void = () => undefined;
   readonly #server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     let body = "";
     // A request that breaks off never ends, and so is one that the provider never got.
@@ -25,6 +30,11 @@ export class CountingProvider {
 
   constructor(members: number) {
     this.tallies = newTallies(members);
+  }
+
+  /** First messages, on both channels together. */
+  get messages(): number {
+    return this.tallies.deduplicating.reached + this.tallies.plain.reached;
   }
 
   async listen(): Promise<void> {
@@ -50,9 +60,10 @@ export class CountingProvider {
   }
 
   #take({ url = "", headers, socket }: IncomingMessage, body: string, response: ServerResponse): void {
-    const [, sender = "", channel] = url.split("/");
+    const [, sender = "", path] = url.split("/");
+    const channel = DRILL_CHANNELS.find((name) => name === path);
     const message = parseMessage(body);
-    if (!message || !channel || !Object.hasOwn(this.tallies, channel)) {
+    if (!message || !channel) {
       response.writeHead(400).end();
       return;
     }
@@ -60,14 +71,9 @@ export class CountingProvider {
       this.#links.set(socket, { sender, silent: false });
       socket.on("close", () => this.#links.delete(socket));
     }
-    const arrival = {
-      member: message.member,
-      code: message.code,
-      key: String(headers["idempotency-key"]),
-      body,
-    };
-    if (this.tallies[channel as DrillChannel].add(arrival)) this.messages++;
-    this.onRequest(sender);
+    const { member, code } = message;
+    this.tallies[channel].add({ member, code, key: String(headers["idempotency-key"]), body });
+    this.onRequest({ sender, channel, member });
     if (!this.#links.get(socket)?.silent) response.writeHead(204).end();
   }
 }

@@ -15,6 +15,8 @@ const MOST_COUNTED = 255;
 
 /** What a provider got on one channel, in 14 bytes a member: keys, bodies and codes are kept as checksums. */
 export class Tally {
+  /** Members who have got a message. */
+  reached = 0;
   /** Requests with a key that it had seen, which it did not deliver again. */
   absorbed = 0;
   /** Requests for someone who is not in the audience. */
@@ -35,24 +37,23 @@ export class Tally {
     this.#codes = new Uint32Array(members);
   }
 
-  /** Returns true for a member's first message. */
-  add({ member, key, body, code }: Arrival): boolean {
+  add({ member, key, body, code }: Arrival): void {
     const before = this.#received[member];
     if (before === undefined) {
       this.strangers++;
-      return false;
+      return;
     }
     if (before === 0) {
+      this.reached++;
       this.#received[member] = 1;
       this.#keys[member] = crc32(key);
       this.#bodies[member] = crc32(body);
       this.#codes[member] = crc32(code);
-      return true;
+      return;
     }
     if (this.#bodies[member] !== crc32(body)) this.#changed[member] = 1;
     if (this.#dedupes && this.#keys[member] === crc32(key)) this.absorbed++;
     else this.#received[member] = Math.min(before + 1, MOST_COUNTED);
-    return false;
   }
 
   /** How many messages reached the member. */

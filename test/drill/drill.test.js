@@ -29,12 +29,13 @@ async function expectToPass(drill, faults) {
   // Shows that the faults caught messages in flight.
   expect(json.channels.deduplicating.absorbed + json.channels.plain.unknown).toBeGreaterThan(0);
   expect(drill.leftovers()).toEqual([]);
+  return json;
 }
 
 test.for([
   [["--members", "10"], "--members: choose from 1000"],
   [["--kills", "100"], "--kills 100 needs --members 20000 or more"],
-  [["--database", "localhost"], "Write --database as postgres://"],
+  [["--database", "localhost:5432"], "Write --database as postgres://"],
 ])("%j is refused", async ([args, message]) => {
   const drill = startDrill(...args);
   expect(await drill.done).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
@@ -55,8 +56,12 @@ describe.skipIf(lacks("initdb"))("a drill", () => {
   test("passes on both ledgers, and leaves nothing behind", { timeout: 400_000 }, async () => {
     const embedded = startDrill(...SMALL);
     const { url, before } = await ownServer();
-    await expectToPass(startDrill(...SMALL, "--database", url), { databaseCuts: 1, databaseSilences: 1 });
-    await expectToPass(embedded);
+    const reports = [
+      await expectToPass(startDrill(...SMALL, "--database", url), { databaseCuts: 1, databaseSilences: 1 }),
+      await expectToPass(embedded),
+    ];
+    // On a starved machine, one freeze may end before anyone has taken over.
+    expect(reports.map(({ takeovers }) => takeovers.seen)).toContain(1);
     expect(await databases(url)).toBe(before);
     expect(await queryOnce(url, "select from pg_namespace where nspname = 'ichido'")).toEqual([]);
   });
@@ -64,7 +69,8 @@ describe.skipIf(lacks("initdb"))("a drill", () => {
   test("cleans up after Ctrl-C", async () => {
     const { url, before } = await ownServer();
     const drill = startDrill("--database", url);
-    const claiming = "select from pg_stat_activity where query like 'select * from ichido.claim(%'";
+    const claiming =
+      "select from pg_stat_activity where datname like 'ichido_drill%' and query ~ '^select.*claim'";
     await expect.poll(() => queryOnce(url, claiming), { interval: 200 }).not.toEqual([]);
     drill.child.kill("SIGINT");
 

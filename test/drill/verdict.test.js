@@ -4,6 +4,8 @@ import { brokenPromises, compareBooks } from "../../src/drill/verdict.ts";
 
 const MEMBERS = 3;
 const MOST_FROM_CRASHES = 1;
+const SENT_AT = 1000;
+const TAKEN_OVER = new Map([[1, SENT_AT]]);
 const LOST_WORKER = { state: "unknown", reason: "worker_lost" };
 
 /** The verdict on a faultless drill, once `tamper` has changed the ledger's rows or the provider's requests. */
@@ -12,7 +14,14 @@ async function verdict(tamper) {
   for (const channel of ["deduplicating", "plain"]) {
     const members = [...Array(MEMBERS).keys()];
     books[channel] = {
-      rows: members.map((member) => ({ member, channel, code: `C${member}`, state: "sent", reason: null })),
+      rows: members.map((member) => ({
+        member,
+        channel,
+        code: `C${member}`,
+        state: "sent",
+        reason: null,
+        updatedAt: SENT_AT,
+      })),
       requests: members.map((member) => ({
         member,
         key: `k${member}`,
@@ -28,12 +37,13 @@ async function verdict(tamper) {
     for (const request of requests) tallies[channel].add(request);
   }
   const entries = Object.values(books).map(({ rows }) =>
-    rows.map(({ member, code, ...delivery }) => ({
+    rows.map(({ member, code, updatedAt, ...delivery }) => ({
       grant: { member: { member_id: String(member) }, coupon: { code } },
       delivery,
+      updatedAt,
     })),
   );
-  return brokenPromises(await compareBooks(MEMBERS, entries, tallies), MOST_FROM_CRASHES);
+  return brokenPromises(await compareBooks(MEMBERS, entries, tallies, TAKEN_OVER), MOST_FROM_CRASHES);
 }
 
 const repeat = ({ requests }, change) => requests.push({ ...requests[0], ...change });
@@ -41,6 +51,7 @@ const repeat = ({ requests }, change) => requests.push({ ...requests[0], ...chan
 test.for([
   ["the books agree", () => {}],
   ["a repeat has the same key and bytes", ({ deduplicating }) => repeat(deduplicating)],
+  ["the other message of a member taken over is settled later", ({ plain }) => plain.rows[1].updatedAt++],
   ["an unknown did arrive", ({ plain }) => Object.assign(plain.rows[0], LOST_WORKER)],
   [
     "an unknown did not arrive",
@@ -59,6 +70,7 @@ test.for([
   ["a message has another's code", ({ plain }) => Object.assign(plain.requests[0], { code: "C1" }), "differ"],
   ["a stranger gets a message", ({ plain }) => repeat(plain, { member: 7 }), "differ"],
   ["a member has two coupons", ({ plain }) => plain.rows.push(plain.rows[0]), "exactly one coupon"],
+  ["a successor's record is written again", ({ deduplicating: d }) => d.rows[1].updatedAt++, "taken over"],
   ["the ledger lacks a member", ({ plain }) => plain.rows.pop() && plain.requests.pop(), "lost on the plain"],
   [
     "a message that could be repeated is unknown",

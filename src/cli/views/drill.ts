@@ -19,7 +19,7 @@ const ROWS: [string, keyof ChannelCount][] = [
 const columns = (cells: readonly string[]): string => cells.map((cell) => cell.padStart(14)).join("");
 
 export function describeDrill(report: DrillReport & { seconds: number }): string[] {
-  const { faults, channels, broken, ledger, seconds } = report;
+  const { faults, channels, takeovers, broken, ledger, seconds } = report;
   const struck = (Object.keys(FAULTS) as Fault[]).filter((fault) => faults[fault] > 0);
   return [
     `\nFaults, in ${seconds} s on ${ledger === "embedded" ? "the embedded ledger" : "PostgreSQL"}`,
@@ -31,6 +31,11 @@ export function describeDrill(report: DrillReport & { seconds: number }): string
         label,
         columns(DRILL_CHANNELS.map((channel) => count(channels[channel][field]))),
       ]),
+    ]),
+    "\nOne message of each frozen worker",
+    ...table([
+      ["settled by another", count(takeovers.seen)],
+      ["then overwritten", count(takeovers.overwritten)],
     ]),
     ...(broken.length > 0
       ? ["\nTHE PROMISE BROKE", ...broken.map((each) => `  ${each}`)]
