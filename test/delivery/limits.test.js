@@ -48,8 +48,7 @@ test("raising the rate takes effect at once", async () => {
   await slow;
 
   shop.project.configure({ ...shop.settings, channels: { push: { type: "push", rate: "100/s" } } });
-  const signal = AbortSignal.timeout(20_000);
-  expect(await (await shop.open()).sendAll({ signal })).toMatchObject({ deliveries: { sent: 3 } });
+  expect(await (await shop.open()).sendAll()).toMatchObject({ deliveries: { sent: 3 } });
 });
 
 test("a channel that does not answer holds up no other, and has only its concurrency claimed", async () => {

@@ -1,4 +1,5 @@
-import { describe, expect, test } from "vitest";
+import { v1 } from "@google-cloud/pubsub";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Puller } from "../../src/google/pubsub/puller.ts";
 import { status } from "../../src/operations/status.ts";
 import { systemClock } from "../../src/support/clock.ts";
@@ -90,15 +91,15 @@ describe.skipIf(lacksPstest() || lacks("initdb"))("the pull worker", () => {
     const shop = await googleShop({ pstest: { plain: true, streamTimeout: "300ms" } });
     const query = "select id as member_id, 'Aoi' as name, 'gold' as rank from unnest($1::int[]) as id";
     shop.reconfigure({ members: { database: shop.project.database, query } });
+    const streams = vi.spyOn(v1.SubscriberClient.prototype, "streamingPull");
+    onTestFinished(() => streams.mockRestore());
     await openService(shop.project, { role: "worker" });
 
-    // The server ends each stream after 300 ms, so later events arrive only if the worker reconnects.
-    const startedAt = Date.now();
-    let events = 0;
-    while (Date.now() - startedAt < 1000) {
-      await shop.pubsub.publish("birthdays", [
-        `{"member_id": ${42 + events++}, "campaign_month": "2026-10"}`,
-      ]);
+    // The server ends each stream after 300 ms, so the second event arrives only if the worker reconnects.
+    for (const events of [1, 2]) {
+      const opened = streams.mock.calls.length;
+      await expect.poll(() => streams.mock.calls.length).toBeGreaterThan(opened);
+      await shop.pubsub.publish("birthdays", [`{"member_id": ${41 + events}, "campaign_month": "2026-10"}`]);
       await expect.poll(() => shop.receiver.delivered.length).toBe(events);
     }
     expect(shop.receiver.delivered[0].body).toMatchObject({ member_id: "42", coupon: { amount: 1000 } });

@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createIntake } from "../../src/events/create-intake.ts";
 import { startGoogle } from "../../src/google/part.ts";
 import { status } from "../../src/operations/status.ts";
+import { systemClock } from "../../src/support/clock.ts";
 import { idToken } from "../support/google/apis.js";
 import { lacksPstest } from "../support/google/pstest.js";
 import { birthday, googleShop, push } from "../support/google/shop.js";
@@ -9,10 +10,25 @@ import { openService, spawnService } from "../support/service.js";
 
 const PUSH = { mode: "push" };
 
+/** `timers` are those that are set, and have neither fired nor been cancelled. */
+function watchedClock() {
+  const timers = new Set();
+  function after(delayMs, action) {
+    const cancel = systemClock.after(delayMs, () => {
+      timers.delete(cancel);
+      action();
+    });
+    timers.add(cancel);
+    return () => timers.delete(cancel) && cancel();
+  }
+  return { clock: { ...systemClock, after }, timers };
+}
+
 /** The part alone, so that whatever is sent was sent by a request. */
 async function pushShop(settings) {
   const shop = await googleShop({ google: PUSH, ...settings });
-  const { context } = shop;
+  const { clock, timers } = watchedClock();
+  const context = { ...shop.context, clock };
   const intake = createIntake(context, { wake() {} });
   const part = await startGoogle({ context, role: "worker", intake, wake() {}, fail: expect.fail });
   onTestFinished(() => part.stop().then(intake.close));
@@ -27,6 +43,7 @@ async function pushShop(settings) {
   }
   return Object.assign(shop, {
     intake,
+    timers,
     post,
     push: (data, name = "birthdays", key = undefined) => push({ post }, name, { data }, key),
     sweep: (key = idToken()) => post("/google/sweep", {}, { key }),
@@ -47,10 +64,8 @@ describe.skipIf(lacksPstest())("the push endpoint", () => {
     expect(await shop.deliveries()).toMatchObject({ sent: 60, sending: 0, pending: 0 });
     expect(shop.receiver.duplicates).toBe(0);
 
-    let claims = 0;
-    shop.context.ledger.claims.claim = async () => claims++ && [];
-    await new Promise((resolve) => setTimeout(resolve, 300));
-    expect(claims).toBe(0);
+    // A worker that was still running would have set the time of its next look for work.
+    await expect.poll(() => shop.timers.size).toBe(0);
   });
 
   test("nacks what it cannot admit, and admits nothing for a stranger", async () => {
