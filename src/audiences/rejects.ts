@@ -1,6 +1,13 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync, createReadStream, existsSync } from "node:fs";
+import { readdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import Papa from "papaparse";
 import { csvText } from "../support/csv-output.ts";
 import type { BadRow } from "./audience.ts";
+import { memberIdPattern } from "./values/id.ts";
 
+export const REJECTS_SUFFIX = ".rejected.csv";
 const BATCH_ROWS = 500;
 
 /** Bad rows with their reasons, as a CSV to mend. */
@@ -24,4 +31,44 @@ export async function* rejectsCsv(
     batch = [];
   }
   if (batch.length > 0) yield csvText(header, batch);
+}
+
+/** Takes a member's rows out of a folder's files of bad rows. Returns how many there were. */
+export async function eraseRejects(folder: string, memberId: string): Promise<number> {
+  const pattern = new RegExp(memberIdPattern(memberId));
+  let erased = 0;
+  for (const name of existsSync(folder) ? await readdir(folder) : []) {
+    if (!name.endsWith(REJECTS_SUFFIX)) continue;
+    // With the suffix, so that one which a crash left behind is not passed over next time.
+    const draft = join(folder, randomUUID() + REJECTS_SUFFIX);
+    try {
+      const dropped = await copyWithout(pattern, join(folder, name), draft);
+      if (dropped > 0) await rename(draft, join(folder, name));
+      erased += dropped;
+    } finally {
+      await rm(draft, { force: true });
+    }
+  }
+  return erased;
+}
+
+function copyWithout(pattern: RegExp, from: string, to: string): Promise<number> {
+  const isKept = ({ rejected_line: _line, ...fields }: Record<string, string>): boolean =>
+    !pattern.test(JSON.stringify(fields));
+  let dropped = 0;
+  return new Promise((resolve, reject) => {
+    Papa.parse<Record<string, string>>(createReadStream(from, "utf8"), {
+      delimiter: ",",
+      header: true,
+      skipEmptyLines: true,
+      // Papa Parse does not wait for this, so only a write that blocks keeps memory flat.
+      chunk({ data, meta: { fields = [] } }) {
+        const kept = data.filter(isKept);
+        dropped += data.length - kept.length;
+        appendFileSync(to, (existsSync(to) ? "" : csvText(fields)) + csvText(fields, kept), { mode: 0o600 });
+      },
+      complete: () => resolve(dropped),
+      error: reject,
+    });
+  });
 }

@@ -3,7 +3,8 @@ import { mkdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Audience, BadRow } from "../audiences/audience.ts";
-import { rejectsCsv } from "../audiences/rejects.ts";
+import { REJECTS_SUFFIX, rejectsCsv } from "../audiences/rejects.ts";
+import { StateFolder } from "../ledger/state-folder.ts";
 import { IchidoError, messageOf } from "../support/errors.ts";
 
 /** Writes bad rows with their reasons, as a file to mend. It holds personal data, so only its owner can read it. */
@@ -12,7 +13,8 @@ export async function writeRejects(
   { name, columns }: Pick<Audience, "name" | "columns">,
   place: { file: string | undefined; stateFolder: string },
 ): Promise<void> {
-  const file = place.file ?? join(place.stateFolder, "rejected", `${basename(name)}.rejected.csv`);
+  const file =
+    place.file ?? join(new StateFolder(place.stateFolder).rejected, basename(name) + REJECTS_SUFFIX);
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     await pipeline(rejectsCsv(rows, columns), createWriteStream(file, { mode: 0o600 }));

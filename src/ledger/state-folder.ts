@@ -18,6 +18,8 @@ export class StateFolder {
   readonly retireLock: string;
   /** Present once the project has used PostgreSQL. */
   readonly marker: string;
+  /** Files of bad rows, for a person to mend. */
+  readonly rejected: string;
 
   constructor(path: string) {
     this.path = resolve(path);
@@ -27,6 +29,7 @@ export class StateFolder {
     this.usersLock = join(this.path, "users.lock");
     this.retireLock = join(this.path, "retire.lock");
     this.marker = join(this.path, "postgres.json");
+    this.rejected = join(this.path, "rejected");
   }
 
   hasLedger(): boolean {

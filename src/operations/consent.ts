@@ -1,4 +1,5 @@
 import type { Member } from "../audiences/member.ts";
+import { eraseRejects } from "../audiences/rejects.ts";
 import { pagesOf, stage } from "../audiences/staging.ts";
 import { cleanId } from "../audiences/values/id.ts";
 import { channelNamed } from "../config/config.ts";
@@ -6,6 +7,7 @@ import { suggest } from "../config/problems.ts";
 import { bindingsOf, groupBySubject } from "../consent/look-up.ts";
 import { memberSubject, type OptOut } from "../consent/opt-out.ts";
 import { end } from "../delivery/transitions.ts";
+import { StateFolder } from "../ledger/state-folder.ts";
 import { IchidoError } from "../support/errors.ts";
 import { storable } from "../support/text.ts";
 import { isoTime } from "../support/time.ts";
@@ -100,8 +102,8 @@ export async function importOptOuts(context: Context, request: ImportRequest): P
 export async function eraseMember(
   context: Context,
   request: { memberId: string },
-): Promise<{ memberId: string; grants: number }> {
-  const { ledger, clock } = context;
+): Promise<{ memberId: string; grants: number; rejectedRows: number }> {
+  const { ledger, clock, config } = context;
   const memberId = requireMemberId(request.memberId);
   // The last chance to tie their opt-outs to their addresses.
   const bindings = await bindingsOf(
@@ -116,7 +118,8 @@ export async function eraseMember(
     const unsent = { campaign, memberId, states: ["pending", "failed", "cancelled"] as const };
     await ledger.records.revise(unsent, ({ delivery }) => end(delivery, "skipped", "erased"), clock.now());
   }
-  return { memberId, grants };
+  const rejectedRows = await eraseRejects(new StateFolder(config.stateFolder).rejected, memberId);
+  return { memberId, grants, rejectedRows };
 }
 
 /** A member's own opt-outs and suppressions, oldest first. Those that extend one to an address are implied. */

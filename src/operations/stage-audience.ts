@@ -21,6 +21,7 @@ export interface BadRowsOption {
 }
 
 const SHOWN_BAD_ROWS = 20;
+export const BAD_ROWS_FIX = "Mend the audience or the message, or use --skip-invalid.";
 
 /** An audience with bad rows. Nothing was issued. */
 export class BadRowsError extends IchidoError {
@@ -31,15 +32,25 @@ export class BadRowsError extends IchidoError {
 
   constructor(staged: StagedAudience, rows: readonly BadRow[]) {
     const count = staged.invalidRows;
-    const lines = rows.map(({ line, problem }) => `${staged.name}, line ${line}: ${problem}`);
-    if (count > rows.length) lines.push(`and ${count - rows.length} more`);
-    lines.push(
-      `${count} bad ${count === 1 ? "row" : "rows"}, so nothing was issued. Mend the audience or the message, or use --skip-invalid.`,
+    super(
+      "audience",
+      describeBadRows({ count, rows, source: staged.name }, `nothing was issued. ${BAD_ROWS_FIX}`),
     );
-    super("audience", lines.join("\n"));
     this.count = count;
     this.rows = rows;
   }
+}
+
+/** Names the first bad rows, then says what they led to and what to do. */
+export function describeBadRows(
+  { count, rows, source }: { count: number; rows: readonly Omit<BadRow, "fields">[]; source?: string },
+  consequence: string,
+): string {
+  return [
+    ...rows.map(({ line, problem }) => `${source ? `${source}, ` : ""}line ${line}: ${problem}`),
+    ...(count > rows.length ? [`and ${count - rows.length} more`] : []),
+    `${count} bad ${count === 1 ? "row" : "rows"}, so ${consequence}`,
+  ].join("\n");
 }
 
 /** Reads a whole audience into the ledger and rehearses every member. It issues nothing. */

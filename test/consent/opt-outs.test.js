@@ -145,6 +145,8 @@ test.skipIf(lacks("initdb"))(
     await ichido.voidCoupon({ code: await shop.codeOf("m1"), reason: "asked by Aiko" });
     const untidy = project.write("untidy.csv", `${header + aiko + ken} m1 ,Aiko,aiko at home,\n`);
     await ichido.preview(shop.request(untidy, { period: "2026-11" }));
+    const broken = project.write("broken.jsonl", '{"member_id": "m1", "name": "Aiko",}\n');
+    await ichido.preview(shop.request(broken, { period: "2026-11" }));
 
     async function tablesWith(pattern) {
       const query = (text) => queryOnce(project.database, text);
@@ -169,7 +171,11 @@ test.skipIf(lacks("initdb"))(
         "opt_outs",
       ]),
     );
-    expect(await ichido.eraseMember({ memberId: "m1" })).toEqual({ memberId: "m1", grants: 2 });
+    expect(await ichido.eraseMember({ memberId: "m1" })).toEqual({
+      memberId: "m1",
+      grants: 2,
+      rejectedRows: 0,
+    });
     expect(await tablesWith(hers)).toEqual([]);
     expect(await tablesWith(/ken@/)).toEqual(expect.arrayContaining(["audience_pages", "grants", "history"]));
 

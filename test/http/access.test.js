@@ -77,6 +77,19 @@ test.for([undefined, "embedded"])("the audit log pages through who did what (led
   ]);
 });
 
+test("the audit log keeps a member's id, and nothing that erasure removes", async () => {
+  const api = await startApi();
+  await api.sendTo(1);
+  const { code } = (await api.get("/v1/members/m1/coupons")).json[0];
+  await api.post("/v1/members/m1/opt-outs", { reason: "Name 1 phoned" });
+  await api.post(`/v1/coupons/${code}/void`, { reason: "asked by m1@example.com" });
+  await api.post(`${CAMPAIGN}/pause`, { reason: "Name 1 complained" });
+
+  const { entries } = (await api.get("/v1/audit")).json;
+  expect(entries.map(({ details }) => details.member)).toEqual([undefined, "m1", "m1", undefined]);
+  expect(JSON.stringify(entries)).not.toMatch(/Name 1|@/);
+});
+
 test("the audit log shows at most a third of a code", () => {
   expect(["AB", "SALE10", "ABCD-EFGH-JKMN-PQRS"].map(codeHint)).toEqual(["…", "…10", "…PQRS"]);
 });

@@ -43,8 +43,9 @@ export async function runImport(file: string, flags: FileFlags): Promise<number>
 
 export async function runErase(memberId: string, flags: ProjectOptions): Promise<number> {
   const result = await inProject(flags, (context) => eraseMember(context, { memberId }));
-  print(flags, result, ({ grants }) => [
+  print(flags, result, ({ grants, rejectedRows }) => [
     `Erased the personal data in ${plural(grants, "grant")} of member ${JSON.stringify(memberId)}.`,
+    ...(rejectedRows > 0 ? [`Removed ${plural(rejectedRows, "row")} from the files of bad rows.`] : []),
   ]);
   return EXIT.done;
 }

@@ -1,5 +1,6 @@
 import type { SampleMessage } from "../../delivery/forecast.ts";
 import { type DryRun, dryRun } from "../../operations/dry-run.ts";
+import { BAD_ROWS_FIX, describeBadRows } from "../../operations/stage-audience.ts";
 import { systemClock } from "../../support/clock.ts";
 import { EXIT } from "../exit.ts";
 import { type FileFlags, fileOptions } from "../file-flags.ts";
@@ -31,12 +32,11 @@ export async function run(
   print(flags, result, describe);
 
   const { badRows, invalidRows, sizeProblem } = result;
-  for (const { line, problem } of badRows) console.error(`line ${line}: ${problem}`);
   const blocked = invalidRows > 0 && !flags.skipInvalid;
-  if (blocked)
-    console.error(
-      `A launch would be refused: ${plural(invalidRows, "bad row")}. Mend the file, or use --skip-invalid.`,
-    );
+  if (invalidRows > 0) {
+    const consequence = blocked ? `be refused. ${BAD_ROWS_FIX}` : "go to the good rows only.";
+    console.error(describeBadRows({ count: invalidRows, rows: badRows }, `a launch would ${consequence}`));
+  }
   if (sizeProblem) console.error(`A launch would be refused: ${sizeProblem}.`);
   return blocked || sizeProblem ? EXIT.refused : EXIT.done;
 }

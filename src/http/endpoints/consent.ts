@@ -39,7 +39,7 @@ export const consentEndpoints = [
     route: "POST /v1/members/{member}/erase",
     summary: 'Remove a member\'s personal data, keeping their opt-outs and "once"',
     roles: ["admin"],
-    result: z.object({ memberId: z.string(), grants: count }),
+    result: z.object({ memberId: z.string(), grants: count, rejectedRows: count }),
     audit: { result: ({ grants }) => ({ grants }) },
     run: ({ context, path }) => eraseMember(context, { memberId: path.member }),
   }),

@@ -1,5 +1,6 @@
 import type { BadRow } from "../../audiences/audience.ts";
 import type { Member } from "../../audiences/member.ts";
+import { memberIdPattern } from "../../audiences/values/id.ts";
 import { slices } from "../../support/collections.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { storable } from "../../support/text.ts";
@@ -90,9 +91,8 @@ export class Staging implements AudienceStore {
 
   /** Blanks a member's rows in every audience, and leaves them out. The other rows keep their places. */
   async erase(memberId: string): Promise<void> {
-    // A bad row is kept as it was written, so its id may be under any header, padded, or a number.
-    const isTheirs = ({ fields }: BadRow): boolean =>
-      Object.values(fields).some((value) => String(value).trim() === memberId);
+    const pattern = new RegExp(memberIdPattern(memberId));
+    const isTheirs = ({ fields }: BadRow): boolean => pattern.test(JSON.stringify(fields));
     for (const { value: audience } of await this.#connection.find(this.#audiences)) {
       for await (const [number, page] of this.#pages(audience.id)) {
         const rows = byMember(page);

@@ -1,3 +1,4 @@
+import { memberIdPattern } from "../../audiences/values/id.ts";
 import type { Database } from "../../postgres/database.ts";
 import { GRANTS_OF_MEMBERS } from "./rows.ts";
 
@@ -21,7 +22,6 @@ const ERASE_STAGED = `
   insert into ichido.audience_omissions (audience_id, page, line) select audience_id, page, line from found
   on conflict do nothing`;
 
-// A bad row is kept as it was written, so its id may be under any header, padded, or a JSON number.
 const ERASE_BAD_ROWS = `
   update ichido.audience_omissions set fields = '{}', problem = 'the member''s data was erased'
   where fields ~ $1`;
@@ -39,11 +39,8 @@ const ERASE_REMARKS = [
 
 /** Staged audiences go first, or a launch could admit the member again from a later page. */
 export async function erase(database: Database, memberId: string, now: number): Promise<number> {
-  const id = JSON.stringify(memberId)
-    .slice(1, -1)
-    .replace(/[^\w\P{ASCII}]/gu, "\\$&");
   await database.query(ERASE_STAGED, [memberId], WHOLE_TABLES);
-  await database.query(ERASE_BAD_ROWS, [`"[\\s\u3000]*${id}[\\s\u3000]*"|:${id}[,}]`], WHOLE_TABLES);
+  await database.query(ERASE_BAD_ROWS, [memberIdPattern(memberId)], WHOLE_TABLES);
 
   return database.transaction(async (sql) => {
     const grants = await sql.query<{ id: string }>(`select g.id from ${GRANTS_OF_MEMBERS}`, [[memberId]]);
