@@ -21,17 +21,20 @@ export interface OpenCoupons {
   expiringBy?: number | undefined;
 }
 
+/** A campaign's coupons, or those of one period, or of one run in it. */
+export interface CouponScope {
+  campaign: string;
+  period?: string | undefined;
+  runId?: string | undefined;
+}
+
 /** Codes are given as their `codeKey`. A replaced code still finds its grant, and stays taken. */
 export interface CouponStore {
   find(key: string): Promise<CouponRecord | null>;
   /** Locks the coupon and commits what `decide` returns; null changes nothing. Does not call it for an unknown code. */
   change(key: string, decide: (record: CouponRecord) => CouponChange | null): Promise<void>;
-  /** The same for each open coupon of a campaign, a batch at a time, without their events. Returns how many changed. */
-  changeOpen(
-    campaign: string,
-    period: string | undefined,
-    decide: (record: CouponRecord) => CouponChange | null,
-  ): Promise<number>;
+  /** The same for each open coupon in scope, a batch at a time, without their events. Returns how many changed. */
+  changeOpen(scope: CouponScope, decide: (record: CouponRecord) => CouponChange | null): Promise<number>;
   /** Newest first. */
   ofMember(memberId: string): Promise<CouponRecord[]>;
   /** The owners of those of these codes that are taken. */

@@ -1,13 +1,13 @@
-import { type Grain, periodOf } from "../campaigns/period.ts";
 import { voidCoupon } from "../coupons/checkout.ts";
 import { stateOf } from "../coupons/coupon.ts";
 import { afterLostWorker, end, release } from "../delivery/transitions.ts";
+import type { CouponScope } from "../ledger/coupon-store.ts";
 import { sleep } from "../support/clock.ts";
-import { IchidoError } from "../support/errors.ts";
 import { storable } from "../support/text.ts";
 import { findCampaign } from "./campaign.ts";
 import type { Context } from "./context.ts";
-import { type Status, statusOf, totalsOf, unfinished } from "./status.ts";
+import { periodsUnderWay, type Status, statusOf, totalsOf } from "./status.ts";
+import { voidScope } from "./void-scope.ts";
 
 export interface BrakeRequest {
   campaign: string;
@@ -16,8 +16,11 @@ export interface BrakeRequest {
 
 export interface CancelRequest extends BrakeRequest {
   period?: string | undefined;
-  /** Also void every coupon that is still unused, whether or not its message went. */
-  voidCoupons?: boolean | undefined;
+  /**
+   * Also void unused coupons, whether or not their message went: those of the run with this id, or `"all"` of
+   * the period's. `true` is refused unless it is plain which are meant.
+   */
+  voidCoupons?: boolean | string | undefined;
 }
 
 export interface CancelReport extends Status {
@@ -27,7 +30,6 @@ export interface CancelReport extends Status {
 
 /** Marks the pause that a cancellation takes for itself, so that a rerun after a crash lifts it. */
 const CANCELLING = "a cancellation is under way; if it was cut short, run it again";
-const FINER_GRAIN: Partial<Record<Grain, Grain>> = { ever: "year", year: "month", month: "day" };
 const CANCEL_LOOK_MS = 200;
 /** Grants admitted later than this after a cancellation began are new, even by a clock that is off. */
 const CLOCK_MARGIN_MS = 2000;
@@ -77,14 +79,15 @@ export async function resume(
 /** Stops what has not been sent, for good unless it is replayed. Returns once nothing of it is in flight. */
 export async function cancel(context: Context, request: CancelRequest): Promise<CancelReport> {
   const { ledger, clock } = context;
-  const { campaign } = request;
-  const { grain, period } = await findCampaign(context, campaign, request.period);
+  const { campaign, period: label, voidCoupons: which = false } = request;
+  const { grain, period } = await findCampaign(context, campaign, label);
   const periods = period === undefined ? undefined : [period, ...(grain === "event" ? [""] : [])];
   const note = request.reason ? storable(request.reason) : null;
-  if (request.voidCoupons) await refuseToVoidTooMuch(context, request, grain, period);
+  const toVoid = which !== false && (await voidScope(context, { campaign, grain, label, period, which }));
 
   // The pause takes hold at once; cancelling a million deliveries one by one does not.
   await ledger.brakes.pause({ campaign, since: clock.now(), reason: CANCELLING });
+  // A run that has finished stays on record as finished.
   const underWay = periods ?? (await periodsUnderWay(context, campaign));
   if (underWay.length > 0) await ledger.brakes.markRuns(campaign, underWay, clock.now());
   const until = clock.now() + CLOCK_MARGIN_MS;
@@ -107,7 +110,7 @@ export async function cancel(context: Context, request: CancelRequest): Promise<
     if (revised.size === 0) await sleep(clock, CANCEL_LOOK_MS);
   }
   // Still under the pause, so that no message goes out for a coupon that is about to be voided.
-  const voided = request.voidCoupons ? await voidUnused(context, campaign, period, note) : 0;
+  const voided = toVoid ? await voidUnused(context, toVoid, note) : 0;
   const own = (await ledger.brakes.pauses()).some(
     (each) => each.campaign === campaign && each.reason === CANCELLING,
   );
@@ -120,58 +123,9 @@ export async function cancel(context: Context, request: CancelRequest): Promise<
   };
 }
 
-/** A run that has finished stays on record as finished. */
-async function periodsUnderWay({ ledger }: Context, campaign: string): Promise<string[]> {
-  const admitting = (await ledger.grants.runs(campaign)).filter(({ sealedAt }) => sealedAt === null);
-  const cohorts = await ledger.records.count(campaign);
-  const sending = cohorts.filter((cohort) => unfinished(totalsOf([cohort]).deliveries) > 0);
-  return [...new Set([...admitting, ...sending].map(({ period }) => period))];
-}
-
-/** Voiding cannot be undone in bulk, and earlier coupons are seldom part of today's mistake. */
-async function refuseToVoidTooMuch(
-  { ledger, config, clock }: Context,
-  { campaign, period: label }: CancelRequest,
-  grain: Grain,
-  period: string | undefined,
-): Promise<void> {
-  const refuse = (cause: string, fix: string): IchidoError =>
-    new IchidoError(
-      "usage",
-      `"${campaign}" ${cause}. Nothing was cancelled. ${fix}, or cancel without voiding.`,
-    );
-  const wholePeriod = (name: string): string => `To void all of its unused coupons, name the period ${name}`;
-  if (period !== undefined) {
-    const finer = FINER_GRAIN[grain];
-    if (!finer || !periodOf(finer, label, config.timezone).ok) return;
-    throw refuse(`is once: ${grain}, so ${label} means all of ${period}`, wholePeriod(period));
-  }
-
-  const live: string[] = [];
-  for (const { period } of await ledger.records.count(campaign)) {
-    const tallies = await ledger.coupons.tallies(campaign, [period], clock.now());
-    if (tallies.some(({ state, expired }) => state === "open" && !expired)) live.push(period);
-  }
-  if (live.length > 1) {
-    const latest = live.filter(Boolean).slice(-3).join(", ");
-    throw refuse(
-      `has unused coupons in ${live.length} periods, such as ${latest}`,
-      "Name the period whose coupons are to be voided",
-    );
-  }
-  const runs = (await ledger.grants.runs(campaign, live)).filter(({ admitted }) => admitted > 0);
-  if (runs.length > 1)
-    throw refuse(`has coupons from ${runs.length} runs in ${live}`, wholePeriod(String(live)));
-}
-
-function voidUnused(
-  { ledger, clock }: Context,
-  campaign: string,
-  period: string | undefined,
-  note: string | null,
-): Promise<number> {
+function voidUnused({ ledger, clock }: Context, scope: CouponScope, note: string | null): Promise<number> {
   const now = clock.now();
-  return ledger.coupons.changeOpen(campaign, period, (record) => {
+  return ledger.coupons.changeOpen(scope, (record) => {
     const decision = voidCoupon(record, note ?? "the campaign was cancelled", now);
     return decision.ok && stateOf(record.coupon, now) === "open" ? decision.change : null;
   });

@@ -181,3 +181,11 @@ async function waitsOf(
     ];
   });
 }
+
+/** The periods that are still being admitted or sent. */
+export async function periodsUnderWay({ ledger }: Context, campaign: string): Promise<string[]> {
+  const admitting = (await ledger.grants.runs(campaign)).filter(({ sealedAt }) => sealedAt === null);
+  const cohorts = await ledger.records.count(campaign);
+  const sending = cohorts.filter((cohort) => unfinished(totalsOf([cohort]).deliveries) > 0);
+  return [...new Set([...admitting, ...sending].map(({ period }) => period))];
+}

@@ -2,7 +2,15 @@ import { describe, expect, test } from "vitest";
 import { redeem, reissue, reverse, voidCoupon } from "../../src/coupons/checkout.ts";
 import { codeKey } from "../../src/coupons/code.ts";
 import { DAY_MS } from "../../src/support/units.ts";
-import { couponTerms, members, NOW, OCTOBER, registerCampaign, uniqueName } from "./contract-inputs.js";
+import {
+  couponTerms,
+  members,
+  NOW,
+  OCTOBER,
+  registerCampaign,
+  runPlan,
+  uniqueName,
+} from "./contract-inputs.js";
 
 const redeemBy = (orderId, subtotal) => (record) => redeem(record, { orderId, subtotal }, NOW);
 const voided = (record) => voidCoupon(record, "a mistake", NOW);
@@ -125,7 +133,7 @@ export function couponContract(ledger) {
       await campaign.admit(members(2), { period: "2026-11" });
       await apply(campaign.codes[0], redeemBy("o1"));
       const voidAll = (period, spared) =>
-        ledger().coupons.changeOpen(campaign.name, period, (record) =>
+        ledger().coupons.changeOpen({ campaign: campaign.name, period }, (record) =>
           record.memberId === spared ? null : voided(record).change,
         );
 
@@ -134,6 +142,15 @@ export function couponContract(ledger) {
       expect(await voidAll(undefined)).toBe(3);
       expect(await books(campaign)).toEqual({ redeemed: [1, 100, 100], void: [4, 400, 0] });
       expect((await find(campaign.codes[1])).events).toMatchObject([{ kind: "voided" }]);
+    });
+
+    test("changeOpen can keep to the coupons of one run", async () => {
+      const campaign = await issued(members(3));
+      const { id } = await ledger().grants.openRun(runPlan(campaign.name));
+      await campaign.admit(members(5), { run: { id, page: 0 } });
+      const scope = { campaign: campaign.name, period: OCTOBER, runId: id };
+      expect(await ledger().coupons.changeOpen(scope, (record) => voided(record).change)).toBe(2);
+      expect(await books(campaign)).toEqual({ open: [3, 300, 0], void: [2, 200, 0] });
     });
 
     test("a member's coupons come from every campaign, newest first", async () => {

@@ -130,7 +130,7 @@ describe("a cancellation", () => {
     expect(runs.at(-1)).toMatchObject({ period: "2026-09", state: "finished" });
     expect(runs[0].state).toBe("cancelled");
 
-    expect(await ichido.cancel({ ...SALE, period: "2026-10", voidCoupons: true })).toMatchObject({
+    expect(await ichido.cancel({ ...SALE, period: "2026-10", voidCoupons: "all" })).toMatchObject({
       voided: 2,
     });
     expect(await ichido.report(SALE)).toMatchObject({ open: { coupons: 2 }, redeemed: { coupons: 1 } });

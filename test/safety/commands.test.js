@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sizeProblem } from "../../src/campaigns/expected-size.ts";
@@ -70,7 +70,7 @@ test("a day's work on the command line: rehearse, send, redeem, cancel and accou
     "birthday",
     "--period",
     "2026-10",
-    "--void",
+    "--void-all",
     "--reached",
     "reached.csv",
   );
@@ -79,4 +79,36 @@ test("a day's work on the command line: rehearse, send, redeem, cancel and accou
   expect(await output("report", "birthday")).toMatch(
     /issued +4 +¥2,800\n +redeemed +1 +¥1,000\n +voided +3 +¥1,800/,
   );
+});
+
+test("a dry run names bad rows as the launch does, and counts those that it does not show", async () => {
+  const { run, write } = await shop();
+  write("members.csv", `member_id,name,rank\n${",Mio,gold\n".repeat(23)}m1,Ren,gold\n`);
+  const [launch, dry, skipping] = await Promise.all(
+    [[], ["--dry-run"], ["--dry-run", "--skip-invalid"]].map((flags) => run(...SEND, ...flags)),
+  );
+  expect([launch.code, dry.code, skipping.code]).toEqual([2, 2, 0]);
+  expect(dry.stderr).toBe(
+    launch.stderr.replaceAll("members.csv, ", "").replace("nothing was issued", "a launch would be refused"),
+  );
+  expect(skipping.stderr).toContain("and 3 more\n23 bad rows, so a launch would go to the good rows only.");
+});
+
+test("erasing a member takes their rows out of the files of bad rows, and leaves the others as they were", async () => {
+  const { run, write, folder } = await shop();
+  const others = Array.from({ length: 3000 }, (_, n) => `m${n},"=Ken; ""K""\n山田",ken at home\n`);
+  write("members.csv", `member_id,name,email\n${others.join("")} 2 ,Aiko,aiko at home\n`);
+  const lines = [
+    '{"member_id": 2, "name": "Aiko",}',
+    '{"member_id": "2", "email": "aiko"}',
+    '{"member_id": 22,}',
+  ];
+  write("members.jsonl", lines.join("\n"));
+  await Promise.all(["members.csv", "members.jsonl"].map((file) => run(...SEND, "--audience", file)));
+  const rejected = join(folder, ".ichido/rejected");
+  const files = () => readdirSync(rejected).map((name) => readFileSync(join(rejected, name), "utf8"));
+  const before = files();
+
+  expect((await run("erase", "2", "--json")).json).toMatchObject({ rejectedRows: 3 });
+  expect(files()).toEqual(before.map((text) => text.replace(/^.*aiko.*\r\n/gim, "")));
 });

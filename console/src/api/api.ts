@@ -62,7 +62,7 @@ export const api = {
   resume: (campaign: string): Promise<unknown> => call("POST", path`campaigns/${campaign}/resume`),
   cancel: (
     campaign: string,
-    json: Noted & { period: string | undefined; void: boolean },
+    json: Noted & { period: string | undefined; void: "all" | false },
   ): Promise<CancelReport> => call("POST", path`campaigns/${campaign}/cancel`, { json }),
   replay: (campaign: string, json: Filter & { cancelled?: boolean }): Promise<RevisionReport> =>
     call("POST", path`campaigns/${campaign}/replay`, { json }),

@@ -170,7 +170,8 @@ export const en = {
     consequence: (pending: number, sent: number) =>
       `${messages(pending)} will not be sent, unless someone replays them. The ${n(sent)} already sent cannot be taken back.`,
     voidToo: (count: number, worth: string) => `Also void ${some("unused coupon")(count)}, worth ${worth}`,
-    voidHint: "This includes codes that members have already received. It cannot be undone in bulk.",
+    voidHint:
+      "This includes earlier runs and events, and codes that members have already received. It cannot be undone in bulk.",
     confirm: "Cancel the rest",
     done: (cancelled: number, voided: number) =>
       `Cancelled ${messages(cancelled)} and voided ${coupons(voided)}.`,

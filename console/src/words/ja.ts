@@ -155,7 +155,8 @@ export const ja: typeof en = {
     consequence: (pending, sent) =>
       `送信待ちの${n(pending)}件は、再送の操作をしない限り送信されません。送信済みの${n(sent)}件は取り消せません。`,
     voidToo: (count, worth) => `未使用のクーポン${n(count)}枚（${worth}分）も無効にする`,
-    voidHint: "すでに会員に届いたコードも使えなくなります。一括では元に戻せません。",
+    voidHint:
+      "以前の配信やイベントで発行した分、すでに会員に届いたコードも使えなくなります。一括では元に戻せません。",
     confirm: "配信を中止する",
     done: (cancelled, voided) => `${n(cancelled)}件の送信を中止し、クーポン${n(voided)}枚を無効にしました。`,
   },

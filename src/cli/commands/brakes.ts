@@ -31,11 +31,18 @@ export async function runResume(campaign: string, flags: BrakeFlags): Promise<nu
 
 export function runCancel(
   campaign: string,
-  flags: BrakeFlags & { period?: string; void?: boolean; reached?: string },
+  flags: BrakeFlags & {
+    period?: string;
+    void?: boolean;
+    voidRun?: string;
+    voidAll?: boolean;
+    reached?: string;
+  },
 ): Promise<number> {
   const { period, reason, reached } = flags;
+  const voidCoupons = flags.voidAll ? "all" : (flags.voidRun ?? flags.void);
   return inProject(flags, async (context) => {
-    const result = await cancel(context, { campaign, period, reason, voidCoupons: flags.void });
+    const result = await cancel(context, { campaign, period, reason, voidCoupons });
     const { sent, unknown } = result.deliveries;
     const listing = reached
       ? `in ${reached}`

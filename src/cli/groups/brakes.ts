@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { lazily, withJson, withReason } from "../define.ts";
 
 const brakes = () => import("../commands/brakes.ts");
@@ -18,7 +18,9 @@ export function brakeCommands(program: Command): void {
     .description("drop what a campaign has not yet sent")
     .argument("<campaign>")
     .option("--period <period>", "only this period")
-    .option("--void", "also void its unused coupons")
+    .option("--void", "also void its unused coupons, if they all come from one run")
+    .addOption(new Option("--void-run <id>", "also void the unused coupons of this run").conflicts("voidAll"))
+    .option("--void-all", "also void every unused coupon of the period")
     .option("--reached <file>", "write a CSV of the members who have, or may have, the message")
     .action(lazily(async () => (await brakes()).runCancel));
 }

@@ -31,9 +31,9 @@ export function describeWait({ channel, deliveries, detail, until }: Wait): stri
   return `${plural(deliveries, "delivery", "deliveries")} waiting on ${channel}: ${detail}${until ? `; next try ${until}` : ""}`;
 }
 
-export function describeRun({ period, source, members, admitted, state, startedAt }: RunStatus): string {
+export function describeRun({ id, period, source, members, admitted, state, startedAt }: RunStatus): string {
   const resume = state === "incomplete" ? "; if its launch has stopped, run it again" : "";
-  return `Run of ${startedAt}, ${period}, ${source}: ${plural(members, "member")}, ${count(admitted)} new, ${state}${resume}`;
+  return `Run ${id} of ${startedAt}, ${period}, ${source}: ${plural(members, "member")}, ${count(admitted)} new, ${state}${resume}`;
 }
 
 /** What is left to do, and the command that does it. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { cancel, pause, resume } from "../../operations/brakes.ts";
 import { endpoint, OPERATORS } from "../api/endpoint.ts";
-import { note, period } from "../schemas/common.ts";
+import { note, period, text } from "../schemas/common.ts";
 import { cancellationSchema } from "../schemas/status.ts";
 
 const change = z.object({ changed: z.boolean() });
@@ -33,7 +33,12 @@ export const brakeEndpoints = [
     roles: OPERATORS,
     body: z.strictObject({
       period,
-      void: z.boolean().optional().describe("Also void its unused coupons."),
+      void: z
+        .union([z.boolean(), text])
+        .optional()
+        .describe(
+          'Also void unused coupons: those of the run with this id, or "all". `true` is refused unless it is plain which are meant.',
+        ),
       reason: note,
     }),
     result: cancellationSchema,

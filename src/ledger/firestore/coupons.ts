@@ -51,12 +51,13 @@ export function firestoreCoupons(tables: Tables): CouponStore {
       await change(await grantIdsOf(key), decide, key);
     },
 
-    async changeOpen(campaign, period, decide) {
+    async changeOpen({ campaign, period, runId }, decide) {
       const isChosen = (record: CouponRecord): boolean =>
         !record.coupon.closed && record.period === (period ?? record.period);
       let changed = 0;
       for await (const docs of candidateGrants(tables, { campaign, period })) {
         const ids = docs
+          .filter(({ value }) => runId === undefined || value.runId === runId)
           .flatMap((doc) => recordsOf(doc))
           .filter(isChosen)
           .map(({ grantId }) => grantId);

@@ -69,15 +69,16 @@ export function postgresCoupons(database: Database): CouponStore {
         if (record) await commit(sql, [record], decide);
       }),
 
-    async changeOpen(campaign, period, decide) {
+    async changeOpen({ campaign, period, runId }, decide) {
       let changed = 0;
       for (const { first, last } of await campaignRanges(database, campaign, period)) {
         changed += await database.transaction(async (sql) => {
           const rows = await sql.query<RecordRow>(
             `select ${recordColumns("'[]'::json")} from ichido.grants g
-             where g.id between $1 and $2 and ($3::text is null or g.period = $3) and g.code is not null and g.closed is null
+             where g.id between $1 and $2 and ($3::text is null or g.period = $3)
+               and ($4::int is null or g.run_id = $4) and g.code is not null and g.closed is null
              order by g.id for no key update`,
-            [first, last, period],
+            [first, last, period, runId],
           );
           return commit(sql, rows.map(recordFrom), decide);
         });

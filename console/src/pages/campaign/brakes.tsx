@@ -47,8 +47,11 @@ export function Cancel({ status, period }: { status: Status; period: string | un
   async function perform(form: FormData): Promise<string> {
     // The dialog has counted what would be voided, so a campaign's only period is as good as named.
     const only = status.periods.length === 1 ? status.periods[0]?.period || undefined : undefined;
-    const request = { period: period ?? only, reason: textOf(form, "reason"), void: form.has("void") };
-    const { cancelled, voided } = await api.cancel(campaign, request);
+    const { cancelled, voided } = await api.cancel(campaign, {
+      period: period ?? only,
+      reason: textOf(form, "reason"),
+      void: form.has("void") && "all",
+    });
     return words.done(cancelled, voided);
   }
   return (
