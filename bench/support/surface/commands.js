@@ -40,7 +40,7 @@ export const COMMANDS = [
   },
   { name: "replay --detach", bulk: SOME, args: campaign, did: some("changed") },
   { name: "cancel", bulk: true, args: campaign, did: everyone("cancelled") },
-  { name: "cancel --void", bulk: true, args: campaign, did: everyone("voided") },
+  { name: `cancel --void --period ${PERIOD}`, bulk: true, args: campaign, did: everyone("voided") },
   {
     name: "optout import",
     bulk: SOME,
