@@ -10,7 +10,7 @@ export const COUPON = { currency: "JPY", amount: 500, validFor: "30d" };
 export const message = (channel, more) => ({ channel, body: "{{ coupon.code }}", ...more });
 
 /** A clock that starts at noon in Tokyo on 1 October 2026, runs at the real pace, and can be moved on. */
-export function octoberClock() {
+function octoberClock() {
   let offset = Date.parse("2026-10-01T12:00:00+09:00") - Date.now();
   return {
     ...systemClock,

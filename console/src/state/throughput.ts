@@ -27,7 +27,7 @@ export function recordCounts(campaigns: readonly CampaignSummary[], at: number):
   samples.set(new Map(next));
 }
 
-export function ratesOf(all: readonly Sample[]): Point[] {
+function ratesOf(all: readonly Sample[]): Point[] {
   return all.slice(1).map(({ at, tried }, before) => {
     const from = all[
       Math.min(

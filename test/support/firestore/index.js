@@ -5,7 +5,7 @@ import { startFirestore } from "./server.js";
 export { onFirstTry, startFirestore } from "./server.js";
 
 /** Google's emulator, if the tests were started with one. It has no faults to switch on, and sends no bill. */
-export const EMULATOR = process.env.FIRESTORE_EMULATOR_HOST;
+const EMULATOR = process.env.FIRESTORE_EMULATOR_HOST;
 
 /**
  * An empty Firestore database, which this process and its children reach until `close`.
