@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from "node:fs";
 import { ENCODING_HINT, encodingNamed } from "../audiences/options.ts";
 import type { Context } from "../operations/context.ts";
 import type { ImportReport, ImportRequest } from "../operations/import-grants.ts";
@@ -14,9 +15,15 @@ export interface FileFlags extends ProjectOptions {
 export function fileOptions(
   { config }: Context,
   { encoding, skipInvalid, rejects }: FileFlags,
+  input: string | undefined,
 ): Omit<ImportRequest, "file"> {
   if (encoding !== undefined && !encodingNamed(encoding))
     throw new IchidoError("usage", `--encoding: ${ENCODING_HINT}.`);
+  if (rejects && input && isSameFile(rejects, input))
+    throw new IchidoError(
+      "usage",
+      `--rejects would overwrite ${input} with its bad rows; name another file.`,
+    );
   return {
     encoding,
     skipInvalid,
@@ -26,6 +33,9 @@ export function fileOptions(
     },
   };
 }
+
+const isSameFile = (one: string, other: string): boolean =>
+  existsSync(one) && existsSync(other) && realpathSync(one) === realpathSync(other);
 
 export function describeImport({ imported, alreadyKnown, invalidRows }: ImportReport): string[] {
   return [

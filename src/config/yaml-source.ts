@@ -13,7 +13,8 @@ export async function readYaml(
   file: string,
   environment: Environment,
 ): Promise<{ value: unknown; locate: Locate }> {
-  const text = await readText(file);
+  // YAML ends a line at a lone CR too, and the library does not.
+  const text = (await readText(file)).replace(/\r(?!\n)/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     lineCounter,

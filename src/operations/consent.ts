@@ -12,8 +12,8 @@ import { IchidoError } from "../support/errors.ts";
 import { storable } from "../support/text.ts";
 import { isoTime } from "../support/time.ts";
 import { type Context, launchPatience } from "./context.ts";
-import { type ImportReport, type ImportRequest, openImport } from "./import-grants.ts";
-import { discard, refuseBadRows, reportBadRows } from "./stage-audience.ts";
+import { guardImport, type ImportReport, type ImportRequest, openImport } from "./import-grants.ts";
+import { discard } from "./stage-audience.ts";
 
 export interface OptOutRequest {
   memberId: string;
@@ -78,8 +78,7 @@ export async function importOptOuts(context: Context, request: ImportRequest): P
     keyOf: () => String(rows++),
   });
   try {
-    await reportBadRows(context, staged, request);
-    await refuseBadRows(context, staged, request);
+    await guardImport(context, staged, request);
     let imported = 0;
     for await (const { members } of pagesOf(ledger.audiences, staged, patiently)) {
       const optOuts = members.map((row) =>

@@ -4,8 +4,8 @@ import type { DeliveryState, Reason } from "../delivery/delivery.ts";
 import type { Entry, Selection } from "../ledger/record-store.ts";
 import { csvText } from "../support/csv-output.ts";
 import { isoTime } from "../support/time.ts";
-import { findCampaign } from "./campaign.ts";
 import type { Context } from "./context.ts";
+import { checkedSelection } from "./selection.ts";
 
 /** One delivery, flat. */
 export interface DeliveryRow {
@@ -53,8 +53,8 @@ export async function* exportDeliveries(
   context: Context,
   selection: Selection,
 ): AsyncGenerator<DeliveryRow[]> {
-  const { period } = await findCampaign(context, selection.campaign, selection.period);
-  for await (const entries of context.ledger.records.entries({ ...selection, period })) {
+  const chosen = await checkedSelection(context, selection);
+  for await (const entries of context.ledger.records.entries(chosen)) {
     yield entries.map((entry) => deliveryRow(entry, context.config.timezone, context.clock.now()));
   }
 }

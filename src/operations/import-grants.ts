@@ -2,7 +2,7 @@ import type { Audience } from "../audiences/audience.ts";
 import { openAudienceFile } from "../audiences/file.ts";
 import type { Member } from "../audiences/member.ts";
 import { dateFieldsWith } from "../audiences/options.ts";
-import { pagesOf, stage } from "../audiences/staging.ts";
+import { pagesOf, type StagedAudience, stage } from "../audiences/staging.ts";
 import { checkCurrency, type NewGrant, skipped } from "../campaigns/admission.ts";
 import { periodOf } from "../campaigns/period.ts";
 import { freeze } from "../config/freeze.ts";
@@ -47,6 +47,20 @@ export function openImport({ config }: Context, { file, encoding }: ImportReques
   });
 }
 
+export async function guardImport(
+  context: Context,
+  staged: StagedAudience,
+  request: ImportRequest,
+): Promise<void> {
+  await reportBadRows(context, staged, request);
+  await refuseBadRows(
+    context,
+    staged,
+    request,
+    "nothing was imported. Mend the file, or use --skip-invalid.",
+  );
+}
+
 /** Records grants that an earlier system made, so that those members get no second one. It sends nothing. */
 export async function importGrants(context: Context, request: ImportGrantsRequest): Promise<ImportReport> {
   const { config, ledger, clock } = context;
@@ -73,8 +87,7 @@ export async function importGrants(context: Context, request: ImportGrantsReques
     ...foreignCodeChecks(context, campaign, "code", periodOfRow),
   });
   try {
-    await reportBadRows(context, staged, request);
-    await refuseBadRows(context, staged, request);
+    await guardImport(context, staged, request);
     const snapshotId = await register(context, snapshot);
     const deliveries = snapshot.messages.map((message) => skipped(message, "imported"));
     let imported = 0;

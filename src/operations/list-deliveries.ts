@@ -1,7 +1,7 @@
 import type { Selection } from "../ledger/record-store.ts";
-import { findCampaign } from "./campaign.ts";
 import type { Context } from "./context.ts";
 import { type DeliveryRow, deliveryRow } from "./export.ts";
+import { checkedSelection } from "./selection.ts";
 
 /** A page costs as much as all those before it. Beyond this, narrow the selection or export it. */
 export const LARGEST_OFFSET = 10_000;
@@ -18,10 +18,10 @@ export async function listDeliveries(
   context: Context,
   { offset, limit, ...selection }: Selection & { offset: number; limit: number },
 ): Promise<DeliveryPage> {
-  const { period } = await findCampaign(context, selection.campaign, selection.period);
+  const chosen = await checkedSelection(context, selection);
   const deliveries: DeliveryPage["deliveries"] = [];
   let position = 0;
-  for await (const entries of context.ledger.records.entries({ ...selection, period })) {
+  for await (const entries of context.ledger.records.entries(chosen)) {
     for (const entry of entries) {
       if (position++ < offset) continue;
       if (deliveries.length === limit) return { deliveries, next: offset + limit };

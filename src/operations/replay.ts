@@ -3,11 +3,12 @@ import { offerFor } from "../campaigns/variants.ts";
 import { channelNamed } from "../config/config.ts";
 import * as transitions from "../delivery/transitions.ts";
 import type { Selection } from "../ledger/record-store.ts";
-import { findCampaign, register } from "./campaign.ts";
+import { register } from "./campaign.ts";
 import { checkedSnapshot } from "./check.ts";
 import type { Context } from "./context.ts";
 import type { DeliverOptions } from "./deliver.ts";
 import { type RevisionReport, reviseAndDeliver } from "./revise.ts";
+import { checkedSelection } from "./selection.ts";
 
 export interface ReplayRequest extends Omit<Selection, "states">, DeliverOptions {
   /** Replay cancelled deliveries instead of failed ones. */
@@ -22,7 +23,7 @@ export async function replay(context: Context, request: ReplayRequest): Promise<
   const snapshotId = launched ? await register(context, snapshot) : "";
   if (request.cancelled && request.memberId === undefined) {
     // So that launching a cancelled audience again admits the members whom it had not reached.
-    const { period } = await findCampaign(context, request.campaign, request.period);
+    const { period } = await checkedSelection(context, request);
     await context.ledger.brakes.markRuns(request.campaign, period === undefined ? undefined : [period], null);
   }
   return reviseAndDeliver(

@@ -1,8 +1,8 @@
 import type { Delivery } from "../delivery/delivery.ts";
 import type { Entry, Selection } from "../ledger/record-store.ts";
-import { findCampaign } from "./campaign.ts";
 import type { Context } from "./context.ts";
 import { type DeliverOptions, type DeliveryReport, deliver } from "./deliver.ts";
+import { checkedSelection } from "./selection.ts";
 
 export interface RevisionReport extends DeliveryReport {
   /** How many deliveries the operation changed. */
@@ -17,13 +17,9 @@ export async function reviseAndDeliver(
   options: DeliverOptions,
 ): Promise<RevisionReport> {
   const { ledger, clock } = context;
-  const { campaign, memberId, channel, states, reason } = selection;
-  const { period } = await findCampaign(context, campaign, selection.period);
-  const revised = await ledger.records.revise(
-    { campaign, period, memberId, channel, states, reason },
-    decide,
-    clock.now(),
-  );
+  const chosen = await checkedSelection(context, selection);
+  const { campaign, period } = chosen;
+  const revised = await ledger.records.revise(chosen, decide, clock.now());
   const changed = [...revised.values()].reduce((sum, count) => sum + count, 0);
 
   // With nothing changed, this may be the rerun of a call that was stopped before it had sent everything.

@@ -30,12 +30,9 @@ export class BadRowsError extends IchidoError {
   /** The first few. */
   readonly rows: readonly BadRow[];
 
-  constructor(staged: StagedAudience, rows: readonly BadRow[]) {
+  constructor(staged: StagedAudience, rows: readonly BadRow[], consequence: string) {
     const count = staged.invalidRows;
-    super(
-      "audience",
-      describeBadRows({ count, rows, source: staged.name }, `nothing was issued. ${BAD_ROWS_FIX}`),
-    );
+    super("audience", describeBadRows({ count, rows, source: staged.name }, consequence));
     this.count = count;
     this.rows = rows;
   }
@@ -111,9 +108,10 @@ export async function refuseBadRows(
   context: Context,
   staged: StagedAudience,
   { skipInvalid }: { skipInvalid?: boolean | undefined },
+  consequence = `nothing was issued. ${BAD_ROWS_FIX}`,
 ): Promise<void> {
   if (staged.invalidRows > 0 && !skipInvalid)
-    throw new BadRowsError(staged, await firstBadRows(context, staged));
+    throw new BadRowsError(staged, await firstBadRows(context, staged), consequence);
 }
 
 export async function discard({ ledger, logger }: Context, staged: StagedAudience): Promise<void> {

@@ -91,3 +91,14 @@ test("resolve decides unknown deliveries only, and for everyone only when told t
   expect(await states()).toEqual(["sent", "failed", "sent", "sent"]);
   expect(Object.fromEntries(receiver.counts)).toEqual({ m1: 1, m3: 1, m4: 1 });
 });
+
+test("a misspelt reason or channel is refused, and a channel that has left the config is not", async () => {
+  const { ichido, project, receiver } = await troubledRun();
+  await expect(ichido.replay({ campaign: "birthday", reason: "rejectd" })).rejects.toThrow('mean "rejected"');
+  await expect(ichido.rows({ channel: "psh" })).rejects.toThrow('no channel "psh"; did you mean "push"');
+
+  const messages = [{ id: "push", channel: "app", body: "{{ coupon.code }}" }];
+  const channels = { app: { type: "webhook", url: receiver.url } };
+  project.configure(birthdayShop(receiver.url, { channels, campaign: { messages } }));
+  expect(await (await project.open()).rows({ channel: "push" })).toHaveLength(4);
+});

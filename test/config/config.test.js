@@ -85,6 +85,7 @@ test("units are read, and what is left out gets a safe default", async () => {
 test("a file saved on Windows means the same", async () => {
   const { campaigns, channels } = await load(CONFIG);
   expect(await load(`\ufeff${CONFIG.replaceAll("\n", "\r\n")}`)).toMatchObject({ campaigns, channels });
+  expect(await load(CONFIG.replaceAll("\n", "\r"))).toMatchObject({ campaigns, channels });
 });
 
 test("rank codes that look like numbers stay as written", async () => {

@@ -112,3 +112,20 @@ test("erasing a member takes their rows out of the files of bad rows, and leaves
   expect((await run("erase", "2", "--json")).json).toMatchObject({ rejectedRows: 3 });
   expect(files()).toEqual(before.map((text) => text.replace(/^.*aiko.*\r\n/gim, "")));
 });
+
+test("a file that cannot or must not be written is named, and the audience is kept", async () => {
+  const { run, write } = await shop();
+  const text = "member_id,name,rank\nm1,Ren,gold\n,Mio,gold\n";
+  const audience = write("members.csv", text);
+  const results = await Promise.all([
+    run(...SEND, "--rejects", "./members.csv"),
+    run("optout", "import", "members.csv"),
+    run("cancel", "birthday", "--reached", "nowhere/reached.csv"),
+  ]);
+  expect(results).toMatchObject([
+    { code: 2, stderr: expect.stringContaining("--rejects would overwrite members.csv") },
+    { code: 2, stderr: expect.stringContaining("1 bad row, so nothing was imported") },
+    { code: 1, stderr: expect.stringMatching(/^birthday is cancelled, but nowhere.*\n.*ichido export/) },
+  ]);
+  expect(readFileSync(audience, "utf8")).toBe(text);
+});

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { cancel, pause, resume } from "../../operations/brakes.ts";
 import { exportDeliveries, exportText } from "../../operations/export.ts";
+import { IchidoError, messageOf } from "../../support/errors.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { count, plural, print } from "../print.ts";
@@ -44,9 +45,15 @@ export function runCancel(
   return inProject(flags, async (context) => {
     const result = await cancel(context, { campaign, period, reason, voidCoupons });
     const { sent, unknown } = result.deliveries;
-    const listing = reached
-      ? `in ${reached}`
-      : `by: ichido export ${campaign}${period ? ` --period ${period}` : ""} --state sent unknown`;
+    const byExport = `by: ichido export ${campaign}${period ? ` --period ${period}` : ""} --state sent unknown`;
+    if (reached) {
+      const rows = exportDeliveries(context, { campaign, period, states: ["sent", "unknown"] });
+      await writeFile(reached, exportText(rows, "csv"), { mode: 0o600 }).catch((cause) => {
+        const problem = `${campaign} is cancelled, but ${reached} could not be written: ${messageOf(cause)}`;
+        throw new IchidoError("conflict", `${problem}\nIts members are listed ${byExport}`, { cause });
+      });
+    }
+    const listing = reached ? `in ${reached}` : byExport;
     print(flags, result, ({ cancelled, voided, paused }) => [
       `${campaign}: ${plural(cancelled, "delivery", "deliveries")} cancelled, ${plural(voided, "coupon")} voided`,
       ...describeStatus(result),
@@ -55,10 +62,6 @@ export function runCancel(
         : []),
       ...(paused ? [`It is still paused: ichido resume ${campaign}`] : []),
     ]);
-    if (reached) {
-      const rows = exportDeliveries(context, { campaign, period, states: ["sent", "unknown"] });
-      await writeFile(reached, exportText(rows, "csv"), { mode: 0o600 });
-    }
     return EXIT.done;
   });
 }

@@ -35,7 +35,9 @@ export async function runRemove(memberId: string, flags: OptOutFlags): Promise<n
 export async function runImport(file: string, flags: FileFlags): Promise<number> {
   print(
     flags,
-    await inProject(flags, (context) => importOptOuts(context, { ...fileOptions(context, flags), file })),
+    await inProject(flags, (context) =>
+      importOptOuts(context, { ...fileOptions(context, flags, file), file }),
+    ),
     describeImport,
   );
   return EXIT.done;

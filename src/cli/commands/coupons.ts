@@ -62,7 +62,7 @@ export async function runImport(
   flags: FileFlags & { period?: string },
 ): Promise<number> {
   const result = await inProject(flags, (context) =>
-    importGrants(context, { ...fileOptions(context, flags), campaign, file, period: flags.period }),
+    importGrants(context, { ...fileOptions(context, flags, file), campaign, file, period: flags.period }),
   );
   print(flags, result, describeImport);
   return EXIT.done;

@@ -27,7 +27,7 @@ export async function run(
     onRows: bar.reading.bind(bar),
   };
   const result = await inProject(flags, (context) =>
-    dryRun(context, { ...request, ...fileOptions(context, flags) }),
+    dryRun(context, { ...request, ...fileOptions(context, flags, audience) }),
   ).finally(() => bar.clear());
   print(flags, result, describe);
 

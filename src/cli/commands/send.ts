@@ -20,7 +20,7 @@ export async function run(campaign: string, flags: SendFlags): Promise<number> {
       inProject(flags, (context) =>
         send(context, {
           ...options,
-          ...fileOptions(context, flags),
+          ...fileOptions(context, flags, audience),
           campaign,
           audience,
           period,
