@@ -5,10 +5,10 @@ import { join } from "node:path";
 import Papa from "papaparse";
 import { csvText } from "../support/csv-output.ts";
 import type { BadRow } from "./audience.ts";
+import { BATCH_ROWS } from "./limits.ts";
 import { memberIdPattern } from "./values/id.ts";
 
 export const REJECTS_SUFFIX = ".rejected.csv";
-const BATCH_ROWS = 500;
 
 /** Bad rows with their reasons, as a CSV to mend. */
 export async function* rejectsCsv(
