@@ -12,3 +12,21 @@ export type Member = {
   /** Exactly as written, with no control characters: `00123` is not `123`. */
   member_id: string;
 } & { [Field in AddressField]?: string } & { [field: string]: Json | undefined };
+
+/**
+ * Members as the ledger holds them, as JSON. A page waits for the ledger in this form, since thousands
+ * of waiting objects cost more to garbage-collect than to parse.
+ */
+export interface MemberTexts {
+  ids: readonly string[];
+  texts: readonly string[];
+}
+
+export const parseMembers = ({ texts }: MemberTexts): Member[] => texts.map((text) => JSON.parse(text));
+
+export function textsOf(members: readonly Member[]): MemberTexts {
+  return {
+    ids: members.map((member) => member.member_id),
+    texts: members.map((member) => JSON.stringify(member)),
+  };
+}

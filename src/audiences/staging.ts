@@ -5,7 +5,7 @@ import { messageOf } from "../support/errors.ts";
 import type { Logger } from "../support/logger.ts";
 import type { Patience } from "../support/patience.ts";
 import type { Audience, BadRow } from "./audience.ts";
-import type { Member } from "./member.ts";
+import type { Member, MemberTexts } from "./member.ts";
 
 /** An audience in the ledger, read to its end. */
 export interface StagedAudience {
@@ -93,7 +93,7 @@ export function pagesOf(
   { id, pages }: StagedAudience,
   patiently: Patience,
   from = 0,
-): AsyncGenerator<{ page: number; members: Member[] }> {
+): AsyncGenerator<{ page: number; members: MemberTexts }> {
   const numbers = Array.from({ length: pages - from }, (_, index) => from + index);
   return ahead(numbers, async (page) => ({ page, members: await patiently(() => store.members(id, page)) }));
 }

@@ -1,4 +1,4 @@
-import type { Member } from "../audiences/member.ts";
+import { type Member, type MemberTexts, textsOf } from "../audiences/member.ts";
 import { codeKey } from "../coupons/code.ts";
 import type { Coupon } from "../coupons/coupon.ts";
 import { expiryOf } from "../coupons/expiry.ts";
@@ -13,8 +13,26 @@ import { HOLDOUT, offerFor, offersOf, variantOf } from "./variants.ts";
 export interface Candidate {
   member: Member;
   period: string;
-  /** For a reminder: the member's open coupon in the other campaign, if they have one. */
-  reminder?: Coupon | undefined;
+}
+
+/** A batch's candidates as the ledger takes them. */
+export interface Applicants extends MemberTexts {
+  periods: readonly string[];
+}
+
+export function applicantsOf(candidates: readonly Candidate[]): Applicants {
+  return {
+    ...textsOf(candidates.map(({ member }) => member)),
+    periods: candidates.map(({ period }) => period),
+  };
+}
+
+export function inPeriod(members: MemberTexts, period: string): Applicants {
+  return { ...members, periods: members.ids.map(() => period) };
+}
+
+export function candidatesOf({ texts, periods }: Applicants): Candidate[] {
+  return texts.map((text, position) => ({ member: JSON.parse(text), period: periods[position] as string }));
 }
 
 /** What the ledger knows about a batch, read under the campaign's lock. */
@@ -38,6 +56,8 @@ export interface NewGrant extends Grant {
 export interface Issuing {
   now: number;
   nextCode: () => string;
+  /** For a reminder: the open coupons in the other campaign, by member id. */
+  reminders?: ReadonlyMap<string, Coupon> | undefined;
   /** The keys of those codes from `codeFrom` that some coupon already has. */
   takenCodes?: ReadonlySet<string> | undefined;
 }
@@ -60,7 +80,7 @@ export function decideAdmission(
   const takenCodes = new Set(issuing.takenCodes);
   let left = (terms?.budget ?? Number.POSITIVE_INFINITY) - facts.spent;
 
-  return candidates.map(({ member, period, reminder }, position): NewGrant | null => {
+  return candidates.map(({ member, period }, position): NewGrant | null => {
     if (facts.alreadyAdmitted.has(position)) return null;
     const variant = variantOf(snapshot, member.member_id);
     const offer = offerFor(snapshot, variant);
@@ -75,6 +95,7 @@ export function decideAdmission(
     };
     if (ended) return without("too_late");
     if (variant === HOLDOUT) return without("holdout");
+    const reminder = issuing.reminders?.get(member.member_id);
     if (snapshot.reminds && !reminder) return without("no_coupon");
 
     const issued = issue(offer, member);

@@ -14,5 +14,5 @@ export function sizeProblem(expected: ExpectedSize | undefined, members: number)
   const count = (value: number): string => value.toLocaleString("en");
   const limit = members < min ? `at least ${count(min)}` : `at most ${count(max)}`;
   const wanted = typeof expected === "number" ? `about ${count(expected)}` : limit;
-  return `the audience has ${count(members)} members, and ${wanted} are expected (expectedMembers)`;
+  return `the audience has ${count(members)} members, and ${wanted} are expected`;
 }

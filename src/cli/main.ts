@@ -6,6 +6,8 @@ import { createProgram } from "./program.ts";
 
 // On a machine with memory to spare, V8 lets the heap reach four times what is live before it collects.
 setFlagsFromString("--heap-growing-percent=100");
+// V8 takes requests in flight for long-lived data and makes them in the old generation, which is dear to collect.
+setFlagsFromString("--no-allocation-site-pretenuring");
 
 // A reader such as `head` may close the pipe early. That must not cut a run short.
 for (const stream of [process.stdout, process.stderr]) {

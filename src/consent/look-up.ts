@@ -1,4 +1,4 @@
-import type { Member } from "../audiences/member.ts";
+import type { Member, MemberTexts } from "../audiences/member.ts";
 import type { ConsentStore } from "../ledger/consent-store.ts";
 import { groupBy } from "../support/collections.ts";
 import { addressSubjects, bindings, type Consent, memberSubject, type OptOut } from "./opt-out.ts";
@@ -50,16 +50,25 @@ export async function lookUpConsent(
 export async function bindingsOf(
   store: Pick<ConsentStore, "find">,
   secret: string,
-  members: readonly Member[],
+  { ids, texts }: MemberTexts,
 ): Promise<OptOut[]> {
-  const found = await store.find(members.map((member) => memberSubject(member.member_id)));
-  const bySubject = groupBySubject(found);
-  return members.flatMap(
-    (member) =>
-      bySubject
-        .get(memberSubject(member.member_id))
-        ?.flatMap((optOut) => bindings(optOut, addressSubjects(secret, member))) ?? [],
-  );
+  const bySubject = groupBySubject(await store.find(ids.map(memberSubject)));
+  return texts.flatMap((text, position) => {
+    const optOuts = bySubject.get(memberSubject(ids[position] as string));
+    if (!optOuts) return [];
+    const addresses = addressSubjects(secret, JSON.parse(text));
+    return optOuts.flatMap((optOut) => bindings(optOut, addresses));
+  });
+}
+
+/** Stores those bindings, so that the addresses stay opted out under any other id. */
+export async function bindOptOuts(
+  store: Pick<ConsentStore, "find" | "add">,
+  secret: string,
+  members: MemberTexts,
+): Promise<void> {
+  const found = await bindingsOf(store, secret, members);
+  if (found.length > 0) await store.add(found);
 }
 
 export function groupBySubject(

@@ -40,14 +40,17 @@ export class Editions {
     this.#timingOf = timingOf;
   }
 
-  loaded(snapshotId: string): Edition | undefined {
-    return this.#loaded.get(snapshotId);
+  async load(snapshotIds: Iterable<string>): Promise<void> {
+    for (const id of snapshotIds) {
+      if (this.#loaded.has(id)) continue;
+      const snapshot = await this.#campaigns.snapshot(id);
+      this.#loaded.set(id, editionOf(snapshot, this.#types, this.#timingOf?.(snapshot.campaign)));
+    }
   }
 
-  async load(snapshotId: string): Promise<Edition> {
-    const snapshot = await this.#campaigns.snapshot(snapshotId);
-    const edition = editionOf(snapshot, this.#types, this.#timingOf?.(snapshot.campaign));
-    this.#loaded.set(snapshotId, edition);
+  get(snapshotId: string): Edition {
+    const edition = this.#loaded.get(snapshotId);
+    if (!edition) throw new Error(`Snapshot ${snapshotId} was used before it was loaded.`);
     return edition;
   }
 }

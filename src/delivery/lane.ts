@@ -4,10 +4,10 @@ import { sleep } from "../support/clock.ts";
 import { isUnavailable } from "../support/errors.ts";
 import { Wakeup } from "../support/wakeup.ts";
 import type { Hold } from "./breaker.ts";
-import { addConsentFacts } from "./consent-facts.ts";
+import { withConsentFacts } from "./consent-facts.ts";
 import { LEASE_MS } from "./leases.ts";
 import type { Route, Workplace } from "./route.ts";
-import { type Job, Sender } from "./sender.ts";
+import { type Batch, Sender } from "./sender.ts";
 import { release, repeatsUnknown } from "./transitions.ts";
 
 /** How often an idle lane looks for work that another process admitted or that has fallen due. */
@@ -122,17 +122,18 @@ export class Lane {
     if (most <= 0 || this.#trial || this.#newHold) return false;
 
     const wasOpen = this.#sender.breaker.open;
-    const jobs = await this.#claim(most);
-    this.#backlogged = jobs.length === most;
+    const batch = await this.#claim(most);
+    const size = batch?.left ?? 0;
+    this.#backlogged = size === most;
     if (!this.#backlogged) this.#sender.breaker.queueEmptied();
-    if (jobs.length === 0) return this.#tryHeldChannel();
+    if (!batch) return this.#tryHeldChannel();
     // The ledger gave out work, so another worker has lifted the hold.
     if (wasOpen) this.#sender.breaker.close();
-    this.#sender.add(jobs);
+    this.#sender.add(batch);
     if (this.#backlogged || this.#sender.pacer) return true;
     this.#caughtUp = true;
     // A stream of events would otherwise be claimed a handful at a time.
-    if (jobs.length >= STREAM_CLAIM) await sleep(this.#place.clock, STREAM_PAUSE_MS);
+    if (size >= STREAM_CLAIM) await sleep(this.#place.clock, STREAM_PAUSE_MS);
     return false;
   }
 
@@ -155,12 +156,11 @@ export class Lane {
     this.#sender.advance();
   }
 
-  async #claim(most: number, trial?: ClaimRequest["trial"]): Promise<Job[]> {
+  async #claim(most: number, trial?: ClaimRequest["trial"]): Promise<Batch | undefined> {
     const { ledger, scope, leases, editions, clock } = this.#place;
     const { name: channel, policy } = this.#route;
     const lease = leases.open();
     const { token } = lease;
-    const jobs: Job[] = [];
     try {
       const request = {
         token,
@@ -171,16 +171,21 @@ export class Lane {
         leaseMs: LEASE_MS,
         repeatable: repeatsUnknown(policy),
       };
-      const batch = await ledger.claims.claim({ ...request, now: clock.now() });
-      for (const claimed of batch) {
-        const { snapshotId } = claimed.delivery;
-        const edition = editions.loaded(snapshotId) ?? (await editions.load(snapshotId));
-        jobs.push({ claimed, edition, lease, receivedAt: 0 });
+      const claim = await ledger.claims.claim({ ...request, now: clock.now() });
+      if (claim.size === 0) {
+        leases.close(lease);
+        return undefined;
       }
-      await addConsentFacts(jobs, this.#place);
+      await editions.load(claim.snapshotIds);
+      const deliveries = await withConsentFacts(claim, this.#place);
+      lease.unsettled = claim.size;
       // Their wait starts now, or a slow ledger would make every claim stale before it could be used.
-      const receivedAt = clock.elapsed();
-      for (const job of jobs) job.receivedAt = receivedAt;
+      return {
+        deliveries: deliveries[Symbol.iterator](),
+        left: claim.size,
+        lease,
+        receivedAt: clock.elapsed(),
+      };
     } catch (error) {
       // The claim may have committed. Nothing of it was sent, and only this worker knows that.
       if (isUnavailable(error))
@@ -188,9 +193,6 @@ export class Lane {
       leases.close(lease);
       throw error;
     }
-    lease.unsettled = jobs.length;
-    if (jobs.length === 0) leases.close(lease);
-    return jobs;
   }
 
   /** If the channel is held and its trial is due, tries it with one delivery. */
@@ -210,12 +212,12 @@ export class Lane {
       trial.outcome = { cause: "unavailable", ...probed, kind: "retry" };
       return true;
     }
-    const [job] = await this.#claim(1, end);
-    if (!job) return false;
-    job.onTrial = (outcome) => {
+    const batch = await this.#claim(1, end);
+    if (!batch) return false;
+    batch.onTrial = (outcome) => {
       trial.outcome = outcome;
     };
-    this.#sender.add([job]);
+    this.#sender.add(batch);
     return true;
   }
 

@@ -14,8 +14,6 @@ export const FRESH_MS = 500;
 export interface Claimed {
   delivery: Delivery;
   grant: Grant;
-  /** The ledger holds no opt-out at all, so none need be looked up. */
-  noOptOuts?: boolean | undefined;
   consent?: Consent | undefined;
   /** The frequency cap leaves no room for this grant. */
   capped?: boolean | undefined;

@@ -2,7 +2,6 @@ import type { Outcome } from "../channels/outcome.ts";
 import { suppression } from "../consent/opt-out.ts";
 import { Breaker, type Hold } from "./breaker.ts";
 import type { Delivery } from "./delivery.ts";
-import type { Edition } from "./editions.ts";
 import type { Lease } from "./leases.ts";
 import { Pacer } from "./pacer.ts";
 import { pack } from "./parcel.ts";
@@ -12,13 +11,14 @@ import { type Claimed, FRESH_MS, type Position } from "./screening.ts";
 import { afterAttempt, release } from "./transitions.ts";
 import { WatchedChannel } from "./watched-channel.ts";
 
-export interface Job {
-  claimed: Claimed;
-  edition: Edition;
+/** What is left to start of one claim. */
+export interface Batch {
+  deliveries: Iterator<Claimed>;
+  left: number;
   lease: Lease;
   /** On the clock's elapsed time. */
   receivedAt: number;
-  /** Set on the one delivery that tries a held channel. */
+  /** Set on the batch of one that tries a held channel. */
   onTrial?(outcome: Outcome): void;
 }
 
@@ -31,7 +31,10 @@ export interface SenderEvents {
 
 /** On a deduplicating channel, this much work is claimed ahead so that the provider never waits for the ledger. */
 const LOOKAHEAD_MS = 100;
-const MOST_LOOKAHEAD = 2000;
+/** More is, where claims take long: the ledger is far away, or consent must be looked up. */
+const CLAIMS_AHEAD = 3;
+const LONGEST_LOOKAHEAD_MS = FRESH_MS / 2;
+const MOST_LOOKAHEAD = 4000;
 
 /** Takes claimed deliveries through send and settle, within one channel's limits. */
 export class Sender {
@@ -42,10 +45,11 @@ export class Sender {
   readonly #place: Workplace;
   readonly #events: SenderEvents;
   readonly #channel: WatchedChannel;
-  #waiting: Job[] = [];
-  #nextWaiting = 0;
+  readonly #batches: Batch[] = [];
+  #waiting = 0;
   #unsettled = 0;
   #lookahead = 0;
+  #claimMs = 0;
   #recentSince = 0;
   #recentlyFinished = 0;
   #cancelAlarm: (() => void) | undefined;
@@ -78,17 +82,18 @@ export class Sender {
   }
 
   get waiting(): number {
-    return this.#waiting.length - this.#nextWaiting;
+    return this.#waiting;
   }
 
   get room(): number {
     return this.#capacity - this.#unsettled;
   }
 
-  add(jobs: readonly Job[]): void {
-    this.#unsettled += jobs.length;
-    this.#waiting = this.#waiting.slice(this.#nextWaiting).concat(jobs);
-    this.#nextWaiting = 0;
+  add(batch: Batch): void {
+    this.#unsettled += batch.left;
+    this.#waiting += batch.left;
+    this.#batches.push(batch);
+    this.#claimMs = batch.receivedAt - batch.lease.renewedAt;
     this.advance();
   }
 
@@ -105,26 +110,23 @@ export class Sender {
     this.#channel.sweep(elapsed);
     if (elapsed - this.#recentSince >= LOOKAHEAD_MS && this.#route.policy.dedupeWindowMs > 0) {
       const pace = this.#recentlyFinished / (elapsed - this.#recentSince);
-      this.#lookahead = Math.min(Math.floor(pace * LOOKAHEAD_MS), MOST_LOOKAHEAD);
+      const aheadMs = Math.min(Math.max(LOOKAHEAD_MS, CLAIMS_AHEAD * this.#claimMs), LONGEST_LOOKAHEAD_MS);
+      this.#lookahead = Math.min(Math.floor(pace * aheadMs), MOST_LOOKAHEAD);
       this.#recentSince = elapsed;
       this.#recentlyFinished = 0;
     }
     this.advance();
   }
 
-  /** Starts every waiting job that may start, and hands back those that no longer may. */
+  /** Starts every waiting delivery that may start, and hands back those that no longer may. */
   advance(): void {
     const { clock, leases } = this.#place;
-    for (let job = this.#waiting[this.#nextWaiting]; job; job = this.#waiting[this.#nextWaiting]) {
+    for (let batch = this.#batches[0]; batch; batch = this.#batches[0]) {
       const elapsed = clock.elapsed();
-      const held = this.breaker.open && !job.onTrial;
-      const stale = elapsed - job.receivedAt > FRESH_MS || !leases.stillRuns(job.lease, elapsed);
-      if (this.#stopping || held || stale) {
-        this.#nextWaiting++;
-        this.#forgo(job, release(job.claimed.delivery));
-      } else if (this.#channel.inFlight >= this.#route.concurrency || !this.#start(job, elapsed)) {
-        break;
-      }
+      const held = this.breaker.open && !batch.onTrial;
+      const stale = elapsed - batch.receivedAt > FRESH_MS || !leases.stillRuns(batch.lease, elapsed);
+      if (this.#stopping || held || stale) this.#forgo(batch, release(this.#take(batch).delivery));
+      else if (this.#channel.inFlight >= this.#route.concurrency || !this.#start(batch, elapsed)) break;
     }
     // Half a window at a time keeps the provider and the ledger both busy.
     const idle = this.#channel.inFlight === 0 && this.waiting === 0;
@@ -135,19 +137,28 @@ export class Sender {
     return Math.min(this.#route.concurrency + this.#lookahead, this.breaker.allowance);
   }
 
-  /** Returns false if the job must wait for its slot. */
-  #start(job: Job, elapsed: number): boolean {
-    const startedAt = this.#place.clock.now();
+  #take(batch: Batch): Claimed {
+    this.#waiting--;
+    if (--batch.left === 0) this.#batches.shift();
+    return batch.deliveries.next().value;
+  }
+
+  /** Starts the batch's next delivery. Returns false if that must wait for its slot. */
+  #start(batch: Batch, elapsed: number): boolean {
+    const { clock, editions, ledger } = this.#place;
+    const startedAt = clock.now();
     if (this.pacer && !this.#slotIsOpen(this.pacer, startedAt)) return false;
-    const parcel = pack(job.claimed, job.edition, this.#route, this.#place.ledger.installation, startedAt);
-    this.#nextWaiting++;
+    const claimed = this.#take(batch);
+    const edition = editions.get(claimed.delivery.snapshotId);
+    const parcel = pack(claimed, edition, this.#route, ledger.installation, startedAt);
     if (!parcel.send) {
-      this.#forgo(job, parcel.next);
+      this.#forgo(batch, parcel.next);
       return true;
     }
     this.pacer?.take(startedAt);
-    this.#channel.send(parcel.outgoing, elapsed, (outcome) => {
-      this.#guarded(() => this.#finish(job, outcome, startedAt, parcel.position));
+    const { outgoing, position } = parcel;
+    this.#channel.send(outgoing, elapsed, (outcome) => {
+      this.#guarded(() => this.#finish(batch, claimed, outcome, startedAt, position));
     });
     return true;
   }
@@ -163,9 +174,14 @@ export class Sender {
     return false;
   }
 
-  #finish(job: Job, outcome: Outcome, startedAt: number, { step, fallback }: Position): void {
+  #finish(
+    batch: Batch,
+    { delivery, grant }: Claimed,
+    outcome: Outcome,
+    startedAt: number,
+    { step, fallback }: Position,
+  ): void {
     const { name, policy } = this.#route;
-    const { delivery, grant } = job.claimed;
     const now = this.#place.clock.now();
     const hold = this.breaker.observe(delivery, outcome, now);
     this.#recentlyFinished++;
@@ -174,18 +190,18 @@ export class Sender {
         suppression(this.#place.ledger.installation.secret, grant.member, step, outcome.detail, now),
       );
     }
-    this.recorder.add(job.lease, () => {
+    this.recorder.add(batch.lease, () => {
       const counts = this.breaker.counts(delivery, outcome, startedAt);
       return afterAttempt(delivery, { outcome, startedAt, counts, fallback }, policy, now);
     });
     this.#place.observer.attempted?.(name, outcome, now - startedAt);
-    job.onTrial?.(outcome);
+    batch.onTrial?.(outcome);
     if (hold) this.#events.onTrip(hold);
     this.advance();
   }
 
-  #forgo(job: Job, next: Delivery): void {
-    this.recorder.add(job.lease, () => next);
+  #forgo({ lease }: Batch, next: Delivery): void {
+    this.recorder.add(lease, () => next);
   }
 
   /** Callbacks have no caller to throw to. */

@@ -3,6 +3,8 @@ import type { Outcome } from "../channels/outcome.ts";
 import { messageOf } from "../support/errors.ts";
 
 interface Call {
+  /** Its place among the calls in flight, or -1 once it has its outcome. */
+  index: number;
   startedAt: number;
   overdueSince?: number;
   onOutcome(outcome: Outcome): void;
@@ -15,7 +17,8 @@ export const OVERRUN_MS = 500;
 export class WatchedChannel {
   readonly #channel: Channel;
   readonly #timeoutMs: number;
-  readonly #calls = new Set<Call>();
+  /** Not a Set: V8 chains a busy one's discarded tables, which keeps every past call alive until a full collection. */
+  readonly #calls: Call[] = [];
 
   constructor(channel: Channel, timeoutMs: number) {
     this.#channel = channel;
@@ -23,17 +26,18 @@ export class WatchedChannel {
   }
 
   get inFlight(): number {
-    return this.#calls.size;
+    return this.#calls.length;
   }
 
   send(outgoing: Outgoing<unknown>, startedAt: number, onOutcome: Call["onOutcome"]): void {
-    void this.#watch({ startedAt, onOutcome }, () => this.#channel.send(outgoing));
+    const call = { index: this.#calls.length, startedAt, onOutcome };
+    this.#calls.push(call);
+    void this.#watch(call, outgoing);
   }
 
   /** Gives up on calls that are past their deadline. One sweep is far cheaper than a timer for each. */
   sweep(elapsed: number): void {
-    for (const call of this.#calls) {
-      if (elapsed - call.startedAt < this.#timeoutMs) return;
+    for (const call of this.#calls.filter(({ startedAt }) => elapsed - startedAt >= this.#timeoutMs)) {
       // Counted from when it is noticed: after a stall, the reply may be waiting unread.
       call.overdueSince ??= elapsed;
       if (elapsed - call.overdueSince < OVERRUN_MS) continue;
@@ -41,11 +45,10 @@ export class WatchedChannel {
     }
   }
 
-  async #watch(call: Call, start: () => Promise<Outcome>): Promise<void> {
-    this.#calls.add(call);
+  async #watch(call: Call, outgoing: Outgoing<unknown>): Promise<void> {
     let outcome: Outcome;
     try {
-      outcome = await start();
+      outcome = await this.#channel.send(outgoing);
     } catch (error) {
       outcome = { kind: "unknown", detail: `the channel threw: ${messageOf(error)}` };
     }
@@ -53,6 +56,13 @@ export class WatchedChannel {
   }
 
   #finish(call: Call, outcome: Outcome): void {
-    if (this.#calls.delete(call)) call.onOutcome(outcome);
+    if (call.index < 0) return;
+    const last = this.#calls.pop() as Call;
+    if (last !== call) {
+      last.index = call.index;
+      this.#calls[call.index] = last;
+    }
+    call.index = -1;
+    call.onOutcome(outcome);
   }
 }

@@ -1,5 +1,5 @@
 import type { Member } from "../audiences/member.ts";
-import { type Candidate, hasEnded } from "../campaigns/admission.ts";
+import { applicantsOf, type Candidate, hasEnded } from "../campaigns/admission.ts";
 import { periodOf } from "../campaigns/period.ts";
 import { Renderer } from "../campaigns/renderer.ts";
 import type { Snapshot } from "../campaigns/snapshot.ts";
@@ -98,9 +98,10 @@ export class Entrance {
   async #write(cohort: string, candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
     const registered = { snapshot: this.#snapshot, snapshotId: this.#snapshotId as string };
     try {
-      const grants = await admit(this.#context, registered, { cohort, candidates, urgent: !bulk });
-      if (grants.some(Boolean)) this.#wake();
-      return grants.map((grant) => (grant ? "admitted" : "already_admitted"));
+      const batch = { cohort, applicants: applicantsOf(candidates), urgent: !bulk };
+      const admitted = await admit(this.#context, registered, batch, () => candidates);
+      if (admitted.includes(true)) this.#wake();
+      return admitted.map((isNew) => (isNew ? "admitted" : "already_admitted"));
     } catch (error) {
       if (isUnavailable(error)) throw error;
       if (error instanceof IchidoError || candidates.length === 1) return candidates.map(() => ({ error }));

@@ -63,13 +63,13 @@ export class Shift {
       claim: async (request) => {
         // A claim that began before `wake` counts in the map that `wake` threw away.
         const emptyClaims = this.#emptyClaims;
-        const claimed = await claims.claim(request);
-        if (claimed.length > 0) this.#tokens.add(request.token);
-        const empties = claimed.length > 0 ? 0 : (emptyClaims.get(request.channel) ?? 0) + 1;
+        const claim = await claims.claim(request);
+        if (claim.size > 0) this.#tokens.add(request.token);
+        const empties = claim.size > 0 ? 0 : (emptyClaims.get(request.channel) ?? 0) + 1;
         emptyClaims.set(request.channel, empties);
         if (empties === 1) this.#worker?.wake();
         this.#onChange();
-        return claimed;
+        return claim;
       },
       settle: async (settlements, finished, now) => {
         const written = await claims.settle(settlements, finished, now);

@@ -1,5 +1,5 @@
 import type { BadRow } from "../audiences/audience.ts";
-import type { Member } from "../audiences/member.ts";
+import type { MemberTexts } from "../audiences/member.ts";
 
 /** The problem of each row that `omitSharedCodes` omits. */
 export const SHARED_CODE = "another member's row has the same coupon code; give each a code of their own";
@@ -28,7 +28,7 @@ export interface AudienceStore {
   /** Null if the audience is gone, or has none. The id comes from outside, and may be anything. */
   plan(id: string): Promise<string | null>;
   /** The members on a page that are to be admitted. */
-  members(id: string, page: number): Promise<Member[]>;
+  members(id: string, page: number): Promise<MemberTexts>;
   /** In line order. */
   badRows(id: string, page: number): Promise<BadRow[]>;
   discard(id: string): Promise<void>;

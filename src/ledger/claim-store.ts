@@ -21,7 +21,22 @@ export interface ClaimRequest {
   trial?: "front" | "back" | undefined;
 }
 
-export const LARGEST_CLAIM = 1000;
+export const LARGEST_CLAIM = 2000;
+
+export interface Claim {
+  size: number;
+  /** Each may be built only when it is reached, so that those which wait their turn burden no garbage collector. */
+  deliveries: Iterable<Claimed>;
+  /** Every snapshot that they point to. */
+  snapshotIds: ReadonlySet<string>;
+  /** The ledger holds no opt-out at all, so none need be looked up. */
+  noOptOuts: boolean;
+}
+
+export function claimOf(deliveries: readonly Claimed[], noOptOuts: boolean): Claim {
+  const snapshotIds = new Set(deliveries.map(({ delivery }) => delivery.snapshotId));
+  return { size: deliveries.length, deliveries, snapshotIds, noOptOuts };
+}
 
 export interface Settlement {
   token: string;
@@ -32,7 +47,7 @@ export type TakeBack = (delivery: Delivery, claim: { claimedAt: number; repeatab
 
 export interface ClaimStore {
   /** Commits due deliveries as `sending` under a lease: events first, then retries, then runs. */
-  claim(request: ClaimRequest): Promise<Claimed[]>;
+  claim(request: ClaimRequest): Promise<Claim>;
   /** Extends leases, and returns the tokens that still had one. */
   renew(tokens: readonly string[], leaseMs: number): Promise<string[]>;
   /**

@@ -1,4 +1,4 @@
-import type { AdmissionFacts, Candidate, NewGrant } from "../campaigns/admission.ts";
+import type { AdmissionFacts, Applicants, NewGrant } from "../campaigns/admission.ts";
 
 export interface RunPlan {
   campaign: string;
@@ -27,7 +27,7 @@ export interface AdmissionBatch {
   /** The period that these grants are counted under. Under `once: event`, events share the period "". */
   cohort: string;
   snapshotId: string;
-  candidates: readonly Candidate[];
+  applicants: Applicants;
   /** Its deliveries go ahead of others. */
   urgent: boolean;
   /** No member is on two pages of a run. */
@@ -36,13 +36,10 @@ export interface AdmissionBatch {
 }
 
 export interface GrantStore {
-  /** Writes the grants that `decide` makes, with their coupons and deliveries, all or none. */
-  admit(
-    batch: AdmissionBatch,
-    decide: (facts: AdmissionFacts) => (NewGrant | null)[],
-  ): Promise<(NewGrant | null)[]>;
+  /** Writes the grants that `decide` makes, with their coupons and deliveries, all or none. Says who got one. */
+  admit(batch: AdmissionBatch, decide: (facts: AdmissionFacts) => (NewGrant | null)[]): Promise<boolean[]>;
   /** What `admit` would be told now. It locks and writes nothing, and the campaign need not be registered. */
-  facts(batch: Pick<AdmissionBatch, "campaign" | "cohort" | "candidates">): Promise<AdmissionFacts>;
+  facts(batch: Pick<AdmissionBatch, "campaign" | "cohort" | "applicants">): Promise<AdmissionFacts>;
   /** Starts a run, or finds the one with this campaign, period and digest. */
   openRun(plan: RunPlan): Promise<Run>;
   sealRun(id: string, now: number): Promise<void>;

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { type Candidate, decideAdmission, type NewGrant } from "../campaigns/admission.ts";
+import { type MemberTexts, parseMembers } from "../audiences/member.ts";
+import { type Candidate, candidatesOf, decideAdmission, type Issuing } from "../campaigns/admission.ts";
 import type { Snapshot } from "../campaigns/snapshot.ts";
 import { codeKey, codeMaker } from "../coupons/code.ts";
 import type { OpenCoupons } from "../ledger/coupon-store.ts";
@@ -22,41 +23,37 @@ export class RunCancelledError extends IchidoError {
   }
 }
 
-/** The one way in: a page of a run and a single event are both a batch. Safe to repeat. */
+/** The one way in: a page of a run and a single event are both a batch. Safe to repeat. Says who got a grant. */
 export async function admit(
   context: Context,
   { snapshot, snapshotId }: Registered,
-  batch: Pick<AdmissionBatch, "cohort" | "candidates" | "urgent" | "run">,
-): Promise<(NewGrant | null)[]> {
+  batch: Pick<AdmissionBatch, "cohort" | "applicants" | "urgent" | "run">,
+  candidates = (): readonly Candidate[] => candidatesOf(batch.applicants),
+): Promise<boolean[]> {
   const now = context.clock.now();
-  const { candidates, takenCodes } = await withCouponFacts(context, snapshot, batch.candidates);
+  const coupons = await couponFacts(context, snapshot, batch.applicants);
   return context.ledger.grants.admit({ ...batch, campaign: snapshot.campaign, snapshotId, now }, (facts) => {
     if (facts.cancelled && batch.run) throw new RunCancelledError();
-    return decideAdmission(snapshot, candidates, facts, {
+    return decideAdmission(snapshot, candidates(), facts, {
       now,
-      takenCodes,
+      ...coupons,
       nextCode: codeMaker(randomBytes),
     });
   });
 }
 
-/** What other coupons have to do with these candidates: those to be reminded of, and codes that are taken. */
-export async function withCouponFacts(
+/** What other coupons have to do with these members: those to be reminded of, and codes that are taken. */
+export async function couponFacts(
   { ledger, clock }: Context,
   { reminds, coupon }: Snapshot,
-  candidates: readonly Candidate[],
-): Promise<{ candidates: readonly Candidate[]; takenCodes?: Set<string> }> {
-  if (reminds) {
-    const memberIds = candidates.map(({ member }) => member.member_id);
-    const open = await ledger.coupons.openOf(remindedCoupons(reminds, clock.now()), memberIds);
-    return { candidates: candidates.map((each) => ({ ...each, reminder: open.get(each.member.member_id) })) };
-  }
+  members: MemberTexts,
+): Promise<Pick<Issuing, "reminders" | "takenCodes">> {
+  if (reminds)
+    return { reminders: await ledger.coupons.openOf(remindedCoupons(reminds, clock.now()), members.ids) };
   const field = coupon?.codeFrom;
-  if (!field) return { candidates };
-  const owners = await ledger.coupons.owners(
-    candidates.map(({ member }) => codeKey(String(member[field] ?? ""))),
-  );
-  return { candidates, takenCodes: new Set(owners.keys()) };
+  if (!field) return {};
+  const keys = parseMembers(members).map((member) => codeKey(String(member[field] ?? "")));
+  return { takenCodes: new Set((await ledger.coupons.owners(keys)).keys()) };
 }
 
 export function remindedCoupons(

@@ -1,10 +1,10 @@
-import type { Member } from "../audiences/member.ts";
+import { type Member, parseMembers, textsOf } from "../audiences/member.ts";
 import { eraseRejects } from "../audiences/rejects.ts";
 import { pagesOf, stage } from "../audiences/staging.ts";
 import { cleanId } from "../audiences/values/id.ts";
 import { channelNamed } from "../config/config.ts";
 import { suggest } from "../config/problems.ts";
-import { bindingsOf, groupBySubject } from "../consent/look-up.ts";
+import { bindingsOf, bindOptOuts, groupBySubject } from "../consent/look-up.ts";
 import { memberSubject, type OptOut } from "../consent/opt-out.ts";
 import { end } from "../delivery/transitions.ts";
 import { StateFolder } from "../ledger/state-folder.ts";
@@ -80,7 +80,8 @@ export async function importOptOuts(context: Context, request: ImportRequest): P
   try {
     await guardImport(context, staged, request);
     let imported = 0;
-    for await (const { members } of pagesOf(ledger.audiences, staged, patiently)) {
+    for await (const page of pagesOf(ledger.audiences, staged, patiently)) {
+      const members = parseMembers(page.members);
       const optOuts = members.map((row) =>
         optOutOf(context, {
           memberId: row.member_id,
@@ -105,12 +106,11 @@ export async function eraseMember(
   const { ledger, clock, config } = context;
   const memberId = requireMemberId(request.memberId);
   // The last chance to tie their opt-outs to their addresses.
-  const bindings = await bindingsOf(
+  await bindOptOuts(
     ledger.consent,
     ledger.installation.secret,
-    await ledger.consent.knownMembers([memberId]),
+    textsOf(await ledger.consent.knownMembers([memberId])),
   );
-  if (bindings.length > 0) await ledger.consent.add(bindings);
 
   const grants = await ledger.consent.erase(memberId, clock.now());
   for (const campaign of await ledger.records.campaigns()) {
@@ -169,7 +169,11 @@ export async function recordOptOuts(
   rows: readonly Member[],
 ): Promise<number> {
   const members = rows.concat(await ledger.consent.knownMembers(optOuts.map(({ memberId }) => memberId)));
-  const bindings = await bindingsOf({ find: async () => [...optOuts] }, ledger.installation.secret, members);
+  const bindings = await bindingsOf(
+    { find: async () => [...optOuts] },
+    ledger.installation.secret,
+    textsOf(members),
+  );
   const own = groupBySubject(optOuts);
   return (await ledger.consent.add([...optOuts, ...bindings])).filter((subject) => own.has(subject)).length;
 }

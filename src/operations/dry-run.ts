@@ -1,7 +1,7 @@
 import type { BadRow } from "../audiences/audience.ts";
-import type { Member } from "../audiences/member.ts";
+import type { Member, MemberTexts } from "../audiences/member.ts";
 import { pagesOf } from "../audiences/staging.ts";
-import { decideAdmission } from "../campaigns/admission.ts";
+import { candidatesOf, decideAdmission, inPeriod } from "../campaigns/admission.ts";
 import { SAMPLE_CODE } from "../campaigns/sample.ts";
 import { channelNamed } from "../config/config.ts";
 import { isCapped } from "../consent/frequency-cap.ts";
@@ -11,7 +11,7 @@ import { editionOf } from "../delivery/editions.ts";
 import { type ChannelForecast, Forecast, type Outlook, type Stake } from "../delivery/forecast.ts";
 import { ahead } from "../support/ahead.ts";
 import { isoTime } from "../support/time.ts";
-import { withCouponFacts } from "./admit.ts";
+import { couponFacts } from "./admit.ts";
 import { type Context, launchPatience } from "./context.ts";
 import { type Guards, type Plan, type PlanRequest, planLaunch, sizeWarning } from "./plan.ts";
 import { type BadRowsOption, discard, firstBadRows, reportBadRows } from "./stage-audience.ts";
@@ -68,25 +68,26 @@ export async function rehearse(
   const consentOf = await consentReader(context, plan, options.signal);
   const cap = snapshot.transactional ? undefined : config.frequencyCap;
 
-  const factsOf = async (members: readonly Member[]) => {
-    const batch = { campaign, cohort: period, candidates: members.map((member) => ({ member, period })) };
+  const factsOf = async (members: MemberTexts) => {
+    const applicants = inPeriod(members, period);
+    const candidates = candidatesOf(applicants);
     const [facts, coupons, consents, contacts] = await Promise.all([
-      ledger.grants.facts(batch),
-      withCouponFacts(context, snapshot, batch.candidates),
-      consentOf(members),
-      cap && ledger.consent.contacts(members.map((member) => member.member_id)),
+      ledger.grants.facts({ campaign, cohort: period, applicants }),
+      couponFacts(context, snapshot, members),
+      consentOf(candidates.map(({ member }) => member)),
+      cap && ledger.consent.contacts(members.ids),
     ]);
-    return { facts, ...coupons, consents, contacts };
+    return { facts, candidates, coupons, consents, contacts };
   };
 
   let admitted = 0;
   let spent = 0;
   const pages = pagesOf(ledger.audiences, staged, launchPatience(context, options.signal));
-  for await (const { facts, candidates, takenCodes, consents, contacts } of ahead(pages, ({ members }) =>
+  for await (const { facts, candidates, coupons, consents, contacts } of ahead(pages, ({ members }) =>
     factsOf(members),
   )) {
     options.signal?.throwIfAborted();
-    const issuing = { now, takenCodes, nextCode: () => SAMPLE_CODE };
+    const issuing = { now, ...coupons, nextCode: () => SAMPLE_CODE };
     decideAdmission(snapshot, candidates, { ...facts, spent: facts.spent + spent }, issuing).forEach(
       (grant, index) => {
         if (!grant) return;

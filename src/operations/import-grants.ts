@@ -1,9 +1,9 @@
 import type { Audience } from "../audiences/audience.ts";
 import { openAudienceFile } from "../audiences/file.ts";
-import type { Member } from "../audiences/member.ts";
+import { type Member, parseMembers } from "../audiences/member.ts";
 import { dateFieldsWith } from "../audiences/options.ts";
 import { pagesOf, type StagedAudience, stage } from "../audiences/staging.ts";
-import { checkCurrency, type NewGrant, skipped } from "../campaigns/admission.ts";
+import { applicantsOf, checkCurrency, type NewGrant, skipped } from "../campaigns/admission.ts";
 import { periodOf } from "../campaigns/period.ts";
 import { freeze } from "../config/freeze.ts";
 import type { Coupon } from "../coupons/coupon.ts";
@@ -92,7 +92,7 @@ export async function importGrants(context: Context, request: ImportGrantsReques
     const deliveries = snapshot.messages.map((message) => skipped(message, "imported"));
     let imported = 0;
     for await (const { members } of pagesOf(ledger.audiences, staged, patiently)) {
-      const grants = members.map(
+      const grants = parseMembers(members).map(
         (member): NewGrant => ({
           member,
           period: periodOfRow(member),
@@ -102,7 +102,14 @@ export async function importGrants(context: Context, request: ImportGrantsReques
       );
       const cohorts = groupBy(grants, ({ period }) => (snapshot.grain === "event" ? "" : period));
       for (const [cohort, candidates] of cohorts) {
-        const batch = { campaign, cohort, snapshotId, candidates, urgent: false, now: clock.now() };
+        const batch = {
+          campaign,
+          cohort,
+          snapshotId,
+          applicants: applicantsOf(candidates),
+          urgent: false,
+          now: clock.now(),
+        };
         const written = await patiently(() =>
           ledger.grants.admit(batch, (facts) => {
             checkCurrency(snapshot, facts);

@@ -1,6 +1,8 @@
-import type { Member } from "../audiences/member.ts";
+import type { MemberTexts } from "../audiences/member.ts";
 import { pagesOf } from "../audiences/staging.ts";
-import { bindingsOf } from "../consent/look-up.ts";
+import { inPeriod } from "../campaigns/admission.ts";
+import { bindOptOuts } from "../consent/look-up.ts";
+import { ahead } from "../support/ahead.ts";
 import type { Patience } from "../support/patience.ts";
 import { admit, RunCancelledError } from "./admit.ts";
 import { register } from "./campaign.ts";
@@ -44,17 +46,26 @@ export async function launch(
       startedAt: clock.now(),
     };
     const run = await patiently(() => ledger.grants.openRun(plan));
-    await bindOptOuts(context, pagesOf(ledger.audiences, staged, patiently, run.nextPage), patiently, signal);
+    await bindAllOptOuts(
+      context,
+      pagesOf(ledger.audiences, staged, patiently, run.nextPage),
+      patiently,
+      signal,
+    );
     tally.alreadyAdmitted = run.admitted;
 
     try {
       for await (const { page, members } of pagesOf(ledger.audiences, staged, patiently, run.nextPage)) {
         if (signal.aborted) return;
-        const candidates = members.map((member) => ({ member, period }));
-        const batch = { cohort: period, candidates, urgent: false, run: { id: run.id, page } };
+        const batch = {
+          cohort: period,
+          applicants: inPeriod(members, period),
+          urgent: false,
+          run: { id: run.id, page },
+        };
         const admitted = (await patiently(() => admit(context, registered, batch))).filter(Boolean).length;
         tally.admitted += admitted;
-        tally.alreadyAdmitted += candidates.length - admitted;
+        tally.alreadyAdmitted += members.ids.length - admitted;
         wake();
       }
     } catch (error) {
@@ -71,16 +82,15 @@ export async function launch(
 }
 
 /** Done before anything is sent: an opted-out member on the last page may share an address with one on the first. */
-async function bindOptOuts(
+async function bindAllOptOuts(
   { ledger }: Context,
-  pages: AsyncIterable<{ members: Member[] }>,
+  pages: AsyncIterable<{ members: MemberTexts }>,
   patiently: Patience,
   signal: AbortSignal,
 ): Promise<void> {
   if (!(await patiently(() => ledger.consent.any()))) return;
-  for await (const { members } of pages) {
-    if (signal.aborted) return;
-    const bindings = await patiently(() => bindingsOf(ledger.consent, ledger.installation.secret, members));
-    if (bindings.length > 0) await patiently(() => ledger.consent.add(bindings));
-  }
+  const bound = ahead(pages, ({ members }) =>
+    patiently(() => bindOptOuts(ledger.consent, ledger.installation.secret, members)),
+  );
+  for await (const _ of bound) if (signal.aborted) return;
 }

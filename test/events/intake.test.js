@@ -102,7 +102,7 @@ test("calls made together share bounded transactions, and bulk events go behind"
     intake.submit(many, { bulk: true }),
     ...["a", "b"].map((id) => intake.submit([named(id)])),
   ]);
-  expect(admit.mock.calls.map(([{ urgent, candidates }]) => [urgent, candidates.length])).toEqual([
+  expect(admit.mock.calls.map(([{ urgent, applicants }]) => [urgent, applicants.ids.length])).toEqual([
     [true, 2],
     [false, 500],
     [false, 200],
@@ -121,9 +121,7 @@ test("an event that the ledger chokes on fails alone", async () => {
   const { intake, context } = await openIntake(await shop());
   const { admit } = context.ledger.grants;
   context.ledger.grants.admit = (batch, decide) =>
-    batch.candidates.some(({ member }) => member.member_id === "c")
-      ? Promise.reject(new Error("unforeseen"))
-      : admit(batch, decide);
+    batch.applicants.ids.includes("c") ? Promise.reject(new Error("unforeseen")) : admit(batch, decide);
   const results = await intake.submit([..."abcde"].map((id) => named(id)));
   expect(statuses(results)).toEqual(["admitted", "admitted", "retry", "admitted", "admitted"]);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
+import { applicantsOf } from "../../src/campaigns/admission.ts";
 import {
   couponTerms,
   memberIds,
@@ -147,7 +148,9 @@ export function admissionContract(ledger) {
       const twin = { ...first, member: { member_id: "m2" } };
       const batch = { campaign: campaign.name, cohort: OCTOBER, snapshotId: campaign.snapshotId };
       await expect(
-        ledger().grants.admit({ ...batch, candidates: [twin], urgent: false, now: NOW }, () => [twin]),
+        ledger().grants.admit({ ...batch, applicants: applicantsOf([twin]), urgent: false, now: NOW }, () => [
+          twin,
+        ]),
       ).rejects.toThrow();
       expect(memberIds(await campaign.entries())).toEqual(["m1"]);
       expect(await ledger().records.count(campaign.name)).toMatchObject([{ grants: 1, amount: 100 }]);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { parseMembers, textsOf } from "../../src/audiences/member.ts";
 import { page } from "./contract-inputs.js";
 
 const ranked = (member_id, rank = "gold") => ({ member_id, rank });
@@ -19,7 +20,7 @@ export function audienceContract(ledger) {
     return {
       id,
       repeats: await twice(() => store.omitRepeats(id)),
-      members: await Promise.all(pages.map((_, number) => store.members(id, number))),
+      members: await Promise.all(pages.map((_, number) => store.members(id, number).then(parseMembers))),
       badRows: await Promise.all(pages.map((_, number) => store.badRows(id, number))),
     };
   }
@@ -74,7 +75,7 @@ export function audienceContract(ledger) {
       await store.discard(first.id);
 
       await expect(store.members(first.id, 0)).rejects.toMatchObject({ kind: "not_found" });
-      expect(await store.members(second.id, 0)).toEqual([ranked("m1", "silver")]);
+      expect(await store.members(second.id, 0)).toEqual(textsOf([ranked("m1", "silver")]));
     });
   });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { textsOf } from "../../src/audiences/member.ts";
 import { memberSubject } from "../../src/consent/opt-out.ts";
 import { voidCoupon } from "../../src/coupons/checkout.ts";
 import { codeKey } from "../../src/coupons/code.ts";
@@ -32,7 +33,7 @@ export function consentContract(ledger) {
       expect(await consent().any()).toBe(false);
       await consent().add([optOut(id)]);
       expect(await consent().any()).toBe(true);
-      expect((await campaign.claim(1)).claimed[0].noOptOuts).toBeFalsy();
+      expect((await campaign.claim(1)).noOptOuts).toBe(false);
       await consent().remove(id, { kind: "opt_out" }, NOW);
       expect(await consent().any()).toBe(false);
     });
@@ -170,7 +171,7 @@ export function consentContract(ledger) {
       );
 
       await consent().erase(member.member_id, NOW);
-      expect(await audiences.members(id, 0)).toEqual([first, last]);
+      expect(await audiences.members(id, 0)).toEqual(textsOf([first, last]));
       const badRows = await audiences.badRows(id, 0);
       expect(JSON.stringify(badRows)).not.toMatch(/aiko/i);
       expect(badRows.at(-1)).toEqual(others);

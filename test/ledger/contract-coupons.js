@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { applicantsOf } from "../../src/campaigns/admission.ts";
 import { redeem, reissue, reverse, voidCoupon } from "../../src/coupons/checkout.ts";
 import { codeKey } from "../../src/coupons/code.ts";
 import { DAY_MS } from "../../src/support/units.ts";
@@ -222,7 +223,14 @@ export function couponContract(ledger) {
       const candidate = { member: { member_id: "m1" }, period: OCTOBER };
       const { name: campaign, snapshotId, channel } = reminder;
       await ledger().grants.admit(
-        { campaign, snapshotId, cohort: OCTOBER, candidates: [candidate], urgent: false, now: NOW },
+        {
+          campaign,
+          snapshotId,
+          cohort: OCTOBER,
+          applicants: applicantsOf([candidate]),
+          urgent: false,
+          now: NOW,
+        },
         () => [
           { ...candidate, coupon: open.get("m1"), deliveries: [{ channel, state: "pending", reason: null }] },
         ],

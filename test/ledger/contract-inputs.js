@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { decideAdmission } from "../../src/campaigns/admission.ts";
+import { expect } from "vitest";
+import { applicantsOf, decideAdmission } from "../../src/campaigns/admission.ts";
 import { codeMaker } from "../../src/coupons/code.ts";
 
 export const NOW = Date.parse("2026-10-01T00:00:00Z");
@@ -87,26 +88,44 @@ export async function registerCampaign(ledger, shape = () => ({}), channel = uni
     deliveries: async (selection) => (await entries(selection)).map(({ delivery }) => delivery),
 
     /** Returns the new grants, with null for each member who already had one. */
-    admit(audience, { period = OCTOBER, ...fields } = {}) {
+    async admit(audience, { period = OCTOBER, ...fields } = {}) {
       const candidates = audience.map((member) => ({ member, period }));
-      const batch = { campaign: name, cohort: period, snapshotId, candidates, urgent: false, now: NOW };
-      return ledger.grants.admit({ ...batch, ...fields }, (facts) =>
-        decideAdmission(frozen, candidates, facts, { now: NOW, nextCode: codeMaker(randomBytes) }),
-      );
+      const batch = {
+        campaign: name,
+        cohort: period,
+        snapshotId,
+        applicants: applicantsOf(candidates),
+        urgent: false,
+        now: NOW,
+      };
+      const grants = [];
+      const admitted = await ledger.grants.admit({ ...batch, ...fields }, (facts) => {
+        const decided = decideAdmission(frozen, candidates, facts, {
+          now: NOW,
+          nextCode: codeMaker(randomBytes),
+        });
+        // A ledger may ask again, or about one part at a time.
+        for (const [position, grant] of decided.entries()) if (grant) grants[position] = grant;
+        return decided;
+      });
+      return admitted.map((isNew, position) => (isNew ? grants[position] : null));
     },
 
     /** Returns the claimed deliveries, their `token`, and `settle` to record the same change on each. */
     async claim(most, fields) {
       const token = randomUUID();
       const request = { token, channel, most, now: NOW, leaseMs: 600_000, repeatable: false, ...fields };
-      const claimed = await ledger.claims.claim(request);
+      const { deliveries, size, snapshotIds, noOptOuts } = await ledger.claims.claim(request);
+      const claimed = [...deliveries];
+      expect(size).toBe(claimed.length);
+      expect(snapshotIds).toEqual(new Set(claimed.map(({ delivery }) => delivery.snapshotId)));
       const settle = (change, { only = claimed, now = NOW } = {}) =>
         ledger.claims.settle(
           only.map(({ delivery }) => ({ token, delivery: { ...delivery, dueAt: null, ...change } })),
           only === claimed ? [token] : [],
           now,
         );
-      return { token, claimed, ids: memberIds(claimed), settle };
+      return { token, claimed, noOptOuts, ids: memberIds(claimed), settle };
     },
 
     revise: (selection, change, now = NOW) =>

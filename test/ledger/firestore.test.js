@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { textsOf } from "../../src/audiences/member.ts";
 import { afterLostWorker } from "../../src/delivery/transitions.ts";
 import { Connection } from "../../src/ledger/firestore/connection.ts";
 import { FORMAT, firestoreLedger } from "../../src/ledger/firestore/ledger.ts";
@@ -176,7 +177,7 @@ describe("limits", () => {
     await ledger.audiences.create("dead");
     await ledger.audiences.addPage("dead", 0, page([...large.entries()]));
     await ledger.audiences.create("next");
-    expect(await ledger.audiences.members("dead", 0)).toEqual(large);
+    expect(await ledger.audiences.members("dead", 0)).toEqual(textsOf(large));
 
     server.documents.aheadMs = 2 * DAY_MS + 60_000;
     await ledger.audiences.create("later");

@@ -13,7 +13,7 @@ async function shop({ members, ...settings } = {}) {
 }
 
 test.for([
-  [7200, 230_000, "the audience has 230,000 members, and about 7,200 are expected (expectedMembers)"],
+  [7200, 230_000, "the audience has 230,000 members, and about 7,200 are expected"],
   [7200, 14_400, null],
   [7200, 3600, null],
   [7200, 3599, expect.stringContaining("3,599")],

@@ -1,4 +1,5 @@
 import { identityOf } from "../../src/campaigns/snapshot.ts";
+import { claimOf } from "../../src/ledger/claim-store.ts";
 
 const NEW_DELIVERY = { attempts: 0, dueAt: null, uncertainSince: null, detail: null, providerId: null };
 const within = (periods, period) => !periods || periods.includes(period);
@@ -45,12 +46,9 @@ function memoryAudiences() {
   const audiences = new Map();
   return {
     create: async (id) => void audiences.set(id, new Map()),
-    addPage: async (id, number, { members }) => void audiences.get(id).set(number, members.split("\n")),
-    members: async (id, number) =>
-      audiences
-        .get(id)
-        .get(number)
-        .map((line) => JSON.parse(line)),
+    addPage: async (id, number, { memberIds, members }) =>
+      void audiences.get(id).set(number, { ids: memberIds, texts: members.split("\n") }),
+    members: async (id, number) => audiences.get(id).get(number),
   };
 }
 
@@ -59,15 +57,16 @@ function memoryGrants(rows, campaigns) {
   const runWith = (id) => runs[id - 1];
 
   return {
-    async admit({ campaign, cohort, snapshotId, candidates, urgent, run, now }, decide) {
+    async admit({ campaign, cohort, snapshotId, applicants, urgent, run, now }, decide) {
       const { grain } = await campaigns.identity(campaign);
       const earlier = rows.filter((row) => row.campaign === campaign && row.delivery.message === 0);
-      const hasGrant = ({ member, period }) =>
-        earlier.some(({ grant }) => grant.member.member_id === member.member_id && grant.period === period);
+      const { ids, periods } = applicants;
+      const hasGrant = (at) =>
+        earlier.some(({ grant }) => grant.member.member_id === ids[at] && grant.period === periods[at]);
       const { amount, currency } = sumsOf(
         earlier.filter((row) => grain === "event" || row.cohort === cohort),
       );
-      const alreadyAdmitted = new Set([...candidates.keys()].filter((index) => hasGrant(candidates[index])));
+      const alreadyAdmitted = new Set([...ids.keys()].filter(hasGrant));
 
       const decided = decide({ alreadyAdmitted, spent: amount, currency, cancelled: false });
       const grants = decided.filter(Boolean);
@@ -86,7 +85,7 @@ function memoryGrants(rows, campaigns) {
         stored.admitted += grants.length;
         stored.nextPage = Math.max(stored.nextPage, run.page + 1);
       }
-      return decided;
+      return decided.map(Boolean);
     },
 
     async openRun(plan) {
@@ -119,7 +118,7 @@ function memoryClaims(rows, holds) {
 
   return {
     async claim({ token, channel, most, now, leaseMs, repeatable, scope, trial }) {
-      if (holds.has(channel) && !trial) return [];
+      if (holds.has(channel) && !trial) return claimOf([], true);
       const due = rows
         .filter(({ delivery: d }) => d.state === "pending" && d.channel === channel && d.dueAt <= now)
         .filter((row) => !scope || (row.campaign === scope.campaign && within(scope.periods, row.cohort)))
@@ -127,11 +126,12 @@ function memoryClaims(rows, holds) {
       const taken = (trial === "back" ? due.reverse() : due).slice(0, most);
       if (taken.length > 0)
         leases.set(token, { claimedAt: now, repeatable, expiresAt: Date.now() + leaseMs });
-      return taken.map((row) => {
+      const claimed = taken.map((row) => {
         Object.assign(row, { token, delivery: { ...row.delivery, state: "sending" }, updatedAt: now });
         const delivery = { ...row.delivery, reason: null, detail: null, providerId: null };
-        return { grant: row.grant, delivery, noOptOuts: true };
+        return { grant: row.grant, delivery };
       });
+      return claimOf(claimed, true);
     },
 
     async renew(tokens, leaseMs) {

@@ -10,7 +10,7 @@ export function withVirtualLeases(ledger, timeline) {
       ...claims,
       async claim(request) {
         const claimed = await claims.claim({ ...request, leaseMs: A_DAY_MS });
-        if (claimed.length > 0) expiries.set(request.token, timeline.now + request.leaseMs);
+        if (claimed.size > 0) expiries.set(request.token, timeline.now + request.leaseMs);
         return claimed;
       },
       async renew(tokens, leaseMs) {

@@ -38,7 +38,7 @@ export class Witness {
   #describe(process, method, first, result) {
     switch (method) {
       case "claim":
-        for (const { grant, delivery } of result) {
+        for (const { grant, delivery } of result.deliveries) {
           this.#holders.set(idOf(delivery), { process, token: first.token });
           this.#members.set(delivery.grantId, grant.member.member_id);
           if (this.#sent.has(idOf(delivery)))
@@ -47,8 +47,8 @@ export class Witness {
             );
         }
         return (
-          result.length > 0 &&
-          `claims ${result.map(({ grant }) => grant.member.member_id)} on ${first.channel}`
+          result.size > 0 &&
+          `claims ${Array.from(result.deliveries, ({ grant }) => grant.member.member_id)} on ${first.channel}`
         );
       case "settle": {
         const written = result === first.length ? first : [];
@@ -61,7 +61,7 @@ export class Witness {
       case "takeBack":
         return result > 0 && `takes back ${result}`;
       case "admit":
-        return `admits ${result.flatMap((grant) => grant?.member.member_id ?? []).join() || "nobody new"}`;
+        return `admits ${first.applicants.ids.filter((_, position) => result[position]).join() || "nobody new"}`;
       case "hold":
         return `holds ${first.channel}`;
       case "endTrial":

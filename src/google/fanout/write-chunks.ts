@@ -1,5 +1,6 @@
+import { parseMembers } from "../../audiences/member.ts";
 import { pagesOf, type StagedAudience } from "../../audiences/staging.ts";
-import { bindingsOf } from "../../consent/look-up.ts";
+import { bindOptOuts } from "../../consent/look-up.ts";
 import { launchPatience } from "../../operations/context.ts";
 import type { Cloud } from "../cloud.ts";
 import { requireKey } from "../settings.ts";
@@ -43,13 +44,9 @@ export async function writeChunks(
   for await (const { members } of pagesOf(ledger.audiences, staged, patiently)) {
     signal?.throwIfAborted();
     // Before anything is published: an opted-out member of the last chunk may share an address with one of the first.
-    const bindings = anyOptOuts
-      ? await patiently(() => bindingsOf(ledger.consent, ledger.installation.secret, members))
-      : [];
-    if (bindings.length > 0) await patiently(() => ledger.consent.add(bindings));
-    const fresh = anyGrants
-      ? await ungranted(cloud, plan, members, (member) => member.member_id, signal)
-      : members;
+    if (anyOptOuts) await patiently(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
+    const all = parseMembers(members);
+    const fresh = anyGrants ? await ungranted(cloud, plan, all, (member) => member.member_id, signal) : all;
     for (const member of fresh) {
       const line = `${JSON.stringify(Object.assign(member, { campaign, period }))}\n`;
       bytes += Buffer.byteLength(line);

@@ -1,4 +1,4 @@
-import type { AdmissionFacts, Candidate, NewGrant } from "../../campaigns/admission.ts";
+import type { AdmissionFacts, Applicants, NewGrant } from "../../campaigns/admission.ts";
 import type { Grain } from "../../campaigns/period.ts";
 import type { Snapshot } from "../../campaigns/snapshot.ts";
 import type { CampaignStore } from "../campaign-store.ts";
@@ -34,8 +34,8 @@ export function firestoreAdmission(
   const { connection, grants, runs, tallies } = tables;
   const purses = new Table<Purse>(connection.firestore, "purses");
 
-  const idsOf = (campaign: string, candidates: readonly Candidate[]): string[] =>
-    candidates.map(({ period, member }) => grants.idOf(campaign, period, member.member_id));
+  const idsOf = (campaign: string, { ids, periods }: Applicants): string[] =>
+    ids.map((id, position) => grants.idOf(campaign, periods[position] as string, id));
 
   async function spending(
     campaign: string,
@@ -60,13 +60,13 @@ export function firestoreAdmission(
     snapshot: Snapshot,
     [start, end]: Part,
     decide: Decide,
-  ): Promise<(NewGrant | null)[]> {
+  ): Promise<boolean[]> {
     const { transaction } = changes;
-    const { campaign, candidates } = batch;
+    const { campaign, applicants } = batch;
     const periods = budgetPeriods(snapshot.grain, batch.cohort);
     const purseId = hashedId(campaign, ...(periods ?? []));
     const budgeted = snapshot.coupon?.budget !== undefined;
-    const ids = idsOf(campaign, candidates.slice(start, end));
+    const ids = idsOf(campaign, applicants).slice(start, end);
 
     await transaction.lock([...(budgeted ? [purseId] : []), ...(batch.run ? [batch.run.id] : [])]);
     const [exists, purse, run] = await Promise.all([
@@ -76,7 +76,9 @@ export function firestoreAdmission(
     ]);
     const decided = decide({
       // Candidates outside this part are another commit's.
-      alreadyAdmitted: new Set([...candidates.keys()].filter((position) => exists[position - start] ?? true)),
+      alreadyAdmitted: new Set(
+        [...applicants.ids.keys()].filter((position) => exists[position - start] ?? true),
+      ),
       // Read after the purse: if more is spent in between, the purse has changed and this commit fails.
       spent: budgeted ? (await spending(campaign, periods)).spent : 0,
       currency: purse?.value.currency ?? null,
@@ -95,33 +97,33 @@ export function firestoreAdmission(
       transaction.put(runs, run.id, run, {
         ...run.value,
         admitted: run.value.admitted + made.length,
-        nextPage: Math.max(run.value.nextPage, end === candidates.length ? batch.run.page + 1 : 0),
+        nextPage: Math.max(run.value.nextPage, end === applicants.ids.length ? batch.run.page + 1 : 0),
       });
     } else if (run && made.length > 0) {
       transaction.confirm(run);
     }
-    return decided;
+    return decided.map(Boolean);
   }
 
   return {
     async admit(batch, decide) {
       const snapshot = await campaigns.snapshot(batch.snapshotId);
-      const decided: (NewGrant | null)[][] = [];
-      for (const part of partsOf(batch.candidates, snapshot)) {
-        decided.push(
+      const admitted: boolean[][] = [];
+      for (const part of partsOf(batch.applicants, snapshot)) {
+        admitted.push(
           await Changes.commit(tables, batch.now, (changes) =>
             admitPart(changes, batch, snapshot, part, decide),
           ),
         );
       }
-      return decided.flat();
+      return admitted.flat();
     },
 
-    async facts({ campaign, cohort, candidates }) {
+    async facts({ campaign, cohort, applicants }) {
       const grain = (await campaigns.identity(campaign))?.grain;
-      const exists = await grants.exist(idsOf(campaign, candidates));
+      const exists = await grants.exist(idsOf(campaign, applicants));
       return {
-        alreadyAdmitted: new Set([...candidates.keys()].filter((position) => exists[position])),
+        alreadyAdmitted: new Set([...exists.keys()].filter((position) => exists[position])),
         ...(await spending(campaign, budgetPeriods(grain, cohort))),
         cancelled: false,
       };
@@ -130,19 +132,18 @@ export function firestoreAdmission(
 }
 
 /** Nearly always the whole batch. One that is too large for a commit is admitted in several. */
-function* partsOf(candidates: readonly Candidate[], { messages }: Snapshot): Generator<Part> {
+function* partsOf({ texts }: Applicants, { messages }: Snapshot): Generator<Part> {
   let start = 0;
   let bytes = 0;
-  for (const [position, { member }] of candidates.entries()) {
-    const size =
-      Buffer.byteLength(JSON.stringify(member)) + BYTES_PER_GRANT + messages.length * BYTES_PER_MESSAGE;
+  for (const [position, text] of texts.entries()) {
+    const size = Buffer.byteLength(text) + BYTES_PER_GRANT + messages.length * BYTES_PER_MESSAGE;
     bytes += size;
     if (bytes <= COMMIT_BYTES) continue;
     yield [start, position];
     start = position;
     bytes = size;
   }
-  yield [start, candidates.length];
+  yield [start, texts.length];
 }
 
 function stored(

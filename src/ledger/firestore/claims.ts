@@ -1,6 +1,13 @@
 import type { Claimed } from "../../delivery/screening.ts";
 import { slices } from "../../support/collections.ts";
-import type { ClaimRequest, ClaimStore, Settlement, TakeBack } from "../claim-store.ts";
+import {
+  type Claim,
+  type ClaimRequest,
+  type ClaimStore,
+  claimOf,
+  type Settlement,
+  type TakeBack,
+} from "../claim-store.ts";
 import { Changes, GRANTS_PER_COMMIT } from "./changes.ts";
 import { byId, deliveryOf, grantOf } from "./grant-table.ts";
 import { hashedId, SHARDS } from "./ids.ts";
@@ -8,6 +15,7 @@ import type { Tables } from "./tables.ts";
 
 /** After losing a race for the front of a queue, a worker keeps away from it for this long. */
 const SCATTER_MS = 10_000;
+const NOTHING = claimOf([], false);
 
 export function firestoreClaims(tables: Tables): ClaimStore {
   const { connection, grants, queue, leases, holds, lulls } = tables;
@@ -28,13 +36,13 @@ export function firestoreClaims(tables: Tables): ClaimStore {
     return due;
   }
 
-  async function claim(changes: Changes, request: ClaimRequest): Promise<Claimed[]> {
+  async function claim(changes: Changes, request: ClaimRequest): Promise<Claim> {
     const { transaction } = changes;
     const { token, channel, now, leaseMs, repeatable, trial } = request;
     await transaction.lock([`queue ${channel}`]);
     // Asked afresh on each try, so that a pause or a hold stops a claim that has been losing races.
     const lanes = await dueLanes(request);
-    if (lanes.length === 0) return [];
+    if (lanes.length === 0) return NOTHING;
     if (transaction.contended) contendedAt.set(channel, performance.now());
     const scatter = !trial && performance.now() - (contendedAt.get(channel) ?? -SCATTER_MS) < SCATTER_MS;
     const picked = await queue.pick(
@@ -63,7 +71,6 @@ export function firestoreClaims(tables: Tables): ClaimStore {
         changes.move(doc, delivery, token);
         claimed.push({
           grant: grantOf(doc.value),
-          noOptOuts: !anyOptOut,
           delivery: { ...delivery, reason: null, detail: null, providerId: null },
         });
       }
@@ -73,7 +80,7 @@ export function firestoreClaims(tables: Tables): ClaimStore {
       const lease = { token, claimedAt: now, expiresAt: connection.now() + leaseMs, repeatable, grantIds };
       transaction.put(leases, hashedId(token), undefined, lease);
     }
-    return claimed;
+    return claimOf(claimed, !anyOptOut);
   }
 
   async function settle(changes: Changes, settlements: readonly Settlement[]): Promise<number> {

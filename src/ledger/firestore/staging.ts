@@ -1,5 +1,5 @@
 import type { BadRow } from "../../audiences/audience.ts";
-import type { Member } from "../../audiences/member.ts";
+import type { MemberTexts } from "../../audiences/member.ts";
 import { memberIdPattern } from "../../audiences/values/id.ts";
 import { slices } from "../../support/collections.ts";
 import { IchidoError } from "../../support/errors.ts";
@@ -63,9 +63,10 @@ export class Staging implements AudienceStore {
     return (await this.#connection.get(this.#audiences, hashedId(id)))?.value.plan ?? null;
   }
 
-  async members(id: string, number: number): Promise<Member[]> {
+  async members(id: string, number: number): Promise<MemberTexts> {
     const [page, omissions] = await this.#read(id, number);
-    return byMember(page).flatMap(({ line, content }) => (line in omissions ? [] : [JSON.parse(content)]));
+    const rows = byMember(page).filter(({ line }) => !(line in omissions));
+    return { ids: rows.map(({ key }) => key), texts: rows.map(({ content }) => content) };
   }
 
   async badRows(id: string, number: number): Promise<BadRow[]> {

@@ -1,4 +1,3 @@
-import type { Member } from "../../audiences/member.ts";
 import type { Database } from "../../postgres/database.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { storable } from "../../support/text.ts";
@@ -117,19 +116,21 @@ export function postgresAudiences(database: Database): AudienceStore {
     },
 
     async members(id, page) {
-      const [row] = await database.read<{ lines: string; members: string; omitted: number[] }>(
-        `select lines, members,
+      const [row] = await database.read<{ ids: string; lines: string; members: string; omitted: number[] }>(
+        `select member_ids as ids, lines, members,
            array(select line from ichido.audience_omissions where audience_id = $1 and page = $2) as omitted
          from ichido.audience_pages where audience_id = $1 and page = $2`,
         [id, page],
       );
       if (!row)
         throw new IchidoError("not_found", "The staged audience is gone from the ledger; launch it again.");
-      const members: Member[] = JSON.parse(`[${row.members.replaceAll("\n", ",")}]`);
-      if (row.omitted.length === 0) return members;
       const omitted = new Set(row.omitted);
-      const lines = row.lines.split("\n");
-      return members.filter((_, position) => !omitted.has(Number(lines[position])));
+      const lines = omitted.size > 0 ? row.lines.split("\n") : [];
+      const kept = (column: string): string[] =>
+        row.lines === ""
+          ? []
+          : column.split("\n").filter((_, position) => !omitted.has(Number(lines[position])));
+      return { ids: kept(row.ids), texts: kept(row.members) };
     },
 
     badRows: (id, page) =>

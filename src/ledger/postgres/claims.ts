@@ -6,8 +6,12 @@ import type { ClaimStore, TakeBack } from "../claim-store.ts";
 import { DELIVERY_COLUMNS, type GrantRow, grantFrom } from "./rows.ts";
 import { writeDeliveries } from "./write-deliveries.ts";
 
-interface ClaimedRow extends GrantRow {
-  grant_id: string;
+/** Deliveries that are alike, with a line each in `grant_ids`, `members` and `codes`. */
+interface ClaimedGroup extends Omit<GrantRow, "member" | "code"> {
+  size: number;
+  grant_ids: string;
+  members: string;
+  codes: string;
   message: number;
   snapshot_id: number;
   attempts: number;
@@ -30,7 +34,7 @@ export function postgresClaims(database: Database): ClaimStore {
 
   return {
     async claim({ token, channel, most, now, leaseMs, repeatable, scope, trial }) {
-      const rows = await database.query<ClaimedRow>(
+      const groups = await database.query<ClaimedGroup>(
         "select * from ichido.claim($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         [
           token,
@@ -46,7 +50,12 @@ export function postgresClaims(database: Database): ClaimStore {
           trial,
         ],
       );
-      return rows.map((row) => claimedFrom(row, channel));
+      return {
+        size: groups.reduce((sum, { size }) => sum + size, 0),
+        deliveries: { [Symbol.iterator]: () => unpack(groups, channel) },
+        snapshotIds: new Set(groups.map((group) => String(group.snapshot_id))),
+        noOptOuts: groups.every((group) => group.no_opt_outs),
+      };
     },
 
     async renew(tokens, leaseMs) {
@@ -85,26 +94,33 @@ async function takeBackClaim(sql: Sql, token: string, decide: TakeBack, now: num
   return writeDeliveries(sql, writes, { now, keepToken: true });
 }
 
-function claimedFrom(row: ClaimedRow, channel: string): Claimed {
-  return {
-    grant: grantFrom(row),
-    noOptOuts: row.no_opt_outs,
-    consent: undefined,
-    capped: false,
-    delivery: {
-      grantId: row.grant_id,
-      message: row.message,
-      snapshotId: String(row.snapshot_id),
-      channel,
-      state: "sending",
-      attempts: row.attempts,
-      dueAt: row.due_at,
-      uncertainSince: row.uncertain_since,
-      reason: null,
-      detail: null,
-      providerId: null,
-    },
-  };
+function* unpack(groups: readonly ClaimedGroup[], channel: string): Generator<Claimed> {
+  for (const group of groups) {
+    const grantIds = group.grant_ids.split("\n");
+    const members = group.members.split("\n");
+    const codes = group.codes.split("\n");
+    const snapshotId = String(group.snapshot_id);
+    for (let at = 0; at < group.size; at++) {
+      yield {
+        grant: grantFrom(group, members[at] as string, codes[at] || null),
+        consent: undefined,
+        capped: false,
+        delivery: {
+          grantId: grantIds[at] as string,
+          message: group.message,
+          snapshotId,
+          channel,
+          state: "sending",
+          attempts: group.attempts,
+          dueAt: group.due_at,
+          uncertainSince: group.uncertain_since,
+          reason: null,
+          detail: null,
+          providerId: null,
+        },
+      };
+    }
+  }
 }
 
 function isRunning(pid: number): boolean {

@@ -2,6 +2,7 @@ import { CONTACTS_KEPT } from "../../consent/frequency-cap.ts";
 import type { Database } from "../../postgres/database.ts";
 import type { ConsentStore, Contact } from "../consent-store.ts";
 import { erase } from "./erasure.ts";
+import { Parameters } from "./parameters.ts";
 import { GRANTS_OF_MEMBERS } from "./rows.ts";
 
 const OPT_OUT_COLUMNS = `subject, kind, member_id as "memberId", channel, field, source, reason, ichido.to_ms(at) as at`;
@@ -12,7 +13,13 @@ export function postgresConsent(database: Database): ConsentStore {
       return (await database.read("select from ichido.opt_outs where removed_at is null limit 1")).length > 0;
     },
 
-    find: (subjects) => database.read(`select ${OPT_OUT_COLUMNS} from ichido.find_opt_outs($1)`, [subjects]),
+    find(subjects) {
+      const p = new Parameters();
+      return database.read(
+        `select ${OPT_OUT_COLUMNS} from ichido.find_opt_outs(${p.list("text", subjects)})`,
+        p.values,
+      );
+    },
 
     async add(optOuts) {
       const added = await database.query<{ subject: string }>(
@@ -54,9 +61,13 @@ export function postgresConsent(database: Database): ConsentStore {
     async takeContacts(wanted, cap, now) {
       const refused: string[] = [];
       for (const round of roundsOf(wanted)) {
+        const p = new Parameters();
         const rows = await database.query<{ id: string }>(
-          "select ichido.take_contacts($1, $2, $3, $4, $5, $6) as id",
-          [[...round.keys()], [...round.values()], now, cap.campaigns, cap.per, CONTACTS_KEPT],
+          `select ichido.take_contacts(
+             ${p.list("text", [...round.keys()])}, ${p.list("bigint", [...round.values()])},
+             ${[now, cap.campaigns, cap.per, CONTACTS_KEPT].map((value) => p.value(value))}
+           ) as id`,
+          p.values,
         );
         refused.push(...rows.map(({ id }) => id));
       }

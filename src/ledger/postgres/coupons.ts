@@ -1,6 +1,5 @@
 import type { CouponChange, CouponRecord } from "../../coupons/checkout.ts";
 import { codeKey } from "../../coupons/code.ts";
-import type { Coupon } from "../../coupons/coupon.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import type { CouponStore } from "../coupon-store.ts";
 import { campaignRanges } from "./ranges.ts";
@@ -120,7 +119,7 @@ export function postgresCoupons(database: Database): CouponStore {
          where g.id = any (array(select ${firstOpenOf("wanted")} from unnest($4::text[]) as wanted))`,
         [campaign, now, expiringBy, memberIds],
       );
-      return new Map(rows.map((row) => [row.member_id, { ...(couponFrom(row) as Coupon), ofGrant: row.id }]));
+      return new Map(rows.map((row) => [row.member_id, { ...couponFrom(row, row.code), ofGrant: row.id }]));
     },
 
     async *holders({ campaign, now, expiringBy }) {
@@ -146,7 +145,7 @@ function recordFrom(row: RecordRow): CouponRecord {
     campaign,
     period,
     memberId,
-    coupon: couponFrom(row) as Coupon,
+    coupon: couponFrom(row, row.code),
     orderId,
     discount,
     events,

@@ -1,10 +1,10 @@
-import type { AdmissionFacts, NewGrant } from "../../campaigns/admission.ts";
+import { type AdmissionFacts, applicantsOf, type NewGrant } from "../../campaigns/admission.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../grant-store.ts";
 import { Parameters } from "./parameters.ts";
 import { COHORTS_IN_SCOPE, onlyRow } from "./rows.ts";
 
-type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "candidates"> & Partial<AdmissionBatch>;
+type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants"> & Partial<AdmissionBatch>;
 type Facts = AdmissionFacts & { cohortId: number };
 
 const RUN_COLUMNS = `
@@ -17,16 +17,9 @@ export function postgresGrants(database: Database): GrantStore {
     admit: (batch, decide) =>
       database.transaction(async (sql) => {
         const facts = await loadFacts(sql, batch, { writing: true });
-        const decided = decide(facts);
-        const grants = decided.filter((grant) => grant !== null);
-        if (grants.length > 0) await commitAdmission(sql, facts.cohortId, batch, grants);
-        if (batch.run) {
-          await sql.query(
-            "update ichido.runs set admitted = admitted + $2, next_page = greatest(next_page, $3) where id = $1",
-            [batch.run.id, grants.length, batch.run.page + 1],
-          );
-        }
-        return decided;
+        const { admitted, text, values } = commitment(facts.cohortId, batch, decide(facts));
+        if (batch.run || admitted.includes(true)) await sql.query(text, values);
+        return admitted;
       }),
 
     facts: (batch) => loadFacts(database, batch, { writing: false }),
@@ -36,7 +29,7 @@ export function postgresGrants(database: Database): GrantStore {
         const { campaign, period } = plan;
         const { cohortId } = await loadFacts(
           sql,
-          { campaign, cohort: period, candidates: [] },
+          { campaign, cohort: period, applicants: applicantsOf([]) },
           { writing: true },
         );
         const rows = await sql.query<Run>(
@@ -66,14 +59,14 @@ export function postgresGrants(database: Database): GrantStore {
 }
 
 async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: boolean }): Promise<Facts> {
-  const { campaign, cohort, run, urgent = true, candidates } = batch;
+  const { campaign, cohort, run, urgent = true, applicants } = batch;
   const p = new Parameters();
   const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
     `select cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions
      from ichido.admission_facts(
        ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
-       ${p.column("text", candidates, ({ member }) => member.member_id)},
-       ${p.column("text", candidates, ({ period }) => period)}
+       ${p.list("text", applicants.ids)},
+       ${p.list("text", applicants.periods)}
      )`,
     p.values,
   );
@@ -81,12 +74,14 @@ async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: b
   return { ...facts, alreadyAdmitted: new Set(positions) };
 }
 
-async function commitAdmission(
-  sql: Sql,
+/** The statement that writes a batch. Not async, so that the grants are garbage before the ledger is awaited. */
+function commitment(
   cohortId: number,
   batch: AdmissionBatch,
-  grants: NewGrant[],
-): Promise<void> {
+  decided: readonly (NewGrant | null)[],
+): { admitted: boolean[]; text: string; values: unknown[] } {
+  const grants = decided.filter((grant) => grant !== null);
+  const texts = batch.applicants.texts.filter((_, position) => decided[position]);
   const positions: number[] = [];
   const messages: number[] = [];
   const deliveries: NewGrant["deliveries"] = [];
@@ -100,12 +95,11 @@ async function commitAdmission(
   const coupons = grants.map(({ coupon }) => (coupon?.ofGrant ? null : coupon));
   const { snapshotId, run, urgent, now } = batch;
   const p = new Parameters();
-  await sql.query(
-    `select ichido.commit_admission(
-       ${[cohortId, snapshotId, run?.id, urgent, now, coupons.find(Boolean)?.currency].map((value) => p.value(value))},
+  const text = `select ichido.commit_admission(
+       ${[cohortId, snapshotId, run?.id, run?.page, urgent, now, coupons.find(Boolean)?.currency].map((value) => p.value(value))},
        ${p.column("text", grants, ({ member }) => member.member_id)},
        ${p.column("text", grants, ({ period }) => period)},
-       ${p.column("text", grants, ({ member }) => JSON.stringify(member))},
+       ${p.list("text", texts)},
        ${p.column("text", coupons, (coupon) => coupon?.code)},
        ${p.column("bigint", coupons, (coupon) => coupon?.amount)},
        ${p.column("float8", coupons, (coupon) => coupon?.expiresAt)},
@@ -114,12 +108,11 @@ async function commitAdmission(
        ${p.column("bigint", coupons, (coupon) => coupon?.minSpend)},
        ${p.column("text", coupons, (coupon) => coupon?.closed)},
        ${p.column("bigint", grants, ({ coupon }) => coupon?.ofGrant)},
-       ${p.column("int", positions, (position) => position)},
-       ${p.column("smallint", messages, (message) => message)},
+       ${p.list("int", positions)},
+       ${p.list("smallint", messages)},
        ${p.column("text", deliveries, ({ channel }) => channel)},
        ${p.column("ichido.delivery_state", deliveries, ({ state }) => state)},
        ${p.column("text", deliveries, ({ reason }) => reason)}
-     )`,
-    p.values,
-  );
+     )`;
+  return { admitted: decided.map(Boolean), text, values: p.values };
 }

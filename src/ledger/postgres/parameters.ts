@@ -12,12 +12,11 @@ export class Parameters {
   }
 
   /**
-   * An array with an element for each row, where "" is null. It travels as one joined string, which
-   * takes a fraction of the time that quoting each element does. Most columns hold a single value,
+   * An array, where "" is null. It travels as one joined string, which
+   * takes a fraction of the time that quoting each element does. Most lists hold a single value,
    * which travels once; if that is null the array is empty, since `unnest` fills a short one up with nulls.
    */
-  column<Row>(type: string, rows: readonly Row[], pick: (row: Row) => Cell): string {
-    const cells = rows.map(pick);
+  list(type: string, cells: readonly Cell[]): string {
     const first = cells[0] ?? "";
     if (cells.every((cell) => (cell ?? "") === first)) {
       return first === ""
@@ -28,5 +27,9 @@ export class Parameters {
       throw new Error("A value for the ledger holds a control character.");
     }
     return `string_to_array(${this.value(cells.join(SEPARATOR))}, chr(31), '')::${type}[]`;
+  }
+
+  column<Row>(type: string, rows: readonly Row[], pick: (row: Row) => Cell): string {
+    return this.list(type, rows.map(pick));
   }
 }

@@ -113,6 +113,6 @@ function entryValues({ first, last }: Range, selection: Partial<Selection & Deli
 }
 
 function entryFrom(row: EntryRow, { campaign, cohort }: Range): Entry {
-  const grant = Object.assign(grantFrom(row), { admittedAt: row.admitted_at });
+  const grant = Object.assign(grantFrom(row, row.member, row.code), { admittedAt: row.admitted_at });
   return { campaign, cohort, grant, delivery: deliveryFrom(row), updatedAt: row.updated_at };
 }

@@ -44,25 +44,24 @@ export function deliveryFrom(row: Delivery): Delivery {
 }
 
 export interface CouponRow {
-  code: string | null;
+  code: string;
   amount: number | null;
   currency: string;
   expires_at: number | null;
   extras: Partial<Coupon> | null;
 }
 
-export function couponFrom({
-  code,
-  amount,
-  currency,
-  expires_at: expiresAt,
-  extras,
-}: CouponRow): Coupon | null {
-  return code === null ? null : Object.assign({ code, amount, currency, expiresAt }, extras);
+export function couponFrom(
+  { amount, currency, expires_at: expiresAt, extras }: Omit<CouponRow, "code">,
+  code: string,
+): Coupon {
+  const coupon = { code, amount, currency, expiresAt };
+  return extras ? Object.assign(coupon, extras) : coupon;
 }
 
 /** A row of `ichido.granted`. */
-export interface GrantRow extends CouponRow {
+export interface GrantRow extends Omit<CouponRow, "code"> {
+  code: string | null;
   period: string;
   member: string;
   variant: string | null;
@@ -70,12 +69,16 @@ export interface GrantRow extends CouponRow {
   of_grant: string | null;
 }
 
-export function grantFrom(row: GrantRow): Grant {
-  const coupon = couponFrom(row);
+export function grantFrom(
+  row: Omit<GrantRow, "member" | "code">,
+  member: string,
+  code: string | null,
+): Grant {
+  const coupon = code === null ? null : couponFrom(row, code);
   if (coupon && row.of_grant) coupon.ofGrant = row.of_grant;
   return {
     period: row.period,
-    member: JSON.parse(row.member),
+    member: JSON.parse(member),
     coupon,
     variant: row.variant ?? undefined,
     erased: row.erased || undefined,

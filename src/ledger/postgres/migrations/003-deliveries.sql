@@ -115,7 +115,7 @@ create trigger follow_updates after update on ichido.deliveries
 -- Their settings pin those plans to index lookups, whatever the statistics of a young table say.
 
 create function ichido.commit_admission(
-  cohort int, snapshot int, run int, is_urgent boolean, now_ms float8, coupon_currency text,
+  cohort int, snapshot int, run int, page int, is_urgent boolean, now_ms float8, coupon_currency text,
   member_ids text[], periods text[], members text[], codes text[], amounts bigint[], expiries float8[],
   variants text[], percents smallint[], min_spends bigint[], closings text[], coupon_grant_ids bigint[],
   grant_positions int[], messages smallint[], channels text[], states ichido.delivery_state[], reasons text[]
@@ -126,6 +126,9 @@ declare
   first_id bigint;
   at timestamptz := ichido.to_time(now_ms);
 begin
+  update ichido.runs set admitted = admitted + cardinality(member_ids), next_page = greatest(next_page, page + 1)
+  where id = run;
+
   update ichido.cohorts c
   set grants = c.grants + cardinality(member_ids),
     coupons = c.coupons + cardinality(array_remove(codes, null)),

@@ -9,7 +9,7 @@ create table ichido.claims (
   pid int not null,
   grant_ids bigint[] not null
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
-alter table ichido.claims alter grant_ids set storage plain;
+alter table ichido.claims alter grant_ids set storage external;
 
 -- An open circuit breaker. Nothing is claimed on the channel but one trial at a time.
 create table ichido.holds (
@@ -47,13 +47,15 @@ create function ichido.due_backlog() returns bigint language sql stable
       and cohort_id not in (select id from ichido.paused_cohorts)
   );
 
+-- Deliveries that are alike share a row of the result, with a line each in grant_ids, members and codes.
 create function ichido.claim(
   claim_token uuid, claim_channel text, most int, now_ms float8, lease_ms int, is_repeatable boolean,
   claim_host text, claim_pid int, only_campaign text, only_periods text[], trial text
 ) returns table (
-  grant_id bigint, message smallint, snapshot_id int, attempts smallint, due_at float8, uncertain_since float8,
-  period text, member text, variant text, erased boolean, of_grant bigint,
-  code text, amount float8, currency text, expires_at float8, extras json, no_opt_outs boolean
+  size int, grant_ids text, members text, codes text,
+  message smallint, snapshot_id int, attempts smallint, due_at float8, uncertain_since float8,
+  period text, variant text, erased boolean, of_grant bigint,
+  amount float8, currency text, expires_at float8, extras json, no_opt_outs boolean
 )
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off
 set enable_hashjoin = off set enable_mergejoin = off set jit = off set plan_cache_mode = force_generic_plan as $$
@@ -117,12 +119,16 @@ begin
       from unnest(ids, messages) as wanted (grant_id, message)
       where d.grant_id = wanted.grant_id and d.message = wanted.message
         and d.state = 'pending' and d.channel = claim_channel and (d.due_at is null or d.due_at <= at)
-      returning d.grant_id, d.message, d.snapshot_id, d.attempts, d.due_at, d.uncertain_since
+      returning d.grant_id, d.urgent, d.message, d.snapshot_id, d.attempts, d.due_at, d.uncertain_since
     )
-    select d.grant_id, d.message, d.snapshot_id, d.attempts, ichido.to_ms(d.due_at), ichido.to_ms(d.uncertain_since),
-      g.period, g.member, g.variant, g.erased, g.of_grant, g.code, g.amount, g.currency, g.expires_at, g.extras,
+    select count(*)::int, string_agg(grant_id::text, E'\n'), string_agg(member, E'\n'), string_agg(coalesce(code, ''), E'\n'),
+      message, snapshot_id, attempts, ichido.to_ms(due_at), ichido.to_ms(uncertain_since),
+      period, variant, erased, of_grant, amount, currency, expires_at, extras::text::json,
       (select not exists (select from ichido.opt_outs where removed_at is null))
-    from claimed d join ichido.granted g on g.id = d.grant_id;
+    from claimed, lateral (select * from ichido.granted where id = grant_id offset 0) g
+    group by urgent, message, snapshot_id, attempts, due_at, uncertain_since,
+      period, variant, erased, of_grant, amount, currency, expires_at, extras::text
+    order by urgent desc, due_at, min(grant_id), message;
 
   if found then
     insert into ichido.claims
