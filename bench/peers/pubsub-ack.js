@@ -4,7 +4,7 @@ import { PassThroughClient } from "google-auth-library";
 
 new PubSub({ projectId: "shop", authClient: new PassThroughClient() })
   .subscription(process.argv[2], {
-    flowControl: { maxMessages: 2000 },
+    flowControl: { maxMessages: 4000 },
     streamingOptions: { maxStreams: 1 },
     batching: { maxMessages: 500, maxMilliseconds: 10 },
   })

@@ -22,7 +22,7 @@ import (
 	"google.golang.org/grpc"
 )
 
-const mostOutstanding = 2000
+const mostOutstanding = 4000
 const mostPerResponse = 500
 
 type queue struct {

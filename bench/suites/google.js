@@ -8,6 +8,7 @@ import { startGo } from "../../test/support/google/go.js";
 import {
   emulatorOptions,
   lacksPstest,
+  startPstest,
   subscriptionNamed,
   topicNamed,
 } from "../../test/support/google/pstest.js";
@@ -22,7 +23,11 @@ const SHARD_ROWS = 250_000;
 
 const PARTS = [
   { name: "fanout", run: fanOut },
-  { name: "pull", run: pull },
+  {
+    name: "pull",
+    run: (bench) => pull(bench, { name: "a minimal broker", start: startBroker, backlog: 200_000 }),
+  },
+  { name: "pull-pstest", run: (bench) => pull(bench, { name: "pstest", start: startFake, backlog: 50_000 }) },
 ];
 
 export async function run(bench) {
@@ -74,19 +79,19 @@ async function fanOut(bench) {
   };
 }
 
-async function pull(bench) {
-  const { members = 200_000, rounds = 3 } = bench.options;
+async function pull(bench, broker) {
+  const { members = broker.backlog, rounds = 3 } = bench.options;
   const subscribers = [
     { name: "only acks" },
     { name: "worker, campaign paused", admits: true },
     { name: "worker, sending too", admits: true, sends: true },
   ];
   const results = await interleave(subscribers, rounds, (subscriber) =>
-    bench.scope(() => drainBacklog(bench, subscriber, members)),
+    bench.scope(() => drainBacklog(bench, broker, subscriber, members)),
   );
   const bare = results.get("only acks").perSecond;
   return {
-    title: `google: a backlog of ${members.toLocaleString("en")} events, median of ${rounds}`,
+    title: `google: a backlog of ${members.toLocaleString("en")} events on ${broker.name}, median of ${rounds}`,
     columns: {
       name: "Subscriber",
       perSecond: "Acks per second",
@@ -96,14 +101,14 @@ async function pull(bench) {
     },
     rows: [...results].map(([name, result]) => ({ name, ...result, share: (100 * result.perSecond) / bare })),
     notes: [
-      "From the first message to the last ack, with 2,000 outstanding.",
+      "From the first message to the last ack, with 4,000 outstanding.",
       "The worker commits each event to PostgreSQL before its ack. Its CPU includes start-up and all its sending.",
     ],
   };
 }
 
-async function drainBacklog(bench, { admits, sends }, members) {
-  const broker = await startBroker(bench);
+async function drainBacklog(bench, { start }, { admits, sends }, members) {
+  const broker = await start(bench);
   const publisher = new v1.PublisherClient(emulatorOptions(broker.env.PUBSUB_EMULATOR_HOST));
   for (const rows of await rowsOf(bench, members, 1000)) {
     const messages = rows.map((row) => ({
@@ -137,6 +142,23 @@ async function startBroker(bench) {
         if (acked >= count) return seconds;
         await delay(250);
       }
+    },
+  };
+}
+
+/** Google's own fake, with its streams fed in batches. It keeps no times, so they are taken by looking. */
+async function startFake(bench) {
+  const fake = await startPstest(["events"]);
+  bench.defer(fake.stop);
+  const momentWhen = async (holds) => {
+    while (!holds(await fake.counts())) await delay(50);
+    return performance.now();
+  };
+  return {
+    env: fake.env,
+    async secondsToAck(count) {
+      const first = await momentWhen(({ deliveries }) => deliveries > 0);
+      return ((await momentWhen(({ acked }) => acked >= count)) - first) / 1000;
     },
   };
 }

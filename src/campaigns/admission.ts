@@ -1,4 +1,4 @@
-import { type Member, type MemberTexts, textsOf } from "../audiences/member.ts";
+import type { Member, MemberTexts } from "../audiences/member.ts";
 import { codeKey } from "../coupons/code.ts";
 import type { Coupon } from "../coupons/coupon.ts";
 import { expiryOf } from "../coupons/expiry.ts";
@@ -20,9 +20,13 @@ export interface Applicants extends MemberTexts {
   periods: readonly string[];
 }
 
-export function applicantsOf(candidates: readonly Candidate[]): Applicants {
+export function applicantsOf(
+  candidates: readonly Candidate[],
+  texts = candidates.map(({ member }) => JSON.stringify(member)),
+): Applicants {
   return {
-    ...textsOf(candidates.map(({ member }) => member)),
+    ids: candidates.map(({ member }) => member.member_id),
+    texts,
     periods: candidates.map(({ period }) => period),
   };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { identifier, wholeNumber } from "../support/schema.ts";
 
-export const DEFAULT_MAX_MESSAGES = 2000;
+export const DEFAULT_MAX_MESSAGES = 4000;
 
 const BYTES = /^(\d{1,6}(?:\.\d+)?) ?([MGT])i?B$/;
 const BYTES_HINT = "write a size in MB, GB or TB, such as 100GB";

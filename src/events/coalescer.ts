@@ -1,6 +1,8 @@
+import { slices } from "../support/collections.ts";
+
 interface Waiter<Item, Answer> {
-  item: Item;
-  resolve(answer: Answer): void;
+  items: readonly Item[];
+  resolve(answers: Answer[]): void;
   reject(error: unknown): void;
 }
 
@@ -23,13 +25,21 @@ export class Coalescer<Item, Answer> {
     this.#work = work;
   }
 
-  add(item: Item, bulk: boolean): Promise<Answer> {
+  async add(item: Item, bulk: boolean): Promise<Answer> {
+    return (await this.#queue([item], bulk))[0] as Answer;
+  }
+
+  async addAll(items: readonly Item[], bulk: boolean): Promise<Answer[]> {
+    return (await Promise.all(slices(items, this.#largest).map((some) => this.#queue(some, bulk)))).flat();
+  }
+
+  #queue(items: readonly Item[], bulk: boolean): Promise<Answer[]> {
     if (!this.#busy) {
       this.#busy = true;
       queueMicrotask(() => void this.#drain());
     }
     return new Promise((resolve, reject) => {
-      (bulk ? this.#bulk : this.#urgent).push({ item, resolve, reject });
+      (bulk ? this.#bulk : this.#urgent).push({ items, resolve, reject });
     });
   }
 
@@ -38,17 +48,27 @@ export class Coalescer<Item, Answer> {
     while (this.#urgent.length + this.#bulk.length > 0) {
       // Urgent items go first; while both kinds wait they take turns, so that neither starves.
       bulk = this.#urgent.length === 0 || (!bulk && this.#bulk.length > 0);
-      const batch = (bulk ? this.#bulk : this.#urgent).splice(0, this.#largest);
+      const batch = this.#takeBatch(bulk ? this.#bulk : this.#urgent);
       try {
-        const answers = await this.#work(
-          batch.map(({ item }) => item),
-          bulk,
-        );
-        for (const [index, { resolve }] of batch.entries()) resolve(answers[index] as Answer);
+        const answers = await this.#work(([] as Item[]).concat(...batch.map(({ items }) => items)), bulk);
+        let start = 0;
+        for (const { items, resolve } of batch) {
+          resolve(answers.slice(start, start + items.length));
+          start += items.length;
+        }
       } catch (error) {
         for (const { reject } of batch.concat(this.#urgent.splice(0), this.#bulk.splice(0))) reject(error);
       }
     }
     this.#busy = false;
+  }
+
+  #takeBatch(waiters: Waiter<Item, Answer>[]): Waiter<Item, Answer>[] {
+    let size = 0;
+    const firstLeft = waiters.findIndex(({ items }) => {
+      size += items.length;
+      return size > this.#largest;
+    });
+    return waiters.splice(0, firstLeft < 0 ? waiters.length : firstLeft);
   }
 }

@@ -1,14 +1,14 @@
 import { isRecord, memberCleaner } from "../audiences/clean.ts";
-import type { Member } from "../audiences/member.ts";
+import type { Candidate } from "../campaigns/admission.ts";
 import { noSuchCampaign } from "../config/problems.ts";
 import type { Selection } from "../ledger/record-store.ts";
 import type { Context } from "../operations/context.ts";
+import { groupBy } from "../support/collections.ts";
 import { IchidoError, messageOf } from "../support/errors.ts";
 import { InFlight } from "../support/in-flight.ts";
-import { ok } from "../support/result.ts";
 import { throttle } from "../support/throttle.ts";
 import { Coalescer } from "./coalescer.ts";
-import { Entrance } from "./entrance.ts";
+import { type Answer, Entrance } from "./entrance.ts";
 import type { EventResult, Intake } from "./intake.ts";
 import { MemberLookup } from "./member-lookup.ts";
 
@@ -17,6 +17,11 @@ export interface IntakeOptions {
   wake(): void;
   /** The most events that may be waiting. Bulk events have as many places again, of their own. */
   capacity?: number;
+}
+
+/** An event that has been read, and the way in for its campaign. */
+interface Arrival extends Candidate {
+  entrance: Entrance;
 }
 
 const DEFAULT_CAPACITY = 20_000;
@@ -64,16 +69,9 @@ class EventIntake {
     const queue = bulk ? "bulk" : "urgent";
     const taken = Math.min(events.length, this.#places[queue]);
     this.#places[queue] -= taken;
-    const call = Promise.all(
-      events.map((event, index) =>
-        index < taken
-          ? this.#take(event, bulk).catch((error) => this.#failed(error))
-          : retry("too many events are waiting"),
-      ),
-    );
-    const results = await this.#calls.track(call);
+    const results = await this.#calls.track(this.#take(events.slice(0, taken), bulk));
     this.#places[queue] += taken;
-    return results;
+    return results.concat(events.slice(taken).map(() => retry("too many events are waiting")));
   }
 
   async close(): Promise<void> {
@@ -82,7 +80,44 @@ class EventIntake {
     await this.#lookup?.close();
   }
 
-  async #take(event: unknown, bulk: boolean): Promise<EventResult> {
+  /** Events that need no lookup and pass their check are admitted together, without a promise for each. */
+  async #take(events: readonly unknown[], bulk: boolean): Promise<EventResult[]> {
+    const results = new Array<EventResult>(events.length);
+    const ready: { arrival: Arrival; place: number }[] = [];
+    const pending: Promise<unknown>[] = [];
+    events.forEach((event, place) => {
+      const settle = (result: EventResult): void => {
+        results[place] = result;
+      };
+      try {
+        const arrival = this.#read(event);
+        if ("status" in arrival) settle(arrival);
+        else if (!this.#lacksFields(arrival, bulk) && arrival.entrance.vet(arrival, bulk) === null)
+          ready.push({ arrival, place });
+        else
+          pending.push(this.#takeAlone(arrival, bulk).then(settle, (error) => settle(this.#failed(error))));
+      } catch (error) {
+        settle(this.#failed(error));
+      }
+    });
+    const admit = async ([entrance, group]: [Entrance, typeof ready]): Promise<void> => {
+      const arrivals = group.map(({ arrival }) => arrival);
+      const answers = await entrance.admit(arrivals, bulk).catch((error) => group.map(() => ({ error })));
+      group.forEach(({ arrival, place }, index) => {
+        results[place] = this.#resultOf(arrival, answers[index] as Answer);
+      });
+    };
+    await Promise.all([
+      ...pending,
+      ...Array.from(
+        groupBy(ready, ({ arrival }) => arrival.entrance),
+        admit,
+      ),
+    ]);
+    return results;
+  }
+
+  #read(event: unknown): Arrival | EventResult {
     if (!isRecord(event)) return rejected("expected an object with a campaign and a member_id");
     const { campaign, period: label, ...fields } = event;
     if (typeof campaign !== "string") return rejected("campaign is missing; give its name as text");
@@ -95,17 +130,30 @@ class EventIntake {
     if (!period.ok) return rejected(period.problem);
     const cleaned = this.#clean(fields);
     if ("problem" in cleaned) return rejected(cleaned.problem);
+    return { entrance, member: cleaned.member, period: period.value };
+  }
 
-    const key = { campaign, period: period.value, memberId: cleaned.member.member_id };
-    // A fan-out's rows were checked and priced as they are.
-    const member =
-      !bulk && this.#lookup?.couldAdd(cleaned.member, entrance.wanted)
-        ? await this.#lookup.complete(cleaned.member, entrance.wanted, bulk)
-        : ok<Member>(cleaned.member);
-    if (!member.ok) return this.#refuse(key, member.problem, bulk);
-    const problem = entrance.vet(member.value, key.period, bulk);
-    if (problem !== null) return this.#refuse(key, problem, bulk);
-    return { status: await entrance.admit({ member: member.value, period: key.period }, bulk), ...key };
+  /** A fan-out's rows were checked and priced as they are. */
+  #lacksFields({ entrance, member }: Arrival, bulk: boolean): boolean {
+    return !bulk && this.#lookup?.couldAdd(member, entrance.wanted) === true;
+  }
+
+  async #takeAlone(arrival: Arrival, bulk: boolean): Promise<EventResult> {
+    const { entrance } = arrival;
+    if (this.#lookup && this.#lacksFields(arrival, bulk)) {
+      const member = await this.#lookup.complete(arrival.member, entrance.wanted, bulk);
+      if (!member.ok) return this.#refuse(arrival, member.problem, bulk);
+      arrival.member = member.value;
+    }
+    const problem = entrance.vet(arrival, bulk);
+    if (problem !== null) return this.#refuse(arrival, problem, bulk);
+    const [answer] = await entrance.admit([arrival], bulk);
+    return this.#resultOf(arrival, answer as Answer);
+  }
+
+  #resultOf({ entrance, period, member }: Arrival, answer: Answer): EventResult {
+    if (typeof answer === "object") return this.#failed(answer.error);
+    return { status: answer, campaign: entrance.campaign, period, memberId: member.member_id };
   }
 
   #entrance(campaign: string): Entrance {
@@ -118,13 +166,11 @@ class EventIntake {
   }
 
   /** A redelivery is no failure, even if the member has since left or the campaign has ended. */
-  async #refuse(
-    key: { campaign: string; period: string; memberId: string },
-    problem: string,
-    bulk: boolean,
-  ): Promise<EventResult> {
+  async #refuse(arrival: Arrival, problem: string, bulk: boolean): Promise<EventResult> {
+    const { entrance, period, member } = arrival;
+    const key = { campaign: entrance.campaign, period, memberId: member.member_id };
     return (await this.#grantChecks.add(key, bulk))
-      ? { status: "already_admitted", ...key }
+      ? this.#resultOf(arrival, "already_admitted")
       : rejected(problem);
   }
 

@@ -1,4 +1,3 @@
-import type { Member } from "../audiences/member.ts";
 import { applicantsOf, type Candidate, hasEnded } from "../campaigns/admission.ts";
 import { periodOf } from "../campaigns/period.ts";
 import { Renderer } from "../campaigns/renderer.ts";
@@ -14,19 +13,24 @@ import { fail, type Result } from "../support/result.ts";
 import { Coalescer } from "./coalescer.ts";
 import { wantedFields } from "./wanted-fields.ts";
 
-type Admission = "admitted" | "already_admitted";
-type Answer = Admission | { error: unknown };
+export type Answer = "admitted" | "already_admitted" | { error: unknown };
 
-const EVENTS_PER_TRANSACTION = 500;
+/** A candidate who is ready for the ledger, so that no transaction waits while they are serialised. */
+interface Entrant extends Candidate {
+  text: string;
+}
+
+const EVENTS_PER_TRANSACTION = 2000;
 
 /** One campaign's way in for events. */
 export class Entrance {
+  readonly campaign: string;
   readonly wanted: readonly string[];
   readonly #context: Context;
   readonly #wake: () => void;
   readonly #snapshot: Snapshot;
   readonly #renderer: Renderer;
-  readonly #batches = new Coalescer<Candidate, Answer>(EVENTS_PER_TRANSACTION, (candidates, bulk) =>
+  readonly #batches = new Coalescer<Entrant, Answer>(EVENTS_PER_TRANSACTION, (candidates, bulk) =>
     this.#admitBatch(candidates, bulk),
   );
   #snapshotId: string | undefined;
@@ -34,6 +38,7 @@ export class Entrance {
   #lastPeriod: { label: string; period: Result<string> } | undefined;
 
   constructor(context: Context, campaign: string, wake: () => void) {
+    this.campaign = campaign;
     this.#context = context;
     this.#wake = wake;
     this.#snapshot = checkedSnapshot(context.config, campaign, context.clock.now());
@@ -51,7 +56,7 @@ export class Entrance {
   }
 
   /** Why this member cannot be admitted now, if there is a reason. */
-  vet(member: Member, period: string, bulk: boolean): string | null {
+  vet({ member, period }: Candidate, bulk: boolean): string | null {
     const now = this.#context.clock.now();
     const second = Math.floor(now / 1000);
     if (this.#vetter?.second !== second) {
@@ -63,42 +68,59 @@ export class Entrance {
     return this.#vetter.vet(member, period);
   }
 
-  async admit(candidate: Candidate, bulk: boolean): Promise<Admission> {
-    const answer = await this.#batches.add(candidate, bulk);
-    if (typeof answer === "object") throw answer.error;
-    return answer;
+  admit(candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
+    const entrants = candidates.map(({ member, period }) => ({
+      member,
+      period,
+      text: JSON.stringify(member),
+    }));
+    return this.#batches.addAll(entrants, bulk);
   }
 
-  async #admitBatch(candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
+  async #admitBatch(candidates: readonly Entrant[], bulk: boolean): Promise<Answer[]> {
     this.#snapshotId ??= await register(this.#context, this.#snapshot);
 
-    const firsts = new Map<string, Candidate>();
-    const firstOf = candidates.map((candidate) => {
-      const key = `${candidate.period}\n${candidate.member.member_id}`;
-      const first = firsts.get(key);
-      if (first) return first;
-      firsts.set(key, candidate);
-      return candidate;
+    const answers: Answer[] = [];
+    const byPeriod = new Map<string, Map<string, number>>();
+    const firstOf = candidates.map(({ member, period }, position) => {
+      const seen = byPeriod.get(period) ?? new Map<string, number>();
+      if (seen.size === 0) byPeriod.set(period, seen);
+      const first = seen.get(member.member_id);
+      if (first === undefined) seen.set(member.member_id, position);
+      return first ?? position;
     });
-    const cohorts = groupBy(firsts.values(), ({ period }) =>
-      this.#snapshot.grain === "event" && !bulk ? "" : period,
+    const cohorts = groupBy(
+      firstOf.filter((first, position) => first === position),
+      (position) =>
+        this.#snapshot.grain === "event" && !bulk ? "" : (candidates[position] as Entrant).period,
     );
-
-    const answers = new Map<Candidate, Answer>();
-    for (const [cohort, group] of cohorts) {
-      const written = await this.#write(cohort, group, bulk);
-      for (const [index, candidate] of group.entries()) answers.set(candidate, written[index] as Answer);
+    for (const [cohort, positions] of cohorts) {
+      const written = await this.#write(
+        cohort,
+        positions.map((position) => candidates[position] as Entrant),
+        bulk,
+      );
+      positions.forEach((position, index) => {
+        answers[position] = written[index] as Answer;
+      });
     }
-    return firstOf.map((first, index) => {
-      const answer = answers.get(first) as Answer;
-      return answer === "admitted" && first !== candidates[index] ? "already_admitted" : answer;
+    return firstOf.map((first, position) => {
+      const answer = answers[first] as Answer;
+      return answer === "admitted" && first !== position ? "already_admitted" : answer;
     });
   }
 
-  async #write(cohort: string, candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
+  async #write(cohort: string, candidates: readonly Entrant[], bulk: boolean): Promise<Answer[]> {
     const registered = { snapshot: this.#snapshot, snapshotId: this.#snapshotId as string };
     try {
-      const batch = { cohort, applicants: applicantsOf(candidates), urgent: !bulk };
+      const batch = {
+        cohort,
+        applicants: applicantsOf(
+          candidates,
+          candidates.map(({ text }) => text),
+        ),
+        urgent: !bulk,
+      };
       const admitted = await admit(this.#context, registered, batch, () => candidates);
       if (admitted.includes(true)) this.#wake();
       return admitted.map((isNew) => (isNew ? "admitted" : "already_admitted"));

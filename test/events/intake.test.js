@@ -97,14 +97,14 @@ test("a redelivery is already admitted even after the coupon's last day", async 
 test("calls made together share bounded transactions, and bulk events go behind", async () => {
   const { intake, context } = await openIntake(await shop());
   const admit = vi.spyOn(context.ledger.grants, "admit");
-  const many = Array.from({ length: 700 }, (_, n) => named(`bulk${n}`));
+  const many = Array.from({ length: 2200 }, (_, n) => named(`bulk${n}`));
   await Promise.all([
     intake.submit(many, { bulk: true }),
     ...["a", "b"].map((id) => intake.submit([named(id)])),
   ]);
   expect(admit.mock.calls.map(([{ urgent, applicants }]) => [urgent, applicants.ids.length])).toEqual([
     [true, 2],
-    [false, 500],
+    [false, 2000],
     [false, 200],
   ]);
 });

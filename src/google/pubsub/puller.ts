@@ -49,12 +49,14 @@ export class Puller {
   readonly #acks: AckQueue;
   readonly #nacks: AckQueue;
   readonly #renewals: AckQueue;
-  readonly #held = new Set<PulledMessage>();
+  /** By the batch: a set of single messages would keep the garbage collector busy. */
+  readonly #held = new Set<readonly PulledMessage[]>();
   readonly #handling = new Set<Promise<void>>();
   readonly #stopping = new AbortController();
   readonly #closed = new AbortController();
   readonly #loops: Promise<unknown>;
   #arrived: PulledMessage[] = [];
+  #heldMessages = 0;
   #heldBytes = 0;
   #stream: Stream | undefined;
   #wait = FIRST_RECONNECT_MS;
@@ -87,7 +89,7 @@ export class Puller {
     this.#stream?.cancel();
     await this.#loops;
     await this.#renewals.flushed();
-    this.#nacks.add([...this.#held].map(({ ackId }) => ackId));
+    this.#nacks.add(this.#heldIds());
     await this.#nacks.flushed();
     await this.#client.close();
   }
@@ -153,7 +155,7 @@ export class Puller {
       if (signal.aborted) return;
       // An empty request keeps proxies from closing a quiet stream.
       this.#stream?.write({});
-      this.#renewals.add([...this.#held].map(({ ackId }) => ackId));
+      this.#renewals.add(this.#heldIds());
       await this.#renewals.flushed();
     }
   }
@@ -169,20 +171,26 @@ export class Puller {
         publishedAt: Number(message?.publishTime?.seconds ?? 0) * 1000,
       };
       this.#arrived.push(pulled);
-      this.#held.add(pulled);
+      this.#heldMessages++;
       this.#heldBytes += pulled.data.length;
     }
     if (this.#full) this.#stream?.pause();
   }
 
+  #heldIds(): string[] {
+    return [...this.#held, this.#arrived].flat().map(({ ackId }) => ackId);
+  }
+
   get #full(): boolean {
-    return this.#held.size >= this.#options.maxMessages || this.#heldBytes >= this.#options.maxBytes;
+    return this.#heldMessages >= this.#options.maxMessages || this.#heldBytes >= this.#options.maxBytes;
   }
 
   #dispatch(): void {
     const batch = this.#arrived;
     this.#arrived = [];
-    if (batch.length === 0 || this.#stopping.signal.aborted) return;
+    if (batch.length === 0) return;
+    this.#held.add(batch);
+    if (this.#stopping.signal.aborted) return;
     const handled = this.#handle(batch)
       .catch(this.#options.fail)
       .finally(() => this.#handling.delete(handled));
@@ -191,22 +199,23 @@ export class Puller {
 
   async #handle(batch: PulledMessage[]): Promise<void> {
     const settled = await this.#options.handle(batch);
+    this.#held.delete(batch);
     this.#release(
       batch.filter((_, index) => settled[index]),
       this.#acks,
     );
     const refused = batch.filter((_, index) => !settled[index]);
     if (refused.length === 0) return;
+    this.#held.add(refused);
     await sleep(this.#options.clock, NACK_DELAY_MS, this.#stopping.signal);
     // A nack now could bring them back to this very stream. `close` sends it once that has ended.
     if (!this.#stopping.signal.aborted) this.#release(refused, this.#nacks);
   }
 
   #release(messages: readonly PulledMessage[], queue: AckQueue): void {
-    for (const message of messages) {
-      this.#held.delete(message);
-      this.#heldBytes -= message.data.length;
-    }
+    this.#held.delete(messages);
+    this.#heldMessages -= messages.length;
+    for (const { data } of messages) this.#heldBytes -= data.length;
     queue.add(messages.map(({ ackId }) => ackId));
     if (!this.#full) this.#stream?.resume();
   }
