@@ -35,9 +35,12 @@ export function memberCleaner(options: ReadOptions): (record: unknown) => Cleane
   const cleanerFor = rowCleaners(options);
   const nameOf = fieldNamer(options.columns);
   const shapes = new Map<string, ReturnType<typeof cleanerFor>>();
+  let last: { keys: string[]; clean: ReturnType<typeof cleanerFor> } | undefined;
   return (record) => {
     if (!isRecord(record)) return { problem: "expected an object with a member_id" };
     const keys = Object.keys(record);
+    if (last?.keys.length === keys.length && last.keys.every((key, at) => key === keys[at]))
+      return last.clean(Object.values(record));
     if (keys.length > MAX_FIELDS) return { problem: `there are more than ${MAX_FIELDS} fields` };
     const shape = JSON.stringify(keys);
     if (shape.length > MAX_ROW_LENGTH) return { problem: ROW_TOO_LONG };
@@ -47,6 +50,7 @@ export function memberCleaner(options: ReadOptions): (record: unknown) => Cleane
       clean = cleanerFor(keys.map(nameOf));
       shapes.set(shape, clean);
     }
+    last = { keys, clean };
     return clean(Object.values(record));
   };
 }

@@ -103,9 +103,12 @@ create view ichido.granted as
     coalesce(g.amount, other.amount)::float8 as amount,
     coalesce(g.currency, other.currency) as currency,
     ichido.to_ms(coalesce(g.expires_at, other.expires_at)) as expires_at,
-    case when other.id is null then ichido.coupon_extras(g) else ichido.coupon_extras(other) end as extras
+    case when other.id is null then ichido.coupon_extras(g) else other.extras end as extras
   from ichido.grants g
-    left join ichido.grants other on other.id = g.coupon_grant_id;
+    left join lateral (
+      select o.id, o.code, o.amount, o.currency, o.expires_at, ichido.coupon_extras(o) as extras
+      from ichido.grants o where g.coupon_grant_id is not null and o.id = g.coupon_grant_id limit 1
+    ) other on true;
 
 -- The facts that admission is decided on. With `writing` it takes the campaign's lock first.
 create function ichido.admission_facts(

@@ -70,28 +70,33 @@ create function ichido.follow_deliveries() returns trigger language plpgsql as $
 declare
   moves ichido.tallies[];
 begin
-  -- 200 ids keep an entry below the size at which PostgreSQL would compress it.
-  insert into ichido.queue (due_at, ready_at, cohort_id, message, priority, channel, grant_ids)
-  select coalesce(due_at, '-infinity'), coalesce(due_at, min(updated_at)), cohort_id, message,
-    case when urgent then 0 when due_at is not null then 1 else 2 end, channel, array_agg(grant_id)
-  from new_rows
-  where state = 'pending'
-  group by grant_id / 200, cohort_id, message, urgent, due_at, channel
-  order by grant_id / 200;
-
   moves := array(
     select (cohort_id, channel, state, coalesce(reason, ''), 0, count(*))::ichido.tallies
     from new_rows group by cohort_id, channel, state, reason
   );
+
+  if exists (select from unnest(moves) where state = 'pending') then
+    -- 200 ids keep an entry below the size at which PostgreSQL would compress it.
+    insert into ichido.queue (due_at, ready_at, cohort_id, message, priority, channel, grant_ids)
+    select coalesce(due_at, '-infinity'), coalesce(due_at, min(updated_at)), cohort_id, message,
+      case when urgent then 0 when due_at is not null then 1 else 2 end, channel, array_agg(grant_id)
+    from new_rows
+    where state = 'pending'
+    group by grant_id / 200, cohort_id, message, urgent, due_at, channel
+    order by grant_id / 200;
+  end if;
+
   if tg_op = 'UPDATE' then
+    if exists (select from unnest(moves) where reason <> '') then
+      insert into ichido.history (grant_id, at, state, message, channel, reason, detail)
+      select grant_id, updated_at, state, message, channel, reason, detail
+      from new_rows
+      where reason is not null and state <> 'sending';
+    end if;
     moves := moves || array(
       select (cohort_id, channel, state, coalesce(reason, ''), 0, -count(*))::ichido.tallies
       from old_rows group by cohort_id, channel, state, reason
     );
-    insert into ichido.history (grant_id, at, state, message, channel, reason, detail)
-    select grant_id, updated_at, state, message, channel, reason, detail
-    from new_rows
-    where reason is not null and state <> 'sending';
   end if;
 
   -- One statement in key order, so two writers on a shard cannot deadlock.
@@ -112,7 +117,9 @@ create trigger follow_updates after update on ichido.deliveries
   for each statement execute function ichido.follow_deliveries();
 
 -- The hot statements are functions because their plans are then cached, even behind a pooler.
--- Their settings pin those plans to index lookups, whatever the statistics of a young table say.
+-- A plan that was made for a young table must still suit it when it is large. So their settings rule out
+-- table scans, and they join by `lateral` or `between`: given `=`, the planner may walk a whole index.
+-- Arrays are unnested in a select list, which unlike a from clause does not copy them first.
 
 create function ichido.commit_admission(
   cohort int, snapshot int, run int, page int, is_urgent boolean, now_ms float8, coupon_currency text,
@@ -141,15 +148,18 @@ begin
     id, admitted_at, campaign_id, snapshot_id, run_id, member_id, period, member, variant,
     code, currency, amount, expires_at, percent, min_spend, closed, coupon_grant_id
   )
-  select first_id + g.position - 1, at, campaign, snapshot, run, g.member_id, g.period, g.member, g.variant,
+  select g.id, at, campaign, snapshot, run, g.member_id, g.period, g.member, g.variant,
     g.code, case when g.code is not null then coupon_currency end, g.amount, ichido.to_time(g.expiry),
     g.percent, g.min_spend, g.closed, g.coupon_grant_id
-  from unnest(member_ids, periods, members, variants, codes, amounts, expiries, percents, min_spends, closings, coupon_grant_ids)
-    with ordinality as g (member_id, period, member, variant, code, amount, expiry, percent, min_spend, closed, coupon_grant_id, position);
+  from (
+    select generate_series(first_id, first_id + cardinality(member_ids) - 1),
+      unnest(member_ids), unnest(periods), unnest(members), unnest(variants), unnest(codes), unnest(amounts),
+      unnest(expiries), unnest(percents), unnest(min_spends), unnest(closings), unnest(coupon_grant_ids)
+  ) as g (id, member_id, period, member, variant, code, amount, expiry, percent, min_spend, closed, coupon_grant_id);
 
   insert into ichido.deliveries (grant_id, updated_at, cohort_id, snapshot_id, state, message, urgent, channel, reason)
-  select first_id + d.position, at, cohort, snapshot, d.state, d.message, is_urgent, d.channel, d.reason
-  from unnest(grant_positions, messages, channels, states, reasons) as d (position, message, channel, state, reason);
+  select first_id + unnest(grant_positions), at, cohort, snapshot, unnest(states), unnest(messages), is_urgent,
+    unnest(channels), unnest(reasons);
 end $$;
 
 -- Writes deliveries' next states, each only if the row still carries the given token.
@@ -159,7 +169,7 @@ create function ichido.write_deliveries(
   due_times float8[], uncertain_times float8[], reasons text[], details text[], provider_ids text[]
 ) returns int
 language plpgsql set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off
-set plan_cache_mode = force_generic_plan as $$
+set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
   written int;
   at timestamptz := ichido.to_time(now_ms);
@@ -169,12 +179,12 @@ begin
     snapshot_id = c.snapshot_id, attempts = c.attempts, due_at = ichido.to_time(c.due_at),
     uncertain_since = ichido.to_time(c.uncertain_since), reason = c.reason, detail = c.detail,
     provider_id = c.provider_id
-  from unnest(
-    tokens, grant_ids, messages, states, channels, snapshot_ids, attempt_counts,
-    due_times, uncertain_times, reasons, details, provider_ids
+  from (
+    select unnest(tokens), unnest(grant_ids), unnest(messages), unnest(states), unnest(channels), unnest(snapshot_ids),
+      unnest(attempt_counts), unnest(due_times), unnest(uncertain_times), unnest(reasons), unnest(details), unnest(provider_ids)
   ) as c (token, grant_id, message, state, channel, snapshot_id, attempts,
     due_at, uncertain_since, reason, detail, provider_id)
-  where d.grant_id = c.grant_id and d.message = c.message and d.token is not distinct from c.token;
+  where d.grant_id between c.grant_id and c.grant_id and d.message = c.message and d.token is not distinct from c.token;
   get diagnostics written = row_count;
   return written;
 end $$;

@@ -68,6 +68,8 @@ declare
   entry ichido.queue;
   taken bigint[];
   ids bigint[] := '{}';
+  firsts bigint[] := '{}';
+  lasts bigint[] := '{}';
   messages smallint[] := '{}';
   emptied bigint[] := '{}';
 begin
@@ -99,7 +101,16 @@ begin
     exit when not found;
     taken := entry.grant_ids[:most - cardinality(ids)];
     ids := ids || taken;
-    messages := messages || array_fill(entry.message, array[cardinality(taken)]);
+    -- Ids that run on without a gap are read as one range.
+    if taken = array(select generate_series(taken[1], taken[1] + cardinality(taken) - 1)) then
+      firsts := firsts || taken[1];
+      lasts := lasts || taken[cardinality(taken)];
+      messages := messages || entry.message;
+    else
+      firsts := firsts || taken;
+      lasts := lasts || taken;
+      messages := messages || array_fill(entry.message, array[cardinality(taken)]);
+    end if;
     if cardinality(taken) = cardinality(entry.grant_ids) then
       emptied := emptied || entry.id;
     else
@@ -116,8 +127,8 @@ begin
     with claimed as (
       update ichido.deliveries d
       set state = 'sending', token = claim_token, updated_at = at
-      from unnest(ids, messages) as wanted (grant_id, message)
-      where d.grant_id = wanted.grant_id and d.message = wanted.message
+      from unnest(firsts, lasts, messages) as wanted (first_id, last_id, message)
+      where d.grant_id between wanted.first_id and wanted.last_id and d.message = wanted.message
         and d.state = 'pending' and d.channel = claim_channel and (d.due_at is null or d.due_at <= at)
       returning d.grant_id, d.urgent, d.message, d.snapshot_id, d.attempts, d.due_at, d.uncertain_since
     )

@@ -66,7 +66,7 @@ create trigger follow_updates after update on ichido.grants
 
 create function ichido.change_coupons(changes json) returns void
 language plpgsql set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off
-set plan_cache_mode = force_generic_plan as $$
+set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
   with change as (
     select * from json_to_recordset(changes) as c (
@@ -80,5 +80,5 @@ begin
   update ichido.grants g
   set code = c.code, closed = c.closed, expires_at = ichido.to_time(c."expiresAt"),
     reissued_at = ichido.to_time(c."reissuedAt"), order_id = c."orderId", discount = c.discount
-  from change c where g.id = c.id;
+  from change c where g.id between c.id and c.id;
 end $$;
