@@ -30,7 +30,7 @@ export interface SenderEvents {
 }
 
 /** On a deduplicating channel, this much work is claimed ahead so that the provider never waits for the ledger. */
-const LOOKAHEAD_MS = 100;
+const LOOKAHEAD_MS = 150;
 /** More is, where claims take long: the ledger is far away, or consent must be looked up. */
 const CLAIMS_AHEAD = 3;
 const LONGEST_LOOKAHEAD_MS = FRESH_MS / 2;
@@ -53,6 +53,7 @@ export class Sender {
   #recentSince = 0;
   #recentlyFinished = 0;
   #cancelAlarm: (() => void) | undefined;
+  #advancing = false;
   #stopping = false;
 
   constructor(route: Route, place: Workplace, events: SenderEvents) {
@@ -67,7 +68,7 @@ export class Sender {
     this.recorder = new Recorder({
       ...place,
       // Without deduplication an unrecorded outcome keeps a slot idle, so it waits less.
-      lingerMs: policy.dedupeWindowMs > 0 ? 25 : 10,
+      lingerMs: policy.dedupeWindowMs > 0 ? 50 : 10,
       onRecorded: (deliveries) => {
         this.#unsettled -= deliveries.length;
         place.observer.recorded?.(deliveries);
@@ -197,7 +198,17 @@ export class Sender {
     this.#place.observer.attempted?.(name, outcome, now - startedAt);
     batch.onTrial?.(outcome);
     if (hold) this.#events.onTrip(hold);
-    this.advance();
+    this.#advanceSoon();
+  }
+
+  /** Reading all the replies and then making all the requests suits the processor's caches better than taking turns. */
+  #advanceSoon(): void {
+    if (this.#advancing) return;
+    this.#advancing = true;
+    this.#place.clock.after(0, () => {
+      this.#advancing = false;
+      this.#guarded(() => this.advance());
+    });
   }
 
   #forgo({ lease }: Batch, next: Delivery): void {

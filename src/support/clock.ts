@@ -3,7 +3,7 @@ export interface Clock {
   now(): number;
   /** Milliseconds from any origin; never goes back. */
   elapsed(): number;
-  /** Calls `action` once, later. Returns a function that cancels it. */
+  /** Calls `action` once, later: with no delay, when waiting input has been read. Returns a function that cancels it. */
   after(delayMs: number, action: () => void): () => void;
 }
 
@@ -14,6 +14,10 @@ export const systemClock: Clock = {
   now: () => Date.now(),
   elapsed: () => performance.now(),
   after(delayMs, action) {
+    if (delayMs === 0) {
+      const immediate = setImmediate(action);
+      return () => clearImmediate(immediate);
+    }
     const timer = setTimeout(action, delayMs);
     return () => clearTimeout(timer);
   },

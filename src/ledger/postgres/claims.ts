@@ -3,15 +3,16 @@ import type { Delivery } from "../../delivery/delivery.ts";
 import type { Claimed } from "../../delivery/screening.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import type { ClaimStore, TakeBack } from "../claim-store.ts";
-import { DELIVERY_COLUMNS, type GrantRow, grantFrom } from "./rows.ts";
+import { DELIVERY_COLUMNS, grantFrom, type SharedColumns } from "./rows.ts";
 import { writeDeliveries } from "./write-deliveries.ts";
 
-/** Deliveries that are alike, with a line each in `grant_ids`, `members` and `codes`. */
-interface ClaimedGroup extends Omit<GrantRow, "member" | "code"> {
+/** Deliveries that are alike, with a line each in `grant_ids`, `members`, `codes` and `amounts`. */
+interface ClaimedGroup extends SharedColumns {
   size: number;
   grant_ids: string;
   members: string;
   codes: string;
+  amounts: string;
   message: number;
   snapshot_id: number;
   attempts: number;
@@ -99,10 +100,15 @@ function* unpack(groups: readonly ClaimedGroup[], channel: string): Generator<Cl
     const grantIds = group.grant_ids.split("\n");
     const members = group.members.split("\n");
     const codes = group.codes.split("\n");
+    const amounts = group.amounts.split("\n");
     const snapshotId = String(group.snapshot_id);
     for (let at = 0; at < group.size; at++) {
       yield {
-        grant: grantFrom(group, members[at] as string, codes[at] || null),
+        grant: grantFrom(group, {
+          member: members[at] as string,
+          code: codes[at] || null,
+          amount: amounts[at] ? Number(amounts[at]) : null,
+        }),
         consent: undefined,
         capped: false,
         delivery: {

@@ -119,7 +119,9 @@ export function postgresCoupons(database: Database): CouponStore {
          where g.id = any (array(select ${firstOpenOf("wanted")} from unnest($4::text[]) as wanted))`,
         [campaign, now, expiringBy, memberIds],
       );
-      return new Map(rows.map((row) => [row.member_id, { ...couponFrom(row, row.code), ofGrant: row.id }]));
+      return new Map(
+        rows.map((row) => [row.member_id, { ...couponFrom(row, row.code, row.amount), ofGrant: row.id }]),
+      );
     },
 
     async *holders({ campaign, now, expiringBy }) {
@@ -145,7 +147,7 @@ function recordFrom(row: RecordRow): CouponRecord {
     campaign,
     period,
     memberId,
-    coupon: couponFrom(row, row.code),
+    coupon: couponFrom(row, row.code, row.amount),
     orderId,
     discount,
     events,

@@ -3,14 +3,23 @@ import type { DeliveryKey } from "../../delivery/reference.ts";
 import type { Database } from "../../postgres/database.ts";
 import type { Entry, RecordStore, Selection } from "../record-store.ts";
 import { campaignRanges, grantRange, memberRanges, type Range } from "./ranges.ts";
-import { COHORTS_IN_SCOPE, DELIVERY_COLUMNS, deliveryFrom, type GrantRow, grantFrom } from "./rows.ts";
+import {
+  COHORTS_IN_SCOPE,
+  DELIVERY_COLUMNS,
+  deliveryFrom,
+  grantFrom,
+  type OwnColumns,
+  type SharedColumns,
+} from "./rows.ts";
 import { type Write, writeDeliveries } from "./write-deliveries.ts";
 
-type EntryRow = Delivery & GrantRow & { token: string | null; admitted_at: number; updated_at: number };
+type EntryRow = Delivery &
+  SharedColumns &
+  OwnColumns & { token: string | null; admitted_at: number; updated_at: number };
 
 const ENTRIES = `
   select ${DELIVERY_COLUMNS}, d.token, ichido.to_ms(d.updated_at) as updated_at,
-    g.period, g.member, g.variant, g.erased, g.of_grant, g.code, g.amount, g.currency, g.expires_at, g.extras,
+    g.period, g.member, g.variant, g.erased, g.of_grant, g.code, g.amount::float8, g.currency, g.expires_at, g.extras,
     ichido.to_ms(g.admitted_at) as admitted_at
   from ichido.deliveries d, lateral (select * from ichido.granted where id = d.grant_id limit 1) g
   where d.grant_id between $1 and $2 and ($7::int is null or d.message = $7)
@@ -113,6 +122,6 @@ function entryValues({ first, last }: Range, selection: Partial<Selection & Deli
 }
 
 function entryFrom(row: EntryRow, { campaign, cohort }: Range): Entry {
-  const grant = Object.assign(grantFrom(row, row.member, row.code), { admittedAt: row.admitted_at });
+  const grant = Object.assign(grantFrom(row, row), { admittedAt: row.admitted_at });
   return { campaign, cohort, grant, delivery: deliveryFrom(row), updatedAt: row.updated_at };
 }

@@ -43,45 +43,50 @@ export function deliveryFrom(row: Delivery): Delivery {
   };
 }
 
-export interface CouponRow {
-  code: string;
-  amount: number | null;
+interface CouponTermsRow {
   currency: string;
   expires_at: number | null;
   extras: Partial<Coupon> | null;
 }
 
+export interface CouponRow extends CouponTermsRow {
+  code: string;
+  amount: number | null;
+}
+
 export function couponFrom(
-  { amount, currency, expires_at: expiresAt, extras }: Omit<CouponRow, "code">,
+  { currency, expires_at: expiresAt, extras }: CouponTermsRow,
   code: string,
+  amount: number | null,
 ): Coupon {
   const coupon = { code, amount, currency, expiresAt };
   return extras ? Object.assign(coupon, extras) : coupon;
 }
 
-/** A row of `ichido.granted`. */
-export interface GrantRow extends Omit<CouponRow, "code"> {
-  code: string | null;
+/** The columns of `ichido.granted` that many grants have in common. */
+export interface SharedColumns extends CouponTermsRow {
   period: string;
-  member: string;
   variant: string | null;
   erased: boolean;
   of_grant: string | null;
 }
 
-export function grantFrom(
-  row: Omit<GrantRow, "member" | "code">,
-  member: string,
-  code: string | null,
-): Grant {
-  const coupon = code === null ? null : couponFrom(row, code);
-  if (coupon && row.of_grant) coupon.ofGrant = row.of_grant;
+/** Those that differ from member to member. */
+export interface OwnColumns {
+  member: string;
+  code: string | null;
+  amount: number | null;
+}
+
+export function grantFrom(shared: SharedColumns, { member, code, amount }: OwnColumns): Grant {
+  const coupon = code === null ? null : couponFrom(shared, code, amount);
+  if (coupon && shared.of_grant) coupon.ofGrant = shared.of_grant;
   return {
-    period: row.period,
+    period: shared.period,
     member: JSON.parse(member),
     coupon,
-    variant: row.variant ?? undefined,
-    erased: row.erased || undefined,
+    variant: shared.variant ?? undefined,
+    erased: shared.erased || undefined,
   };
 }
 

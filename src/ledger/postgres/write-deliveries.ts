@@ -17,6 +17,25 @@ export interface WriteOptions {
   finished?: readonly string[];
 }
 
+/** The same write, to the grants from its own up to `lastId`. */
+interface Span extends Write {
+  lastId: string;
+}
+
+/** All that is written besides the grant's id, in the order of the function's parameters. */
+const COLUMNS = [
+  ["message", "smallint"],
+  ["state", "ichido.delivery_state"],
+  ["channel", "text"],
+  ["snapshotId", "int"],
+  ["attempts", "smallint"],
+  ["dueAt", "float8"],
+  ["uncertainSince", "float8"],
+  ["reason", "text"],
+  ["detail", "text"],
+  ["providerId", "text"],
+] as const satisfies [keyof Delivery, string][];
+
 /** The one way in which a delivery changes, apart from being claimed. Returns how many did. */
 export async function writeDeliveries(
   sql: Sql,
@@ -24,26 +43,41 @@ export async function writeDeliveries(
   options: WriteOptions,
 ): Promise<number> {
   const p = new Parameters();
-  const deliveries = writes.map(({ delivery }) => delivery);
+  const spans = spansOf(writes);
   const rows = await sql.query<{ written: number }>(
     `with ended as (delete from ichido.claims where token = any (${p.value(options.finished ?? [])}))
      select ichido.write_deliveries(
        ${p.value(options.now)},
        ${p.value(options.keepToken ?? false)},
-       ${p.column("uuid", writes, ({ token }) => token)},
-       ${p.column("bigint", deliveries, ({ grantId }) => grantId)},
-       ${p.column("smallint", deliveries, ({ message }) => message)},
-       ${p.column("ichido.delivery_state", deliveries, ({ state }) => state)},
-       ${p.column("text", deliveries, ({ channel }) => channel)},
-       ${p.column("int", deliveries, ({ snapshotId }) => snapshotId)},
-       ${p.column("smallint", deliveries, ({ attempts }) => attempts)},
-       ${p.column("float8", deliveries, ({ dueAt }) => dueAt)},
-       ${p.column("float8", deliveries, ({ uncertainSince }) => uncertainSince)},
-       ${p.column("text", deliveries, ({ reason }) => reason)},
-       ${p.column("text", deliveries, ({ detail }) => detail)},
-       ${p.column("text", deliveries, ({ providerId }) => providerId)}
+       ${p.column("uuid", spans, ({ token }) => token)},
+       ${p.column("bigint", spans, ({ delivery }) => delivery.grantId)},
+       ${p.column("bigint", spans, ({ lastId }) => lastId)},
+       ${COLUMNS.map(([field, type]) => p.column(type, spans, ({ delivery }) => delivery[field]))}
      ) as written`,
     p.values,
   );
   return onlyRow(rows).written;
+}
+
+/** Neighbours in a run mostly end alike, and a range of them is found with one index lookup. */
+function spansOf(writes: readonly Write[]): Span[] {
+  const ordered = writes
+    .map((write) => ({ write, id: Number(write.delivery.grantId) }))
+    .sort((a, b) => a.write.delivery.message - b.write.delivery.message || a.id - b.id);
+  const spans: Span[] = [];
+  let lastId = Number.NaN;
+  for (const { write, id } of ordered) {
+    const { token, delivery } = write;
+    const span = spans.at(-1);
+    const follows = Number.isSafeInteger(id) && id === lastId + 1;
+    if (
+      follows &&
+      span?.token === token &&
+      COLUMNS.every(([field]) => span.delivery[field] === delivery[field])
+    )
+      span.lastId = delivery.grantId;
+    else spans.push({ token, delivery, lastId: delivery.grantId });
+    lastId = id;
+  }
+  return spans;
 }

@@ -100,7 +100,7 @@ create view ichido.granted as
   select g.id, g.admitted_at, g.period, g.member, g.variant, g.erased_at is not null as erased,
     g.coupon_grant_id as of_grant,
     coalesce(g.code, other.code) as code,
-    coalesce(g.amount, other.amount)::float8 as amount,
+    coalesce(g.amount, other.amount) as amount,
     coalesce(g.currency, other.currency) as currency,
     ichido.to_ms(coalesce(g.expires_at, other.expires_at)) as expires_at,
     case when other.id is null then ichido.coupon_extras(g) else other.extras end as extras

@@ -162,9 +162,9 @@ begin
     unnest(channels), unnest(reasons);
 end $$;
 
--- Writes deliveries' next states, each only if the row still carries the given token.
+-- Writes the next states of ranges of deliveries, each only if the row still carries the given token.
 create function ichido.write_deliveries(
-  now_ms float8, keep_token boolean, tokens uuid[], grant_ids bigint[], messages smallint[],
+  now_ms float8, keep_token boolean, tokens uuid[], first_ids bigint[], last_ids bigint[], messages smallint[],
   states ichido.delivery_state[], channels text[], snapshot_ids int[], attempt_counts smallint[],
   due_times float8[], uncertain_times float8[], reasons text[], details text[], provider_ids text[]
 ) returns int
@@ -180,11 +180,12 @@ begin
     uncertain_since = ichido.to_time(c.uncertain_since), reason = c.reason, detail = c.detail,
     provider_id = c.provider_id
   from (
-    select unnest(tokens), unnest(grant_ids), unnest(messages), unnest(states), unnest(channels), unnest(snapshot_ids),
-      unnest(attempt_counts), unnest(due_times), unnest(uncertain_times), unnest(reasons), unnest(details), unnest(provider_ids)
-  ) as c (token, grant_id, message, state, channel, snapshot_id, attempts,
+    select unnest(tokens), unnest(first_ids), unnest(last_ids), unnest(messages), unnest(states), unnest(channels),
+      unnest(snapshot_ids), unnest(attempt_counts), unnest(due_times), unnest(uncertain_times), unnest(reasons),
+      unnest(details), unnest(provider_ids)
+  ) as c (token, first_id, last_id, message, state, channel, snapshot_id, attempts,
     due_at, uncertain_since, reason, detail, provider_id)
-  where d.grant_id between c.grant_id and c.grant_id and d.message = c.message and d.token is not distinct from c.token;
+  where d.grant_id between c.first_id and c.last_id and d.message = c.message and d.token is not distinct from c.token;
   get diagnostics written = row_count;
   return written;
 end $$;

@@ -47,15 +47,15 @@ create function ichido.due_backlog() returns bigint language sql stable
       and cohort_id not in (select id from ichido.paused_cohorts)
   );
 
--- Deliveries that are alike share a row of the result, with a line each in grant_ids, members and codes.
+-- Deliveries that are alike share a row of the result, with a line each in grant_ids, members, codes and amounts.
 create function ichido.claim(
   claim_token uuid, claim_channel text, most int, now_ms float8, lease_ms int, is_repeatable boolean,
   claim_host text, claim_pid int, only_campaign text, only_periods text[], trial text
 ) returns table (
-  size int, grant_ids text, members text, codes text,
+  size int, grant_ids text, members text, codes text, amounts text,
   message smallint, snapshot_id int, attempts smallint, due_at float8, uncertain_since float8,
   period text, variant text, erased boolean, of_grant bigint,
-  amount float8, currency text, expires_at float8, extras json, no_opt_outs boolean
+  currency text, expires_at float8, extras json, no_opt_outs boolean
 )
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off
 set enable_hashjoin = off set enable_mergejoin = off set jit = off set plan_cache_mode = force_generic_plan as $$
@@ -133,12 +133,13 @@ begin
       returning d.grant_id, d.urgent, d.message, d.snapshot_id, d.attempts, d.due_at, d.uncertain_since
     )
     select count(*)::int, string_agg(grant_id::text, E'\n'), string_agg(member, E'\n'), string_agg(coalesce(code, ''), E'\n'),
+      string_agg(coalesce(amount::text, ''), E'\n'),
       message, snapshot_id, attempts, ichido.to_ms(due_at), ichido.to_ms(uncertain_since),
-      period, variant, erased, of_grant, amount, currency, expires_at, extras::text::json,
+      period, variant, erased, of_grant, currency, expires_at, extras::text::json,
       (select not exists (select from ichido.opt_outs where removed_at is null))
     from claimed, lateral (select * from ichido.granted where id = grant_id offset 0) g
     group by urgent, message, snapshot_id, attempts, due_at, uncertain_since,
-      period, variant, erased, of_grant, amount, currency, expires_at, extras::text
+      period, variant, erased, of_grant, currency, expires_at, extras::text
     order by urgent desc, due_at, min(grant_id), message;
 
   if found then
