@@ -39,7 +39,7 @@ export interface Staging {
 }
 
 /** A page is admitted in one transaction. */
-const PAGE_ROWS = 2000;
+export const PAGE_ROWS = 4000;
 const PAGE_CHARACTERS = 1_000_000;
 
 /** Reads an audience into the ledger. One page is filled while the last is written; no more is held. */

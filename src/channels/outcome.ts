@@ -1,3 +1,5 @@
+import { messageOf } from "../support/errors.ts";
+
 /** Why a provider certainly did not take a message that it may take later. */
 export type RetryCause =
   /** No connection was made, so nothing was written. */
@@ -22,3 +24,9 @@ export type Outcome =
   | { kind: "rejected"; detail: string; deadAddress?: boolean | undefined }
   /** The provider may or may not have it. */
   | { kind: "unknown"; detail: string };
+
+/** A channel that throws may have sent first. */
+export const outcomeOfError = (error: unknown): Outcome => ({
+  kind: "unknown",
+  detail: `the channel threw: ${messageOf(error)}`,
+});

@@ -134,7 +134,7 @@ export function webhookType(
         body: null,
       };
       return {
-        send: channel.send,
+        ...channel,
         async probe() {
           const result = await healthClient.exchange(check);
           return asProbeOutcome(

@@ -8,6 +8,8 @@ import { createProgram } from "./program.ts";
 setFlagsFromString("--heap-growing-percent=100");
 // V8 takes requests in flight for long-lived data and makes them in the old generation, which is dear to collect.
 setFlagsFromString("--no-allocation-site-pretenuring");
+// Little survives a minor collection, so helper threads cost more than they save.
+setFlagsFromString("--no-parallel-scavenge");
 
 // A reader such as `head` may close the pipe early. That must not cut a run short.
 for (const stream of [process.stdout, process.stderr]) {

@@ -1,6 +1,5 @@
 import type { Channel, Outgoing } from "../channels/channel.ts";
-import type { Outcome } from "../channels/outcome.ts";
-import { messageOf } from "../support/errors.ts";
+import { type Outcome, outcomeOfError } from "../channels/outcome.ts";
 
 interface Call {
   /** Its place among the calls in flight, or -1 once it has its outcome. */
@@ -32,7 +31,14 @@ export class WatchedChannel {
   send(outgoing: Outgoing<unknown>, startedAt: number, onOutcome: Call["onOutcome"]): void {
     const call = { index: this.#calls.length, startedAt, onOutcome };
     this.#calls.push(call);
-    void this.#watch(call, outgoing);
+    const finish = (outcome: Outcome): void => this.#finish(call, outcome);
+    try {
+      if (this.#channel.dispatch) this.#channel.dispatch(outgoing, finish);
+      else
+        Promise.resolve(this.#channel.send(outgoing)).then(finish, (error) => finish(outcomeOfError(error)));
+    } catch (error) {
+      queueMicrotask(() => finish(outcomeOfError(error)));
+    }
   }
 
   /** Gives up on calls that are past their deadline. One sweep is far cheaper than a timer for each. */
@@ -43,16 +49,6 @@ export class WatchedChannel {
       if (elapsed - call.overdueSince < OVERRUN_MS) continue;
       this.#finish(call, { kind: "unknown", detail: "the channel did not answer within its timeout" });
     }
-  }
-
-  async #watch(call: Call, outgoing: Outgoing<unknown>): Promise<void> {
-    let outcome: Outcome;
-    try {
-      outcome = await this.#channel.send(outgoing);
-    } catch (error) {
-      outcome = { kind: "unknown", detail: `the channel threw: ${messageOf(error)}` };
-    }
-    this.#finish(call, outcome);
   }
 
   #finish(call: Call, outcome: Outcome): void {

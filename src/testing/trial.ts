@@ -53,7 +53,7 @@ export async function withTrial<Result>(
           return { key: randomUUID(), payload: composer(recipient) };
         },
         async send(message) {
-          const outcome = await inTime(timeoutMs + PATIENT_MS / 2, channel.send(message));
+          const outcome = await inTime(timeoutMs + PATIENT_MS / 2, attempt(channel, message));
           const detail = outcome.kind === "accepted" ? "" : outcome.detail;
           assert(
             !confidential.some((text) => detail.includes(text)),
@@ -86,4 +86,11 @@ async function inTime(limitMs: number, sending: Promise<Outcome>): Promise<Outco
   );
   if (!sent) throw new Error("send did not resolve within its timeout");
   return sent.outcome;
+}
+
+/** In the way that a worker would. */
+function attempt(channel: Channel, message: Outgoing<unknown>): Promise<Outcome> {
+  return channel.dispatch
+    ? new Promise((resolve) => channel.dispatch?.(message, resolve))
+    : channel.send(message);
 }

@@ -81,7 +81,7 @@ it("does not send again when undici puts a written request back in its queue", a
   const undici = new Client(origin);
   const connection = new Connection(undici, clock, () => undefined);
   onTestFinished(() => connection.destroy());
-  const result = connection.exchange(POST, TIMEOUT_MS);
+  const result = new Promise((resolve) => connection.dispatch(POST, TIMEOUT_MS, resolve));
   await arrived(1);
   const socket = undici[Object.getOwnPropertySymbols(undici).find((key) => key.description === "socket")];
   socket.destroy(Object.assign(new Error("reset"), { code: "UND_ERR_INFO" }));

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { PAGE_ROWS } from "../../src/audiences/staging.ts";
 import { recordReceipt } from "../../src/operations/receipt.ts";
 import { DAY, ids, message, openShop } from "../safety/shop.js";
 import { queryOnce } from "../support/postgres-server.js";
@@ -46,7 +47,7 @@ describe("an opt-out", () => {
   test("binds another id at the same address, even one that comes pages earlier", async () => {
     const shop = await openShop();
     await shop.ichido.addOptOut({ memberId: "last" });
-    const unreachable = ids(2100).map((member_id) => ({ member_id }));
+    const unreachable = ids(PAGE_ROWS + 100).map((member_id) => ({ member_id }));
     await shop.send([member("first", "Aiko"), ...unreachable, member("last", "aiko")]);
     expect(shop.mail.attempts).toEqual([]);
   });

@@ -1,17 +1,18 @@
 import fc from "fast-check";
 import { expect } from "vitest";
+import { PAGE_ROWS } from "../../src/audiences/staging.ts";
 import { SEND, startCommand } from "../support/project.js";
 import { CONCURRENCY, expectBooksToBalance, startShop } from "./books.js";
 
-/** Three pages of admission. */
-const MEMBERS = 4100;
+/** Two pages of admission. */
+const MEMBERS = PAGE_ROWS + 100;
 const PRELOAD = new URL("kill-at-statement.js", import.meta.url).href;
 
 const upTo = (max) => fc.integer({ min: 1, max });
 const statement = (text, nth) => fc.record({ text: fc.constant(text), nth, afterMs: fc.nat(15) });
 const request = fc.record({ request: upTo(400) });
 const KILL_POINTS = fc.tuple(
-  statement("insert into ichido.audience_pages", upTo(3)),
+  statement("insert into ichido.audience_pages", upTo(2)),
   statement("ichido.commit_admission", upTo(2)),
   request,
   statement("ichido.write_deliveries", upTo(5)),

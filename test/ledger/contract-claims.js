@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { afterLostWorker, release } from "../../src/delivery/transitions.ts";
-import { memberIds, members, NOW, OCTOBER, registerCampaign, step } from "./contract-inputs.js";
+import { couponTerms, memberIds, members, NOW, OCTOBER, registerCampaign, step } from "./contract-inputs.js";
 
 const SENT = { state: "sent", attempts: 1, providerId: "provider-1" };
 const retryAt = (dueAt) => ({ state: "pending", attempts: 1, dueAt, reason: "unavailable", detail: "503" });
@@ -97,6 +97,26 @@ export function claimContract(ledger) {
       expect((await campaign.claim(1, { channel })).claimed).toMatchObject([{ delivery: { channel } }]);
     });
 
+    test("gives each member their own coupon, past the gaps that others leave", async () => {
+      const amount = { by: "rank", values: { gold: 1000 }, default: 0 };
+      const campaign = await registerCampaign(ledger(), (channel) => ({
+        coupon: couponTerms({ amount }),
+        messages: [{ id: "first", steps: [step(channel, { address: "email" })] }],
+      }));
+      const audience = members(9).map((member, at) => ({
+        ...member,
+        name: `名前\n${at}`,
+        ...(at % 2 === 0 && { rank: "gold" }),
+        ...(at !== 3 && { email: `${at}@example.com` }),
+      }));
+      const reachable = (await campaign.admit(audience)).filter(({ member }) => member.email);
+      const claimed = [...(await campaign.claim(2)).claimed, ...(await campaign.claim(9)).claimed];
+      const byMember = (grants) =>
+        new Map(grants.map(({ member, coupon }) => [member.member_id, { member, coupon }]));
+      expect(claimed).toHaveLength(8);
+      expect(byMember(claimed.map(({ grant }) => grant))).toEqual(byMember(reachable));
+    });
+
     test("two messages of one grant on one channel are settled apart", async () => {
       const campaign = await admitted(1, (channel) => ({
         messages: ["first", "second"].map((id) => ({ id, steps: [step(channel)] })),
@@ -116,6 +136,33 @@ export function claimContract(ledger) {
       expect(await claim.settle(SENT, { now: NOW + 10 })).toBe(0);
       const settled = { delivery: SENT, updatedAt: NOW + 9 };
       expect(await campaign.entries()).toMatchObject([settled, settled]);
+    });
+
+    test("neighbours keep their own outcomes and tokens, and one left out stays as it is", async () => {
+      const campaign = await admitted(8);
+      const [mine, theirs] = [await campaign.claim(6), await campaign.claim(2)];
+      const bounced = { state: "failed", reason: "rejected" };
+      const outcomes = [
+        SENT,
+        SENT,
+        null,
+        SENT,
+        { ...SENT, providerId: "provider-2" },
+        bounced,
+        bounced,
+        bounced,
+      ];
+      const claimed = [...mine.claimed, ...theirs.claimed];
+      const settlements = claimed.flatMap(({ delivery }, at) =>
+        outcomes[at]
+          ? [{ token: (at === 7 ? theirs : mine).token, delivery: { ...delivery, ...outcomes[at] } }]
+          : [],
+      );
+      expect(await ledger().claims.settle(settlements.reverse(), [], NOW)).toBe(6);
+      const stored = new Map((await campaign.deliveries()).map((delivery) => [delivery.grantId, delivery]));
+      expect(claimed.map(({ delivery }) => stored.get(delivery.grantId))).toMatchObject(
+        outcomes.with(2, { state: "sending" }).with(6, { state: "sending" }),
+      );
     });
 
     test("a repeated settlement cannot requeue what was claimed since", async () => {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { PAGE_ROWS } from "../../src/audiences/staging.ts";
 import { ACCEPTED } from "../delivery/pipeline.js";
 import { COUPON, ids, message, openShop } from "./shop.js";
 
@@ -119,20 +120,22 @@ test("under any mix of rules, the states add up to the audience, and the dry run
 });
 
 test("a dry run prices the coupons, carries a budget across pages, and finds the longest message", async () => {
-  const coupon = { ...COUPON, amount: { by: "rank", values: { gold: 1000 }, default: 100 }, budget: 209_000 };
+  const covered = PAGE_ROWS + 80;
+  const budget = 1000 + 100 * covered;
+  const coupon = { ...COUPON, amount: { by: "rank", values: { gold: 1000 }, default: 100 }, budget };
   const messages = [message("mail", { body: "Dear {{ member_id }}" })];
   const shop = await openShop({ mail: { rate: "10/s" }, campaigns: { sale: { coupon, messages } } });
-  const rows = ids(2500).map((member_id) => ({ member_id, email: "a@example.com" }));
+  const rows = ids(covered + 420).map((member_id) => ({ member_id, email: "a@example.com" }));
   rows[1] = { member_id: "the-longest-id", email: "a@example.com", rank: "gold" };
   expect(await shop.ichido.dryRun(shop.request(rows))).toMatchObject({
-    issued: { JPY: 209_000 },
+    issued: { JPY: budget },
     stakes: [
       { amount: 1000, coupons: 1 },
-      { amount: 100, coupons: 2080 },
+      { amount: 100, coupons: covered },
     ],
-    deliveries: { sent: 2081, skipped: 419 },
-    channels: [{ messages: 2081, longest: { memberId: "the-longest-id" } }],
-    estimatedSeconds: 209,
+    deliveries: { sent: covered + 1, skipped: 419 },
+    channels: [{ messages: covered + 1, longest: { memberId: "the-longest-id" } }],
+    estimatedSeconds: Math.ceil((covered + 1) / 10),
   });
 });
 

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { PAGE_ROWS } from "../../src/audiences/staging.ts";
 import { status } from "../../src/operations/status.ts";
 import { LEASE_MS } from "../../src/schedules/decisions.ts";
 import { lacks } from "../support/programs.js";
@@ -208,10 +209,11 @@ describe("a launch that fails", () => {
 });
 
 describe("a launch that is cut short", () => {
+  const MEMBERS = 2 * PAGE_ROWS + 1;
   const due = Date.parse(tokyo("2026-10-05T09:00"));
 
   async function halfLaunched() {
-    const { project, ...first } = await setUp(tokyo("2026-10-05T08:55"), {}, { members: 4001 });
+    const { project, ...first } = await setUp(tokyo("2026-10-05T08:55"), {}, { members: MEMBERS });
     const hold = holdSecondPage(first.context);
     first.setTime(due);
     await first.scheduler.look();
@@ -226,25 +228,25 @@ describe("a launch that is cut short", () => {
     const stopped = first.scheduler.stop();
     hold.resume();
     await stopped;
-    expect(await admitted()).toBe(4000);
+    expect(await admitted()).toBe(2 * PAGE_ROWS);
     await second.at(due);
-    expect([await admitted(), await second.states()]).toEqual([4001, ["2026-10-05T09:00 fired"]]);
+    expect([await admitted(), await second.states()]).toEqual([MEMBERS, ["2026-10-05T09:00 fired"]]);
   });
 
   test("by a freeze is resumed when its lease runs out, even over an audience that has changed", async () => {
     const { project, first, second, hold, admitted } = await halfLaunched();
     await second.at(due + LEASE_MS - 1);
-    expect(await admitted()).toBe(2000);
-    project.write("members.csv", membersCsv(4002));
+    expect(await admitted()).toBe(PAGE_ROWS);
+    project.write("members.csv", membersCsv(MEMBERS + 1));
     await second.at(due + LEASE_MS);
     expect(await status(second.context, { campaign: "birthday" })).toMatchObject({
       state: "sending",
-      members: 4002,
+      members: MEMBERS + 1,
     });
 
     hold.resume();
     await first.scheduler.launchesEnded();
-    expect([await admitted(), await second.states()]).toEqual([4002, ["2026-10-05T09:00 fired"]]);
+    expect([await admitted(), await second.states()]).toEqual([MEMBERS + 1, ["2026-10-05T09:00 fired"]]);
   });
 });
 

@@ -31,6 +31,8 @@ export interface HttpFailure {
 export interface HttpClient {
   /** Never rejects. Resolves within `timeoutMs`, which by default is the context's. */
   exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpReply | HttpFailure>;
+  /** The same with a callback, which is quicker. It is called once, and never before this returns. */
+  dispatch?(request: HttpRequest, onResult: (result: HttpReply | HttpFailure) => void): void;
   close(): Promise<void>;
 }
 

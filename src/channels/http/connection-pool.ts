@@ -2,7 +2,7 @@ import { buildConnector, Client } from "undici";
 import type { Clock } from "../../support/clock.ts";
 import type { ChannelContext } from "../channel.ts";
 import type { HttpClient, HttpFailure, HttpReply, HttpRequest } from "./client.ts";
-import { Connection } from "./connection.ts";
+import { Connection, type OnResult } from "./connection.ts";
 
 const CLIENT_OPTIONS = {
   // The pool's one timer does the work of these two.
@@ -39,12 +39,18 @@ export class ConnectionPool implements HttpClient {
     this.#options = { ...CLIENT_OPTIONS, connect: buildConnector({ timeout: timeoutMs }) };
   }
 
-  exchange(request: HttpRequest, timeoutMs = this.#timeoutMs): Promise<HttpReply | HttpFailure> {
-    if (this.#closed) return Promise.resolve({ kind: "failure", written: false, code: "channel closed" });
+  exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpReply | HttpFailure> {
+    return new Promise((resolve) => this.dispatch(request, resolve, timeoutMs));
+  }
+
+  dispatch(request: HttpRequest, onResult: OnResult, timeoutMs = this.#timeoutMs): void {
+    if (this.#closed) {
+      queueMicrotask(() => onResult({ kind: "failure", written: false, code: "channel closed" }));
+      return;
+    }
     const connection = this.#idle.pop() ?? this.#connect();
-    const result = connection.exchange(request, timeoutMs);
+    connection.dispatch(request, timeoutMs, onResult);
     this.#wakeBy(connection.deadline);
-    return result;
   }
 
   async close(): Promise<void> {

@@ -5,6 +5,8 @@ import type { HttpFailure, HttpReply, HttpRequest } from "./client.ts";
 /** A connection that has rested this long may have been closed without our having seen it yet. */
 const RESTED_MS = 5;
 
+export type OnResult = (result: HttpReply | HttpFailure) => void;
+
 class Reply implements HttpReply {
   readonly kind = "reply";
   readonly status: number;
@@ -43,7 +45,7 @@ export class Connection implements Dispatcher.DispatchHandler {
   readonly #client: Client;
   readonly #clock: Clock;
   readonly #onEnd: (connection: Connection, reusable: boolean) => void;
-  #resolve: ((result: HttpReply | HttpFailure) => void) | null = null;
+  #onResult: OnResult | null = null;
   #reply: Reply | null = null;
   #written = false;
   #idleSince = Number.POSITIVE_INFINITY;
@@ -54,17 +56,15 @@ export class Connection implements Dispatcher.DispatchHandler {
     this.#onEnd = onEnd;
   }
 
-  exchange(request: HttpRequest, timeoutMs: number): Promise<HttpReply | HttpFailure> {
-    return new Promise((resolve) => {
-      const now = this.#clock.elapsed();
-      this.deadline = now + timeoutMs;
-      this.#resolve = resolve;
-      this.#written = false;
-      // undici waits for one immediate before it reuses a socket. Only with a second one is the
-      // event loop sure to have polled in between, and so to have noticed that the server hung up.
-      if (now - this.#idleSince > RESTED_MS) setImmediate(() => this.#client.dispatch(request, this));
-      else this.#client.dispatch(request, this);
-    });
+  dispatch(request: HttpRequest, timeoutMs: number, onResult: OnResult): void {
+    const now = this.#clock.elapsed();
+    this.deadline = now + timeoutMs;
+    this.#onResult = onResult;
+    this.#written = false;
+    // undici waits for one immediate before it reuses a socket. Only with a second one is the
+    // event loop sure to have polled in between, and so to have noticed that the server hung up.
+    if (now - this.#idleSince > RESTED_MS) setImmediate(() => this.#client.dispatch(request, this));
+    else this.#client.dispatch(request, this);
   }
 
   /** Ends the request in flight, if any. A status that has arrived still counts; its body does not. */
@@ -83,7 +83,7 @@ export class Connection implements Dispatcher.DispatchHandler {
     if (this.#written) this.fail("connection closed");
     else if (this.#clock.elapsed() >= this.deadline) this.fail("timeout");
 
-    if (this.#resolve) this.#written = true;
+    if (this.#onResult) this.#written = true;
     else abort();
   }
 
@@ -107,12 +107,14 @@ export class Connection implements Dispatcher.DispatchHandler {
   }
 
   #end(result: HttpReply | HttpFailure, reusable: boolean): void {
-    const resolve = this.#resolve;
-    if (!resolve) return;
-    this.#resolve = null;
+    const onResult = this.#onResult;
+    if (!onResult) return;
+    this.#onResult = null;
     this.#reply = null;
     this.deadline = Number.POSITIVE_INFINITY;
     this.#onEnd(this, reusable);
-    resolve(result);
+    // undici reports a request that it refuses from within `dispatch`.
+    if (reusable) onResult(result);
+    else queueMicrotask(() => onResult(result));
   }
 }

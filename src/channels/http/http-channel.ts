@@ -1,5 +1,5 @@
 import type { Channel, Outgoing } from "../channel.ts";
-import type { Outcome } from "../outcome.ts";
+import { type Outcome, outcomeOfError } from "../outcome.ts";
 import type { HttpClient, HttpFailure, HttpReply, HttpRequest } from "./client.ts";
 import { asProbeOutcome, outcomeOfFailure } from "./replies.ts";
 
@@ -12,11 +12,21 @@ export interface HttpProvider<Payload> {
 }
 
 export function httpChannel<Payload>(client: HttpClient, provider: HttpProvider<Payload>): Channel<Payload> {
-  const read = (result: HttpReply | HttpFailure): Outcome =>
-    result.kind === "reply" ? provider.outcome(result) : outcomeOfFailure(result);
+  function read(result: HttpReply | HttpFailure): Outcome {
+    try {
+      return result.kind === "reply" ? provider.outcome(result) : outcomeOfFailure(result);
+    } catch (error) {
+      return outcomeOfError(error);
+    }
+  }
   const { probe } = provider;
+  const dispatch = client.dispatch?.bind(client);
   return {
     send: (message) => client.exchange(provider.request(message)).then(read),
+    ...(dispatch && {
+      dispatch: (message, onOutcome) =>
+        dispatch(provider.request(message), (result) => onOutcome(read(result))),
+    }),
     ...(probe && { probe: () => client.exchange(probe).then(read).then(asProbeOutcome) }),
     close: () => client.close(),
   };

@@ -20,6 +20,7 @@ interface Purse {
 
 /** Firestore takes 10 MiB in a request. */
 const COMMIT_BYTES = 8_000_000;
+const COMMIT_GRANTS = 2000;
 const BYTES_PER_GRANT = 1500;
 const BYTES_PER_MESSAGE = 450;
 
@@ -131,14 +132,14 @@ export function firestoreAdmission(
   };
 }
 
-/** Nearly always the whole batch. One that is too large for a commit is admitted in several. */
+/** A batch that is too large for a commit is admitted in several. */
 function* partsOf({ texts }: Applicants, { messages }: Snapshot): Generator<Part> {
   let start = 0;
   let bytes = 0;
   for (const [position, text] of texts.entries()) {
     const size = Buffer.byteLength(text) + BYTES_PER_GRANT + messages.length * BYTES_PER_MESSAGE;
     bytes += size;
-    if (bytes <= COMMIT_BYTES) continue;
+    if (bytes <= COMMIT_BYTES && position - start < COMMIT_GRANTS) continue;
     yield [start, position];
     start = position;
     bytes = size;
