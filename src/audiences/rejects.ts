@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, createReadStream, existsSync } from "node:fs";
-import { readdir, rename, rm } from "node:fs/promises";
+import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import Papa from "papaparse";
 import { csvText } from "../support/csv-output.ts";
@@ -35,9 +35,21 @@ export async function* rejectsCsv(
 
 /** Takes a member's rows out of a folder's files of bad rows. Returns how many there were. */
 export async function eraseRejects(folder: string, memberId: string): Promise<number> {
-  const pattern = new RegExp(memberIdPattern(memberId));
+  if (!existsSync(folder)) return 0;
+  const { waitForLock } = await import("fs-native-extensions");
+  // Of two erasures at once, the later copy would bring back what the other took out.
+  const lock = await open(`${folder}.lock`, "a", 0o600);
+  try {
+    await waitForLock(lock.fd);
+    return await dropRows(folder, new RegExp(memberIdPattern(memberId)));
+  } finally {
+    await lock.close();
+  }
+}
+
+async function dropRows(folder: string, pattern: RegExp): Promise<number> {
   let erased = 0;
-  for (const name of existsSync(folder) ? await readdir(folder) : []) {
+  for (const name of await readdir(folder)) {
     if (!name.endsWith(REJECTS_SUFFIX)) continue;
     // With the suffix, so that one which a crash left behind is not passed over next time.
     const draft = join(folder, randomUUID() + REJECTS_SUFFIX);
@@ -53,8 +65,9 @@ export async function eraseRejects(folder: string, memberId: string): Promise<nu
 }
 
 function copyWithout(pattern: RegExp, from: string, to: string): Promise<number> {
-  const isKept = ({ rejected_line: _line, ...fields }: Record<string, string>): boolean =>
-    !pattern.test(JSON.stringify(fields));
+  // A table's rows have the id in its column. Other rows are kept whole, as JSON.
+  const isKept = ({ member_id: id, row }: Record<string, string>): boolean =>
+    !pattern.test(id === undefined ? (row ?? "") : JSON.stringify(id));
   let dropped = 0;
   return new Promise((resolve, reject) => {
     Papa.parse<Record<string, string>>(createReadStream(from, "utf8"), {

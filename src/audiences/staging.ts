@@ -38,7 +38,7 @@ export interface Staging {
   onBatch?(rows: number): void;
 }
 
-/** A page is admitted in one transaction. */
+/** A page is admitted as one batch. */
 export const PAGE_ROWS = 4000;
 const PAGE_CHARACTERS = 1_000_000;
 

@@ -55,8 +55,6 @@ export interface Preview {
 export interface Channel<Payload = unknown> {
   /** Makes exactly one attempt and resolves within the timeout. Failures are outcomes, not errors. */
   send(message: Outgoing<Payload>): Promise<Outcome>;
-  /** The same as `send`, which is quicker for making no promise. It calls `onOutcome` once, and never before it returns. */
-  dispatch?(message: Outgoing<Payload>, onOutcome: (outcome: Outcome) => void): void;
   /** Asks whether the provider is up, without sending anything. "accepted" means that it is. */
   probe?(): Promise<Outcome>;
   close(): Promise<void>;

@@ -134,7 +134,7 @@ export function webhookType(
         body: null,
       };
       return {
-        ...channel,
+        send: channel.send,
         async probe() {
           const result = await healthClient.exchange(check);
           return asProbeOutcome(

@@ -4,7 +4,7 @@ import { Breaker, type Hold } from "./breaker.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Lease } from "./leases.ts";
 import { Pacer } from "./pacer.ts";
-import { pack } from "./parcel.ts";
+import { type Parcel, pack } from "./parcel.ts";
 import { Recorder } from "./recorder.ts";
 import type { Route, Workplace } from "./route.ts";
 import { type Claimed, FRESH_MS, type Position } from "./screening.ts";
@@ -31,7 +31,7 @@ export interface SenderEvents {
 
 /** On a deduplicating channel, this much work is claimed ahead so that the provider never waits for the ledger. */
 const LOOKAHEAD_MS = 150;
-/** More is, where claims take long: the ledger is far away, or consent must be looked up. */
+/** More is claimed ahead where claims take long: the ledger is far away, or consent must be looked up. */
 const CLAIMS_AHEAD = 3;
 const LONGEST_LOOKAHEAD_MS = FRESH_MS / 2;
 const MOST_LOOKAHEAD = 4000;
@@ -146,12 +146,10 @@ export class Sender {
 
   /** Starts the batch's next delivery. Returns false if that must wait for its slot. */
   #start(batch: Batch, elapsed: number): boolean {
-    const { clock, editions, ledger } = this.#place;
-    const startedAt = clock.now();
+    const startedAt = this.#place.clock.now();
     if (this.pacer && !this.#slotIsOpen(this.pacer, startedAt)) return false;
     const claimed = this.#take(batch);
-    const edition = editions.get(claimed.delivery.snapshotId);
-    const parcel = pack(claimed, edition, this.#route, ledger.installation, startedAt);
+    const parcel = this.#pack(batch, claimed, startedAt);
     if (!parcel.send) {
       this.#forgo(batch, parcel.next);
       return true;
@@ -162,6 +160,17 @@ export class Sender {
       this.#guarded(() => this.#finish(batch, claimed, outcome, startedAt, position));
     });
     return true;
+  }
+
+  #pack(batch: Batch, claimed: Claimed, now: number): Parcel {
+    const { editions, ledger } = this.#place;
+    try {
+      return pack(claimed, editions.get(claimed.delivery.snapshotId), this.#route, ledger.installation, now);
+    } catch (error) {
+      // The fault ends the worker. Nothing of this delivery has left, so it must not be left in doubt.
+      this.#forgo(batch, release(claimed.delivery));
+      throw error;
+    }
   }
 
   #slotIsOpen(pacer: Pacer, now: number): boolean {

@@ -1,4 +1,5 @@
 import type { Channel, Outgoing } from "../channels/channel.ts";
+import { type Dispatch, dispatchOf } from "../channels/dispatch.ts";
 import { type Outcome, outcomeOfError } from "../channels/outcome.ts";
 
 interface Call {
@@ -15,12 +16,14 @@ export const OVERRUN_MS = 500;
 /** Holds a channel to its contract: every call gets exactly one outcome, in time, even from a faulty one. */
 export class WatchedChannel {
   readonly #channel: Channel;
+  readonly #dispatch: Dispatch<unknown> | undefined;
   readonly #timeoutMs: number;
   /** Not a Set: V8 chains a busy one's discarded tables, which keeps every past call alive until a full collection. */
   readonly #calls: Call[] = [];
 
   constructor(channel: Channel, timeoutMs: number) {
     this.#channel = channel;
+    this.#dispatch = dispatchOf(channel);
     this.#timeoutMs = timeoutMs;
   }
 
@@ -33,7 +36,7 @@ export class WatchedChannel {
     this.#calls.push(call);
     const finish = (outcome: Outcome): void => this.#finish(call, outcome);
     try {
-      if (this.#channel.dispatch) this.#channel.dispatch(outgoing, finish);
+      if (this.#dispatch) this.#dispatch(outgoing, finish);
       else
         Promise.resolve(this.#channel.send(outgoing)).then(finish, (error) => finish(outcomeOfError(error)));
     } catch (error) {

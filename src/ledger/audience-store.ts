@@ -27,7 +27,7 @@ export interface AudienceStore {
   setPlan(id: string, plan: string): Promise<void>;
   /** Null if the audience is gone, or has none. The id comes from outside, and may be anything. */
   plan(id: string): Promise<string | null>;
-  /** The members on a page that are to be admitted. */
+  /** The members on a page that are to be admitted. Their `ids` are the page's keys, which an import makes its own. */
   members(id: string, page: number): Promise<MemberTexts>;
   /** In line order. */
   badRows(id: string, page: number): Promise<BadRow[]>;

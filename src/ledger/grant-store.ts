@@ -22,6 +22,9 @@ export interface Run extends RunPlan {
   cancelledAt: number | null;
 }
 
+/** How the digest of a fan-out's run begins. Its members arrive as events, so their grants do not name it. */
+export const FANOUT_DIGEST = "fanout:";
+
 export interface AdmissionBatch {
   campaign: string;
   /** The period that these grants are counted under. Under `once: event`, events share the period "". */
@@ -36,7 +39,7 @@ export interface AdmissionBatch {
 }
 
 export interface GrantStore {
-  /** Writes the grants that `decide` makes, with their coupons and deliveries, all or none. Says who got one. */
+  /** Writes the grants that `decide` makes, each together with its coupon and deliveries. Says who got one. */
   admit(batch: AdmissionBatch, decide: (facts: AdmissionFacts) => (NewGrant | null)[]): Promise<boolean[]>;
   /** What `admit` would be told now. It locks and writes nothing, and the campaign need not be registered. */
   facts(batch: Pick<AdmissionBatch, "campaign" | "cohort" | "applicants">): Promise<AdmissionFacts>;

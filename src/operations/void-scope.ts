@@ -1,6 +1,6 @@
 import { type Grain, periodOf } from "../campaigns/period.ts";
 import type { CouponScope } from "../ledger/coupon-store.ts";
-import type { Run } from "../ledger/grant-store.ts";
+import { FANOUT_DIGEST, type Run } from "../ledger/grant-store.ts";
 import { IchidoError } from "../support/errors.ts";
 import { isoTime } from "../support/time.ts";
 import type { Context } from "./context.ts";
@@ -19,6 +19,8 @@ export interface VoidRequest {
 const FINER_GRAIN: Partial<Record<Grain, Grain>> = { ever: "year", year: "month", month: "day" };
 const SHOWN = 3;
 
+const isFanout = ({ digest }: Run): boolean => digest.startsWith(FANOUT_DIGEST);
+
 /**
  * Which coupons a cancellation voids. That cannot be undone in bulk, and earlier coupons are seldom part of
  * today's mistake, so it refuses a request that could mean more than one thing.
@@ -35,6 +37,11 @@ export async function voidScope(context: Context, request: VoidRequest): Promise
 
   if (which !== true && which !== "all") {
     const run = (await ledger.grants.runs(campaign, named)).find(({ id }) => id === which);
+    if (run && isFanout(run))
+      throw refuse(
+        `cannot tell the coupons of fan-out ${which} from events'`,
+        "Void all of the period's with --void-all",
+      );
     if (run?.admitted) return { campaign, period: run.period, runId: run.id };
     throw refuse(`has no coupons of a run ${which}${period ? ` in ${period}` : ""}`, "Name another run");
   }
@@ -64,7 +71,7 @@ export async function voidScope(context: Context, request: VoidRequest): Promise
 
   const runs = await ledger.grants.runs(campaign, [cohort.period]);
   if (runs.length === 0 && period !== undefined) return { campaign, period };
-  const issuing = runs.filter(({ admitted, sealedAt }) => admitted > 0 || sealedAt === null);
+  const issuing = runs.filter((run) => !isFanout(run) && (run.admitted > 0 || run.sealedAt === null));
   const elsewhere = cohort.grants - issuing.reduce((sum, { admitted }) => sum + admitted, 0);
   const [newest] = issuing;
   if (newest && issuing.length === 1 && elsewhere <= 0)

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import type { Channel, Outgoing } from "../channels/channel.ts";
+import { dispatchOf } from "../channels/dispatch.ts";
 import type { Outcome } from "../channels/outcome.ts";
 import { systemClock } from "../support/clock.ts";
 import { within } from "../support/within.ts";
@@ -90,7 +91,6 @@ async function inTime(limitMs: number, sending: Promise<Outcome>): Promise<Outco
 
 /** In the way that a worker would. */
 function attempt(channel: Channel, message: Outgoing<unknown>): Promise<Outcome> {
-  return channel.dispatch
-    ? new Promise((resolve) => channel.dispatch?.(message, resolve))
-    : channel.send(message);
+  const dispatch = dispatchOf(channel);
+  return dispatch ? new Promise((resolve) => dispatch(message, resolve)) : channel.send(message);
 }

@@ -88,6 +88,26 @@ test("stopping and resuming twenty times sends once each", async () => {
   expect(shop.channels.push.attempts).toHaveLength(500);
 });
 
+test("a composer's bug ends the worker, and leaves nothing in doubt", async () => {
+  const shop = await recordingShop({ channels: { push: {} } });
+  const { push } = shop.channels;
+  const { composer, open } = push;
+  let opened = false;
+  push.open = (...settings) => {
+    opened = true;
+    return open(...settings);
+  };
+  push.composer = (...parts) => {
+    const compose = composer(...parts);
+    return (recipient) => {
+      if (opened && recipient.member.member_id === "m2") throw new Error("a bug");
+      return compose(recipient);
+    };
+  };
+  await expect(shop.send()).rejects.toThrow("a bug");
+  expect((await shop.status()).deliveries).toMatchObject({ sent: 1, pending: 2, sending: 0, unknown: 0 });
+});
+
 test("a channel that throws or never answers leaves that delivery unknown, and the rest go", async () => {
   function respond({ member_id }) {
     if (member_id === "m1") throw new Error("a bug");

@@ -279,6 +279,17 @@ describe.skipIf(lacksPstest())("a fan-out", () => {
     await expect.poll(() => shop.receiver.counts.size).toBe(25);
   });
 
+  test("has its coupons voided only with all of the period's, since they do not name their run", async () => {
+    const shop = await fanoutShop();
+    await openService(shop.project, { role: "worker" });
+    expect(await shop.fanout()).toMatchObject({ state: "reconciled", admitted: 25 });
+    const ichido = await shop.project.open();
+    const [{ id }] = (await ichido.status(OCTOBER)).runs;
+    for (const which of [true, id])
+      await expect(ichido.cancel({ ...OCTOBER, voidCoupons: which })).rejects.toThrow("--void-all");
+    expect(await ichido.cancel({ ...OCTOBER, voidCoupons: "all" })).toMatchObject({ voided: 25 });
+  });
+
   test("a later run does not revive what a cancelled one left on the topic", async () => {
     const shop = await fanoutShop({ fanout: CHUNK_TOPIC });
     const ichido = await shop.project.open();

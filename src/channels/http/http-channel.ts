@@ -1,4 +1,5 @@
 import type { Channel, Outgoing } from "../channel.ts";
+import { offerDispatch } from "../dispatch.ts";
 import { type Outcome, outcomeOfError } from "../outcome.ts";
 import type { HttpClient, HttpFailure, HttpReply, HttpRequest } from "./client.ts";
 import { asProbeOutcome, outcomeOfFailure } from "./replies.ts";
@@ -20,13 +21,14 @@ export function httpChannel<Payload>(client: HttpClient, provider: HttpProvider<
     }
   }
   const { probe } = provider;
-  const dispatch = client.dispatch?.bind(client);
+  const send: Channel<Payload>["send"] = (message) => client.exchange(provider.request(message)).then(read);
+  if (client.dispatch) {
+    offerDispatch<Payload>(send, (message, onOutcome) =>
+      client.dispatch?.(provider.request(message), (result) => onOutcome(read(result))),
+    );
+  }
   return {
-    send: (message) => client.exchange(provider.request(message)).then(read),
-    ...(dispatch && {
-      dispatch: (message, onOutcome) =>
-        dispatch(provider.request(message), (result) => onOutcome(read(result))),
-    }),
+    send,
     ...(probe && { probe: () => client.exchange(probe).then(read).then(asProbeOutcome) }),
     close: () => client.close(),
   };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { campaignNamed } from "../../config/config.ts";
 import { googleSourceOf, isGoogleSource } from "../../config/google-source.ts";
-import type { Run } from "../../ledger/grant-store.ts";
+import { FANOUT_DIGEST, type Run } from "../../ledger/grant-store.ts";
 import { requirePeriod } from "../../operations/campaign.ts";
 import type { Context } from "../../operations/context.ts";
 import { IchidoError } from "../../support/errors.ts";
@@ -27,8 +27,6 @@ export interface FanoutPlan {
   key: string;
   folder: string;
 }
-
-const DIGEST = "fanout:";
 
 export function planOf({ config, ledger }: Context, name: FanoutName): FanoutPlan {
   const { campaign } = name;
@@ -56,7 +54,8 @@ export function planOf({ config, ledger }: Context, name: FanoutName): FanoutPla
 }
 
 /** The digest of the plan's nth run. Each `--requery` adds one. */
-export const digestOf = ({ key }: FanoutPlan, number: number | ""): string => `${DIGEST}${key}:${number}`;
+export const digestOf = ({ key }: FanoutPlan, number: number | ""): string =>
+  `${FANOUT_DIGEST}${key}:${number}`;
 
 /** A fan-out's run as it stands now. */
 export async function findRun(
@@ -64,7 +63,7 @@ export async function findRun(
   { campaign, period, id }: Pick<Run, "campaign" | "period" | "id">,
 ): Promise<Run | undefined> {
   const runs = await ledger.grants.runs(campaign, [period]);
-  return runs.find((run) => run.id === id && run.digest.startsWith(DIGEST));
+  return runs.find((run) => run.id === id && run.digest.startsWith(FANOUT_DIGEST));
 }
 
 /** Newest first. */

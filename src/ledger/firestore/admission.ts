@@ -35,8 +35,12 @@ export function firestoreAdmission(
   const { connection, grants, runs, tallies } = tables;
   const purses = new Table<Purse>(connection.firestore, "purses");
 
-  const idsOf = (campaign: string, { ids, periods }: Applicants): string[] =>
-    ids.map((id, position) => grants.idOf(campaign, periods[position] as string, id));
+  const idsOf = (
+    campaign: string,
+    { ids, periods }: Applicants,
+    [start, end]: Part = [0, ids.length],
+  ): string[] =>
+    ids.slice(start, end).map((id, at) => grants.idOf(campaign, periods[start + at] as string, id));
 
   async function spending(
     campaign: string,
@@ -67,7 +71,7 @@ export function firestoreAdmission(
     const periods = budgetPeriods(snapshot.grain, batch.cohort);
     const purseId = hashedId(campaign, ...(periods ?? []));
     const budgeted = snapshot.coupon?.budget !== undefined;
-    const ids = idsOf(campaign, applicants).slice(start, end);
+    const ids = idsOf(campaign, applicants, [start, end]);
 
     await transaction.lock([...(budgeted ? [purseId] : []), ...(batch.run ? [batch.run.id] : [])]);
     const [exists, purse, run] = await Promise.all([

@@ -1,0 +1,28 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { eraseRejects, REJECTS_SUFFIX } from "../../src/audiences/rejects.ts";
+
+function rejectedRows(rows) {
+  const state = mkdtempSync(join(tmpdir(), "ichido-test-"));
+  onTestFinished(() => rmSync(state, { recursive: true }));
+  const folder = join(state, "rejected");
+  const file = join(folder, `members.csv${REJECTS_SUFFIX}`);
+  mkdirSync(folder);
+  writeFileSync(file, ["rejected_line,rejected_because,member_id,points", ...rows].join("\r\n"));
+  return { folder, left: () => readFileSync(file, "utf8").trim().split("\r\n").slice(1) };
+}
+
+test("erasure goes by the id's column, not by another cell that looks the same", async () => {
+  const { folder, left } = rejectedRows(["2,bad,500,0", "3,bad,7,500"]);
+  expect(await eraseRejects(folder, "points")).toBe(0);
+  expect(await eraseRejects(folder, "500")).toBe(1);
+  expect(left()).toEqual(["3,bad,7,500"]);
+});
+
+test("erasures at the same time do not undo each other", async () => {
+  const { folder, left } = rejectedRows(["2,bad,a,0", "3,bad,b,0", "4,bad,c,0", "5,bad,d,0"]);
+  expect(await Promise.all(["a", "b", "c"].map((id) => eraseRejects(folder, id)))).toEqual([1, 1, 1]);
+  expect(left()).toEqual(["5,bad,d,0"]);
+});
