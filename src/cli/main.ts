@@ -1,15 +1,10 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { EXIT, exitCodeOfError } from "./exit.ts";
+import { tuneHeap } from "./heap.ts";
 import { createProgram } from "./program.ts";
 
-// On a machine with memory to spare, V8 lets the heap reach four times what is live before it collects.
-setFlagsFromString("--heap-growing-percent=100");
-// V8 takes requests in flight for long-lived data and makes them in the old generation, which is dear to collect.
-setFlagsFromString("--no-allocation-site-pretenuring");
-// Little survives a minor collection, so helper threads cost more than they save.
-setFlagsFromString("--no-parallel-scavenge");
+tuneHeap();
 
 // A reader such as `head` may close the pipe early. That must not cut a run short.
 for (const stream of [process.stdout, process.stderr]) {

@@ -1,6 +1,7 @@
 import type { Selection } from "../ledger/record-store.ts";
 import { type Context, openContext } from "../operations/context.ts";
 import type { ProjectOptions } from "./define.ts";
+import { fitHeapTo } from "./heap.ts";
 
 export interface SelectionOptions extends ProjectOptions {
   period?: string;
@@ -15,6 +16,7 @@ export async function inProject<Value>(
   work: (context: Context) => Promise<Value>,
 ): Promise<Value> {
   const context = await openContext({ config });
+  fitHeapTo(context.config);
   try {
     return await work(context);
   } finally {

@@ -8,6 +8,7 @@ import type { Logger } from "../../support/logger.ts";
 import { within } from "../../support/within.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
+import { fitHeapTo } from "../heap.ts";
 import { stopSignal } from "../stop-signal.ts";
 
 interface ServeFlags extends ProjectOptions {
@@ -55,6 +56,7 @@ async function start(
   logger: Logger,
 ): Promise<Running> {
   const context = await openContext({ config, logger });
+  fitHeapTo(context.config);
   try {
     return { context, service: await startService(context, { role, host, port }) };
   } catch (error) {

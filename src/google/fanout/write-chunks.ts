@@ -1,4 +1,3 @@
-import { parseMembers } from "../../audiences/member.ts";
 import { pagesOf, type StagedAudience } from "../../audiences/staging.ts";
 import { bindOptOuts } from "../../consent/look-up.ts";
 import { launchPatience } from "../../operations/context.ts";
@@ -45,10 +44,11 @@ export async function writeChunks(
     signal?.throwIfAborted();
     // Before anything is published: an opted-out member of the last chunk may share an address with one of the first.
     if (anyOptOuts) await patiently(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
-    const all = parseMembers(members);
-    const fresh = anyGrants ? await ungranted(cloud, plan, all, (member) => member.member_id, signal) : all;
-    for (const member of fresh) {
-      const line = `${JSON.stringify(Object.assign(member, { campaign, period }))}\n`;
+    const { ids, texts } = members;
+    const all = [...ids.keys()];
+    const fresh = anyGrants ? await ungranted(cloud, plan, all, (at) => ids[at] as string, signal) : all;
+    for (const at of fresh) {
+      const line = `${JSON.stringify(Object.assign(JSON.parse(texts[at] as string), { campaign, period }))}\n`;
       bytes += Buffer.byteLength(line);
       if (lines.push(line) === chunkMembers || bytes >= CHUNK_BYTES) await flush();
     }
