@@ -80,33 +80,26 @@ export class Entrance {
   async #admitBatch(candidates: readonly Entrant[], bulk: boolean): Promise<Answer[]> {
     this.#snapshotId ??= await register(this.#context, this.#snapshot);
 
-    const answers: Answer[] = [];
-    const byPeriod = new Map<string, Map<string, number>>();
-    const firstOf = candidates.map(({ member, period }, position) => {
-      const seen = byPeriod.get(period) ?? new Map<string, number>();
-      if (seen.size === 0) byPeriod.set(period, seen);
-      const first = seen.get(member.member_id);
-      if (first === undefined) seen.set(member.member_id, position);
-      return first ?? position;
+    const firsts = new Map<string, Entrant>();
+    const firstOf = candidates.map((candidate) => {
+      const key = `${candidate.period}\n${candidate.member.member_id}`;
+      const first = firsts.get(key);
+      if (first) return first;
+      firsts.set(key, candidate);
+      return candidate;
     });
-    const cohorts = groupBy(
-      firstOf.filter((first, position) => first === position),
-      (position) =>
-        this.#snapshot.grain === "event" && !bulk ? "" : (candidates[position] as Entrant).period,
+    const cohorts = groupBy(firsts.values(), ({ period }) =>
+      this.#snapshot.grain === "event" && !bulk ? "" : period,
     );
-    for (const [cohort, positions] of cohorts) {
-      const written = await this.#write(
-        cohort,
-        positions.map((position) => candidates[position] as Entrant),
-        bulk,
-      );
-      positions.forEach((position, index) => {
-        answers[position] = written[index] as Answer;
-      });
+
+    const answers = new Map<Entrant, Answer>();
+    for (const [cohort, group] of cohorts) {
+      const written = await this.#write(cohort, group, bulk);
+      for (const [index, candidate] of group.entries()) answers.set(candidate, written[index] as Answer);
     }
-    return firstOf.map((first, position) => {
-      const answer = answers[first] as Answer;
-      return answer === "admitted" && first !== position ? "already_admitted" : answer;
+    return firstOf.map((first, index) => {
+      const answer = answers.get(first) as Answer;
+      return answer === "admitted" && first !== candidates[index] ? "already_admitted" : answer;
     });
   }
 

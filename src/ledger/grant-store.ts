@@ -25,6 +25,8 @@ export interface Run extends RunPlan {
 /** How the digest of a fan-out's run begins. Its members arrive as events, so their grants do not name it. */
 export const FANOUT_DIGEST = "fanout:";
 
+export const isFanout = ({ digest }: Run): boolean => digest.startsWith(FANOUT_DIGEST);
+
 export interface AdmissionBatch {
   campaign: string;
   /** The period that these grants are counted under. Under `once: event`, events share the period "". */

@@ -1,6 +1,6 @@
 import { type Grain, periodOf } from "../campaigns/period.ts";
 import type { CouponScope } from "../ledger/coupon-store.ts";
-import { FANOUT_DIGEST, type Run } from "../ledger/grant-store.ts";
+import { isFanout, type Run } from "../ledger/grant-store.ts";
 import { IchidoError } from "../support/errors.ts";
 import { isoTime } from "../support/time.ts";
 import type { Context } from "./context.ts";
@@ -18,8 +18,6 @@ export interface VoidRequest {
 
 const FINER_GRAIN: Partial<Record<Grain, Grain>> = { ever: "year", year: "month", month: "day" };
 const SHOWN = 3;
-
-const isFanout = ({ digest }: Run): boolean => digest.startsWith(FANOUT_DIGEST);
 
 /**
  * Which coupons a cancellation voids. That cannot be undone in bulk, and earlier coupons are seldom part of

@@ -27,12 +27,14 @@ export interface HttpFailure {
   readonly code: string;
 }
 
+export type OnResult = (result: HttpReply | HttpFailure) => void;
+
 /** Talks to one origin. It sends a request at most once, and follows no redirect. */
 export interface HttpClient {
   /** Never rejects. Resolves within `timeoutMs`, which by default is the context's. */
   exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpReply | HttpFailure>;
   /** The same with a callback, which is quicker. It is called once, and never before this returns. */
-  dispatch?(request: HttpRequest, onResult: (result: HttpReply | HttpFailure) => void): void;
+  dispatch?(request: HttpRequest, onResult: OnResult): void;
   close(): Promise<void>;
 }
 

@@ -1,8 +1,8 @@
 import { buildConnector, Client } from "undici";
 import type { Clock } from "../../support/clock.ts";
 import type { ChannelContext } from "../channel.ts";
-import type { HttpClient, HttpFailure, HttpReply, HttpRequest } from "./client.ts";
-import { Connection, type OnResult } from "./connection.ts";
+import type { HttpClient, HttpFailure, HttpReply, HttpRequest, OnResult } from "./client.ts";
+import { Connection } from "./connection.ts";
 
 const CLIENT_OPTIONS = {
   // The pool's one timer does the work of these two.

@@ -1,11 +1,9 @@
 import type { Client, Dispatcher } from "undici";
 import type { Clock } from "../../support/clock.ts";
-import type { HttpFailure, HttpReply, HttpRequest } from "./client.ts";
+import type { HttpFailure, HttpReply, HttpRequest, OnResult } from "./client.ts";
 
 /** A connection that has rested this long may have been closed without our having seen it yet. */
 const RESTED_MS = 5;
-
-export type OnResult = (result: HttpReply | HttpFailure) => void;
 
 class Reply implements HttpReply {
   readonly kind = "reply";

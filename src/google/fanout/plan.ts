@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { campaignNamed } from "../../config/config.ts";
 import { googleSourceOf, isGoogleSource } from "../../config/google-source.ts";
-import { FANOUT_DIGEST, type Run } from "../../ledger/grant-store.ts";
+import { FANOUT_DIGEST, isFanout, type Run } from "../../ledger/grant-store.ts";
 import { requirePeriod } from "../../operations/campaign.ts";
 import type { Context } from "../../operations/context.ts";
 import { IchidoError } from "../../support/errors.ts";
@@ -63,7 +63,7 @@ export async function findRun(
   { campaign, period, id }: Pick<Run, "campaign" | "period" | "id">,
 ): Promise<Run | undefined> {
   const runs = await ledger.grants.runs(campaign, [period]);
-  return runs.find((run) => run.id === id && run.digest.startsWith(FANOUT_DIGEST));
+  return runs.find((run) => run.id === id && isFanout(run));
 }
 
 /** Newest first. */
