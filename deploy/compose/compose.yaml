@@ -1,4 +1,4 @@
-# Ichido on PostgreSQL, with a mail catcher at http://localhost:8025. See docs/deploy.md.
+# Ichido on PostgreSQL, with a mail catcher at http://localhost:8025. See docs/operations.md.
 name: ichido
 
 services:

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
 
-const PAGES = ["README.md", "examples/README.md", "bench/README.md"].concat(
+const PAGES = ["README.md", "examples/README.md", "bench/README.md", "console/README.md"].concat(
   readdirSync("docs")
     .filter((name) => name.endsWith(".md"))
     .map((name) => join("docs", name)),
