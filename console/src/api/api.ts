@@ -17,7 +17,7 @@ import type { Status } from "../../../src/operations/status.ts";
 import type { ScheduleReport } from "../../../src/schedules/report.ts";
 import { call, download, path } from "./client.ts";
 
-/** Some of a campaign's deliveries. */
+/** Selects some of a campaign's deliveries. */
 export type Filter = {
   period?: string | undefined;
   member?: string | undefined;
@@ -32,11 +32,11 @@ export type Upload = {
   encoding?: string | undefined;
   sheet?: string | undefined;
   dateOrder?: string | undefined;
-  /** Each as header=field. */
+  /** Each item has the form header=field. */
   column?: string[];
 };
 
-type Noted = { reason?: string | undefined };
+type WithReason = { reason?: string | undefined };
 
 /** Every request that the console makes. */
 export const api = {
@@ -57,12 +57,12 @@ export const api = {
   export: (campaign: string, query: ByState): Promise<void> =>
     download(path`campaigns/${campaign}/export`, `${campaign}.csv`, query),
 
-  pause: (campaign: string, json: Noted): Promise<unknown> =>
+  pause: (campaign: string, json: WithReason): Promise<unknown> =>
     call("POST", path`campaigns/${campaign}/pause`, { json }),
   resume: (campaign: string): Promise<unknown> => call("POST", path`campaigns/${campaign}/resume`),
   cancel: (
     campaign: string,
-    json: Noted & { period: string | undefined; void: "all" | false },
+    json: WithReason & { period: string | undefined; void: "all" | false },
   ): Promise<CancelReport> => call("POST", path`campaigns/${campaign}/cancel`, { json }),
   replay: (campaign: string, json: Filter & { cancelled?: boolean }): Promise<RevisionReport> =>
     call("POST", path`campaigns/${campaign}/replay`, { json }),
@@ -80,11 +80,11 @@ export const api = {
   sendTest: (campaign: string, json: Omit<TestRequest, "campaign">): Promise<{ results: TestResult[] }> =>
     call("POST", path`campaigns/${campaign}/tests`, { json }),
 
-  voidCoupon: (code: string, json: Noted): Promise<unknown> =>
+  voidCoupon: (code: string, json: WithReason): Promise<unknown> =>
     call("POST", path`coupons/${code}/void`, { json }),
-  reissueCoupon: (code: string, json: Noted & { new_code: string | undefined }): Promise<unknown> =>
+  reissueCoupon: (code: string, json: WithReason & { new_code: string | undefined }): Promise<unknown> =>
     call("POST", path`coupons/${code}/reissue`, { json }),
-  addOptOut: (member: string, json: Noted & { channel: string | undefined }): Promise<unknown> =>
+  addOptOut: (member: string, json: WithReason & { channel: string | undefined }): Promise<unknown> =>
     call("POST", path`members/${member}/opt-outs`, { json }),
   removeOptOut: (member: string, query: { channel: string | null; suppressed: boolean }): Promise<unknown> =>
     call("DELETE", path`members/${member}/opt-outs`, { query }),

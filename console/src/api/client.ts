@@ -25,7 +25,7 @@ export interface Request {
 
 type Method = "GET" | "POST" | "DELETE";
 
-/** Tags a path, so that whatever is put into it stays one segment. */
+/** A template tag that escapes each value, so that the value stays one segment of the path. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
@@ -70,5 +70,5 @@ async function send(method: Method, to: string, { query = {}, json, file }: Requ
   throw new ApiError(code, response.status, detail);
 }
 
-/** No real key has other characters, and `fetch` would throw on them instead of being told so. */
+/** Replaces characters that make `fetch` throw. No real key has them, so the server then refuses the key as usual. */
 const headerSafe = (key: string): string => key.replace(/[^!-~]/g, "?");

@@ -4,21 +4,21 @@ import { recordCounts } from "../state/throughput.ts";
 import { api } from "./api.ts";
 import { ApiError } from "./client.ts";
 
-const LIVE_MS = 2000;
-const SLOW_MS = 10_000;
+const FAST_POLL_MS = 2000;
+const SLOW_POLL_MS = 10_000;
 
-const mayPass = (error: Error): boolean => error instanceof ApiError && error.status >= 500;
+const isServerError = (error: Error): boolean => error instanceof ApiError && error.status >= 500;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
-    // The service may well be on this machine, so the browser's idea of being offline says nothing.
-    queries: { networkMode: "always", retry: (failures, error) => failures < 1 && mayPass(error) },
-    // Above all, an action must never wait for the network and then happen unwatched.
+    // The service may run on the same machine, so try even when the browser reports that it is offline.
+    queries: { networkMode: "always", retry: (failures, error) => failures < 1 && isServerError(error) },
+    // An action must fail at once. If it waited for the network, it could run later with nobody watching.
     mutations: { networkMode: "always" },
   },
 });
 
-// Nothing that one key has read is shown to the next.
+// Data that was read with one key must not be shown after signing in with another.
 session.subscribe(() => queryClient.clear());
 
 export const queries = {
@@ -29,24 +29,28 @@ export const queries = {
       recordCounts(overview.campaigns, Date.now());
       return overview;
     },
-    refetchInterval: LIVE_MS,
-    staleTime: LIVE_MS,
+    refetchInterval: FAST_POLL_MS,
+    staleTime: FAST_POLL_MS,
   }),
-  schedules: queryOptions({ queryKey: ["schedules"], queryFn: api.schedules, refetchInterval: SLOW_MS }),
+  schedules: queryOptions({ queryKey: ["schedules"], queryFn: api.schedules, refetchInterval: SLOW_POLL_MS }),
   status: (campaign: string, period?: string) =>
     queryOptions({
       queryKey: ["status", campaign, period],
       queryFn: () => api.status(campaign, period),
-      refetchInterval: LIVE_MS,
+      refetchInterval: FAST_POLL_MS,
     }),
   report: (campaign: string, period?: string) =>
     queryOptions({
       queryKey: ["report", campaign, period],
       queryFn: () => api.report(campaign, period),
-      refetchInterval: SLOW_MS,
+      refetchInterval: SLOW_POLL_MS,
     }),
   outline: (campaign: string) =>
     queryOptions({ queryKey: ["outline", campaign], queryFn: () => api.outline(campaign) }),
   search: (text: string) =>
-    queryOptions({ queryKey: ["search", text], queryFn: () => api.search(text), refetchInterval: SLOW_MS }),
+    queryOptions({
+      queryKey: ["search", text],
+      queryFn: () => api.search(text),
+      refetchInterval: SLOW_POLL_MS,
+    }),
 };

@@ -14,13 +14,13 @@ interface ActionProps {
   /** The dialog's question, and the button that says yes. */
   title: string;
   confirm: string;
-  /** Does it, and says what was done. */
+  /** Runs the action, and returns the notice to show. */
   perform(form: FormData): Promise<string>;
   /** The consequence, and any fields. */
   children: ReactNode;
 }
 
-/** A button for an operator's action. It states the consequence first, or why this key may not. */
+/** A button for an operator's action. Its dialog explains the effect first, or says that the key lacks the role. */
 export function Action(props: ActionProps): ReactNode {
   const [open, setOpen] = useState(false);
   const { canOperate } = useCaller();
@@ -60,7 +60,7 @@ function Confirmation({
       announce(result);
       dialog.current?.close();
     },
-    // Even one that failed may have been partly done.
+    // Reload after a failure too, because the action may have been partly done.
     onSettled: () => void queryClient.invalidateQueries(),
   });
   useEffect(() => dialog.current?.showModal(), []);

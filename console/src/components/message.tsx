@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 
 interface MessageProps {
   channel: string;
-  /** Whatever sets this one apart, such as its variant. */
+  /** Labels that distinguish this message from the others, such as its variant. */
   notes: readonly (string | false | null | undefined)[];
   title: string | null | undefined;
   text: string;

@@ -10,7 +10,7 @@ interface PageProps {
 
 export function Page({ title, badge, lead, actions, children }: PageProps): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
-  // A new page is announced and scrolled to, as if it had been loaded.
+  // Move the focus and scroll to the top, as a real page load does, so that screen readers announce the page.
   useEffect(() => {
     if (!document.activeElement?.closest("main")) heading.current?.focus({ preventScroll: true });
     scrollTo(0, 0);

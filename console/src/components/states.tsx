@@ -11,7 +11,7 @@ interface LoadedProps<Data> {
   children(data: Data): ReactNode;
 }
 
-/** Data that has been shown stays while a refresh fails; the shell then says that it is stale. */
+/** When a refresh fails, the old data stays on screen, and the shell says that it is out of date. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
   const { common } = useWords();
   if (query.data !== undefined) return children(query.data);

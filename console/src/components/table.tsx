@@ -3,11 +3,11 @@ import type { ReactNode } from "react";
 export interface Column<Row> {
   title: string;
   cell(row: Row): ReactNode;
-  /** `number` is set to the right, and `text` may wrap. */
+  /** `number` is aligned to the right, and `text` may wrap. */
   kind?: "number" | "text";
 }
 
-interface TableProps<Row> {
+export interface TableProps<Row> {
   label: string;
   rows: readonly Row[];
   keyOf(row: Row): string | number;

@@ -86,7 +86,7 @@ function Entries({ entries }: { entries: readonly AuditEntry[] }): ReactNode {
   );
 }
 
-/** What an action was done to comes before its figures. */
+/** Shows the target of an action first, and then its numbers. */
 const SUBJECTS = ["campaign", "period", "member", "code", "channel"];
 
 function Details({ details }: { details: AuditDetails }): ReactNode {

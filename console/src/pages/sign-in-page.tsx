@@ -14,7 +14,7 @@ export function SignInPage({ attempt }: { attempt: UseQueryResult<Caller> }): Re
   const { signIn: words, codes, common } = useWords();
   const { refused } = useStore(session);
   const [typed, setTyped] = useState(false);
-  // A key from a link or from before a reload is tried without flashing the form.
+  // A key from a link or from before a reload is tried first, and the form stays hidden meanwhile.
   if (attempt.isLoading && !typed)
     return (
       <main className="sign-in" aria-busy>

@@ -59,7 +59,10 @@ function Navigation(): ReactNode {
   const { shell, format } = useWords();
   const { section: shown } = useRoute();
   const campaigns = useQuery(queries.overview).data?.campaigns ?? [];
-  const toMend = campaigns.reduce((sum, { deliveries }) => sum + deliveries.failed + deliveries.unknown, 0);
+  const needingAttention = campaigns.reduce(
+    (sum, { deliveries }) => sum + deliveries.failed + deliveries.unknown,
+    0,
+  );
   const current = shown === "campaigns" ? "" : shown;
   return (
     <nav>
@@ -67,7 +70,9 @@ function Navigation(): ReactNode {
         <a key={name} href={linkTo(section)} aria-current={section === current ? "page" : undefined}>
           <Icon />
           <span className="grow">{shell.nav[name]}</span>
-          {name === "attention" && toMend > 0 && <span className="counter">{format.compact(toMend)}</span>}
+          {name === "attention" && needingAttention > 0 && (
+            <span className="counter">{format.compact(needingAttention)}</span>
+          )}
         </a>
       ))}
     </nav>

@@ -4,8 +4,8 @@ import type { Caller } from "../../../src/http/api/keys.ts";
 
 export const CallerContext = createContext<Caller>({ name: "", role: "viewer" });
 
-/** These only explain the server's rules ahead of time. It enforces them itself. */
-const MAY: Record<Role, { view: boolean; operate: boolean }> = {
+/** Only decides what the console shows. The server checks the role of every request. */
+const PERMISSIONS: Record<Role, { view: boolean; operate: boolean }> = {
   events: { view: false, operate: false },
   checkout: { view: false, operate: false },
   viewer: { view: true, operate: false },
@@ -13,9 +13,9 @@ const MAY: Record<Role, { view: boolean; operate: boolean }> = {
   admin: { view: true, operate: true },
 };
 
-export const canView = ({ role }: Caller): boolean => MAY[role].view;
+export const canView = ({ role }: Caller): boolean => PERMISSIONS[role].view;
 
 export function useCaller(): Caller & { canOperate: boolean } {
   const caller = use(CallerContext);
-  return { ...caller, canOperate: MAY[caller.role].operate };
+  return { ...caller, canOperate: PERMISSIONS[caller.role].operate };
 }

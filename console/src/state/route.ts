@@ -2,7 +2,7 @@ import { useSyncExternalStore } from "react";
 
 export type Section = "" | "campaigns" | "launch" | "members" | "attention" | "audit";
 
-/** Routes live in the fragment, so the address of a search reaches no server's log. */
+/** Routes are in the URL's fragment, so a search term in the page's URL is not sent to any server or its log. */
 export function linkTo(section: Section, subject?: string): string {
   return `#/${section}${subject ? `?${new URLSearchParams({ for: subject })}` : ""}`;
 }

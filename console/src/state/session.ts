@@ -16,7 +16,7 @@ export function signOut({ refused }: { refused: boolean }): void {
   session.set({ key: null, refused });
 }
 
-/** A sign-in link has its key in the fragment, which reaches no server. It leaves the address bar at once. */
+/** A sign-in link has its key in the fragment, which is not sent to servers. This removes it from the address bar. */
 export function takeKeyFromLink(): void {
   if (!location.hash.startsWith(LINK)) return;
   const key = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("key") ?? "";

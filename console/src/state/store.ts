@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-/** A value that lives outside React, and that components can follow. */
+/** A value that is kept outside React. Components can subscribe to its changes. */
 export interface Store<Value> {
   get(): Value;
   set(value: Value): void;

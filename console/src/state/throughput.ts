@@ -3,7 +3,7 @@ import { createStore, useStore } from "./store.ts";
 
 export interface Sample {
   at: number;
-  /** Deliveries that have been tried to an end. */
+  /** Deliveries whose attempts have finished. */
   tried: number;
 }
 
@@ -13,7 +13,7 @@ export interface Point {
 }
 
 const KEPT_MS = 15 * 60_000;
-/** Rates are averaged over this long, since workers settle in bursts. */
+/** Rates are averaged over this long, because workers record their results in batches. */
 const WINDOW_MS = 10_000;
 
 /** The ledger keeps counts, not their history, so the tab remembers those that it has seen. */
@@ -35,7 +35,7 @@ function ratesOf(all: readonly Sample[]): Point[] {
         all.findIndex((sample) => sample.at >= at - WINDOW_MS),
       )
     ] as Sample;
-    // A replay takes deliveries back out of the count.
+    // A replay lowers the count, but a rate must not be negative.
     return { at, perSecond: (Math.max(0, tried - from.tried) * 1000) / Math.max(1, at - from.at) };
   });
 }

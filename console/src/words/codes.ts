@@ -10,8 +10,8 @@ import type { AuditOutcome } from "../../../src/ledger/audit-store.ts";
 import type { RunStatus, Status, Wait } from "../../../src/operations/status.ts";
 import type { FailureCode } from "../api/client.ts";
 
-/** Records outlive the version that wrote them, so a name without a translation is shown as it is. */
-type OpenSet = Partial<Record<string, string>>;
+/** Another version of Ichido may have written a record, so a name without a translation is shown as it is. */
+type OptionalTranslations = Partial<Record<string, string>>;
 
 /** A word for every code that the API gives. A code added on the server fails the type check until it has one. */
 export interface Codes {
@@ -30,8 +30,8 @@ export interface Codes {
   optOut: Record<OptOut["kind"], string>;
   auditOutcome: Record<AuditOutcome, string>;
   failure: Record<FailureCode, string>;
-  action: OpenSet;
-  detail: OpenSet;
-  source: OpenSet;
+  action: OptionalTranslations;
+  detail: OptionalTranslations;
+  source: OptionalTranslations;
   variant(name: string): string;
 }

@@ -2,7 +2,7 @@ import { REFUSALS } from "../../../src/coupons/checkout.ts";
 import { REASONS } from "../../../src/delivery/delivery.ts";
 import type { Codes } from "./codes.ts";
 
-/** The server's own clauses, so that the console and the command line say the same. */
+/** The server's own wording, so that the console and the command line say the same. */
 function capitalized<Code extends string>(clauses: Record<Code, string>): Record<Code, string> {
   const pairs = Object.entries<string>(clauses).map(([code, text]) => [
     code,

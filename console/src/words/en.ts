@@ -10,7 +10,7 @@ const members = some("member");
 const campaigns = some("campaign");
 const rows = some("row");
 
-/** Its type is the contract for every other language. */
+/** Every other language must have the same type as this one. */
 export const en = {
   format,
   codes: enCodes,
@@ -86,7 +86,7 @@ export const en = {
     lead: "Every campaign and channel, as it stands now.",
     launch: "Launch a campaign",
     waiting: "Waiting to go",
-    toMend: "To mend",
+    needingAttention: "To mend",
     acrossCampaigns: (count: number) => `across ${campaigns(count)}`,
     sendingNow: (count: number) => `${campaigns(count)} sending`,
     failedAndUnknown: (failed: number, unknown: number) => `${n(failed)} failed, ${n(unknown)} unknown`,
@@ -136,7 +136,7 @@ export const en = {
     noBudget: "No budget is set",
     discounted: "Taken off orders",
     deliveries: "Deliveries",
-    mend: (count: number) => `Mend ${messages(count)}`,
+    goToAttention: (count: number) => `Mend ${messages(count)}`,
     variants: "Variants",
     messages: "Messages",
     messagesHint: "Today’s wording, with a sample coupon and each member field in brackets",
@@ -323,7 +323,7 @@ export const en = {
     newMembers: "New members",
     leftOut: (already: number, repeated: number) =>
       `${n(already)} already admitted, ${some("repeated row")(repeated)}`,
-    atStake: "Value to issue",
+    valueToIssue: "Value to issue",
     toSend: "Messages to send",
     timing: (start: string, seconds: number) => `from ${start}, about ${format.duration(seconds)}`,
     oddSize: "The audience is not the size that this campaign expects",

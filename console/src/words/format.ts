@@ -45,7 +45,7 @@ export function formatFor(locale: string): Format {
       if (seconds < 90) return inUnit("second", Math.max(1, seconds));
       return seconds < 5400 ? inUnit("minute", seconds / 60) : inUnit("hour", seconds / 3600, 1);
     },
-    // The API's times carry the project's offset, so what comes before it is the project's wall clock.
+    // The API's times carry the project's offset, so the part before the offset is the project's local time.
     time: (iso) => times.format(new Date(`${iso.slice(0, 19)}Z`)),
   };
 }

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import type { Tally } from "../../../../src/ledger/record-store.ts";
 import { api } from "../../api/api.ts";
 import { STATE_TONES } from "../../components/badge.tsx";
-import { Export, Replay, Resolve } from "../../components/mending.tsx";
+import { Export, Replay, Resolve } from "../../components/recovery.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Table } from "../../components/table.tsx";
 import { linkTo } from "../../state/route.ts";
@@ -49,7 +49,7 @@ export function Group({ campaign, tally }: GroupProps): ReactNode {
   );
 }
 
-/** Read only when asked for, and never polled: finding these rows means going through the campaign's. */
+/** Loaded on request and never polled, because the server scans the campaign's deliveries to find these rows. */
 function Members({ campaign, tally: { state, channel, reason, count } }: GroupProps): ReactNode {
   const { attention: words, common, format } = useWords();
   const filter = { state, channel, reason: reason ?? undefined, limit: SHOWN_MEMBERS };

@@ -6,17 +6,17 @@ import type { Status } from "../../../../src/operations/status.ts";
 import { queries } from "../../api/queries.ts";
 import { CampaignBadge } from "../../components/badge.tsx";
 import { progressOf } from "../../components/bar.tsx";
-import { Export } from "../../components/mending.tsx";
 import { Page } from "../../components/page.tsx";
+import { Export } from "../../components/recovery.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { Stat, Stats } from "../../components/stats.tsx";
 import { linkTo } from "../../state/route.ts";
 import { useWords } from "../../words/words.ts";
-import { Cancel, PauseOrResume } from "./brakes.tsx";
 import { Deliveries } from "./deliveries.tsx";
 import { Messages } from "./messages.tsx";
 import { Money } from "./money.tsx";
 import { Runs } from "./runs.tsx";
+import { Cancel, PauseOrResume } from "./stop-actions.tsx";
 import { Throughput } from "./throughput.tsx";
 import { Variants } from "./variants.tsx";
 import { Waits } from "./waits.tsx";
@@ -29,7 +29,7 @@ export function CampaignPage({ campaign }: { campaign: string }): ReactNode {
   const report = useQuery(queries.report(campaign, period));
   const summary = useQuery(queries.overview).data?.campaigns.find((each) => each.campaign === campaign);
   const next = useQuery(queries.schedules).data?.schedules.find((each) => each.campaign === campaign)?.next;
-  // Under `once: event` a period is one order or the like, and the budget spans them all.
+  // Under `once: event` each event, such as an order, is a period, and one budget covers them all.
   const periods = summary?.once === "event" ? [] : (whole?.periods ?? []).map((each) => each.period);
   const lead = [
     summary && (summary.configured ? codes.once[summary.once] : common.notConfigured),

@@ -3,7 +3,7 @@ import type { Status } from "../../../../src/operations/status.ts";
 import { DeliveryBar } from "../../components/bar.tsx";
 import { Breakdown } from "../../components/breakdown.tsx";
 import { Card } from "../../components/card.tsx";
-import { Replay } from "../../components/mending.tsx";
+import { Replay } from "../../components/recovery.tsx";
 import { linkTo } from "../../state/route.ts";
 import { useWords } from "../../words/words.ts";
 
@@ -12,7 +12,7 @@ export function Deliveries({ status, period }: { status: Status; period: string 
   const { failed, unknown, cancelled } = status.deliveries;
   const aside = (
     <>
-      {failed + unknown > 0 && <a href={linkTo("attention")}>{words.mend(failed + unknown)}</a>}
+      {failed + unknown > 0 && <a href={linkTo("attention")}>{words.goToAttention(failed + unknown)}</a>}
       {cancelled > 0 && <Replay campaign={status.campaign} filter={{ period }} count={cancelled} cancelled />}
     </>
   );

@@ -22,18 +22,18 @@ export function Money({
 }): ReactNode {
   return (
     <Card title={useWords().campaign.money}>
-      <Loaded query={query}>{(report) => <Books report={report} onePeriod={onePeriod} />}</Loaded>
+      <Loaded query={query}>{(report) => <AmountsByState report={report} onePeriod={onePeriod} />}</Loaded>
     </Card>
   );
 }
 
-function Books({ report, onePeriod }: { report: CouponReport; onePeriod: boolean }): ReactNode {
+function AmountsByState({ report, onePeriod }: { report: CouponReport; onePeriod: boolean }): ReactNode {
   const { campaign: words, common, codes, format } = useWords();
   const { issued, budget, currency } = report;
   const money = (amount: number): string => format.money(amount, currency);
-  const against = onePeriod ? budget : null;
-  const caption = against
-    ? words.ofBudget(format.percent(issued.amount / against), money(against))
+  const comparableBudget = onePeriod ? budget : null;
+  const caption = comparableBudget
+    ? words.ofBudget(format.percent(issued.amount / comparableBudget), money(comparableBudget))
     : budget
       ? words.budgetEach(money(budget))
       : words.noBudget;
@@ -42,10 +42,10 @@ function Books({ report, onePeriod }: { report: CouponReport; onePeriod: boolean
       <Bar
         label={caption}
         parts={PARTS.map(({ part, tone }) => ({ tone, value: report[part].amount }))}
-        total={Math.max(issued.amount, against ?? 0)}
+        total={Math.max(issued.amount, comparableBudget ?? 0)}
       />
       <p className="muted small">{caption}</p>
-      <dl className="books">
+      <dl className="amounts">
         {PARTS.map(({ part, state, tone }) => (
           <div key={part}>
             <dt className="key" data-tone={tone}>

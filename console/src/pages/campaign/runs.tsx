@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import type { RunStatus } from "../../../../src/operations/status.ts";
 import { Badge, PROGRESS_TONES } from "../../components/badge.tsx";
-import { Card } from "../../components/card.tsx";
-import { Table } from "../../components/table.tsx";
+import { TableCard } from "../../components/table-card.tsx";
 import { useWords } from "../../words/words.ts";
 
 const SHOWN_RUNS = 20;
@@ -10,24 +9,23 @@ const SHOWN_RUNS = 20;
 export function Runs({ runs }: { runs: readonly RunStatus[] }): ReactNode {
   const { campaign: words, common, codes, format } = useWords();
   return (
-    <Card title={words.runs} hint={runs.length > SHOWN_RUNS && words.latestRuns(SHOWN_RUNS, runs.length)}>
-      <Table
-        label={words.runs}
-        rows={runs.slice(0, SHOWN_RUNS)}
-        keyOf={({ id }) => id}
-        columns={[
-          { title: words.started, cell: ({ startedAt }) => format.time(startedAt) },
-          { title: words.source, kind: "text", cell: ({ source }) => source },
-          { title: common.period, cell: ({ period }) => format.period(period) ?? "–" },
-          {
-            title: common.state,
-            cell: ({ state }) => <Badge tone={PROGRESS_TONES[state]}>{codes.progress[state]}</Badge>,
-          },
-          { title: common.members, kind: "number", cell: ({ members }) => format.count(members) },
-          { title: words.admitted, kind: "number", cell: ({ admitted }) => format.count(admitted) },
-          { title: common.badRows, kind: "number", cell: ({ invalidRows }) => format.count(invalidRows) },
-        ]}
-      />
-    </Card>
+    <TableCard
+      title={words.runs}
+      hint={runs.length > SHOWN_RUNS && words.latestRuns(SHOWN_RUNS, runs.length)}
+      rows={runs.slice(0, SHOWN_RUNS)}
+      keyOf={({ id }) => id}
+      columns={[
+        { title: words.started, cell: ({ startedAt }) => format.time(startedAt) },
+        { title: words.source, kind: "text", cell: ({ source }) => source },
+        { title: common.period, cell: ({ period }) => format.period(period) ?? "–" },
+        {
+          title: common.state,
+          cell: ({ state }) => <Badge tone={PROGRESS_TONES[state]}>{codes.progress[state]}</Badge>,
+        },
+        { title: common.members, kind: "number", cell: ({ members }) => format.count(members) },
+        { title: words.admitted, kind: "number", cell: ({ admitted }) => format.count(admitted) },
+        { title: common.badRows, kind: "number", cell: ({ invalidRows }) => format.count(invalidRows) },
+      ]}
+    />
   );
 }

@@ -54,7 +54,7 @@ function Chart({ points }: { points: readonly Point[] }): ReactNode {
   );
 }
 
-/** To a number whose half is also round. */
+/** Rounds up to a number whose half is also a round number, for the labels of the axis. */
 function roundUp(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value));
   return unit * ([1, 2, 3, 4, 6, 8].find((step) => step * unit >= value) ?? 10);

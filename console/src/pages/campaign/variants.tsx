@@ -1,42 +1,39 @@
 import type { ReactNode } from "react";
 import type { CouponReport } from "../../../../src/operations/report.ts";
-import { Card } from "../../components/card.tsx";
-import { Table } from "../../components/table.tsx";
+import { TableCard } from "../../components/table-card.tsx";
 import { useWords } from "../../words/words.ts";
 
 export function Variants({ report: { variants, currency } }: { report: CouponReport }): ReactNode {
   const { campaign: words, common, codes, format } = useWords();
   return (
-    <Card title={words.variants}>
-      <Table
-        label={words.variants}
-        rows={variants}
-        keyOf={({ variant }) => variant}
-        columns={[
-          { title: common.variant, cell: ({ variant }) => <strong>{codes.variant(variant)}</strong> },
-          { title: common.members, kind: "number", cell: ({ members }) => format.count(members) },
-          {
-            title: common.issued,
-            kind: "number",
-            cell: ({ issued }) => format.money(issued.amount, currency),
-          },
-          {
-            title: codes.couponState.redeemed,
-            kind: "number",
-            cell: ({ redeemed }) => format.count(redeemed.coupons),
-          },
-          {
-            title: words.discounted,
-            kind: "number",
-            cell: ({ discounted }) => format.money(discounted, currency),
-          },
-          {
-            title: words.redemptionRate,
-            kind: "number",
-            cell: (each) => <strong>{format.percent(each.redemptionRate)}</strong>,
-          },
-        ]}
-      />
-    </Card>
+    <TableCard
+      title={words.variants}
+      rows={variants}
+      keyOf={({ variant }) => variant}
+      columns={[
+        { title: common.variant, cell: ({ variant }) => <strong>{codes.variant(variant)}</strong> },
+        { title: common.members, kind: "number", cell: ({ members }) => format.count(members) },
+        {
+          title: common.issued,
+          kind: "number",
+          cell: ({ issued }) => format.money(issued.amount, currency),
+        },
+        {
+          title: codes.couponState.redeemed,
+          kind: "number",
+          cell: ({ redeemed }) => format.count(redeemed.coupons),
+        },
+        {
+          title: words.discounted,
+          kind: "number",
+          cell: ({ discounted }) => format.money(discounted, currency),
+        },
+        {
+          title: words.redemptionRate,
+          kind: "number",
+          cell: (each) => <strong>{format.percent(each.redemptionRate)}</strong>,
+        },
+      ]}
+    />
   );
 }

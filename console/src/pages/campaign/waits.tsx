@@ -3,14 +3,14 @@ import type { Status } from "../../../../src/operations/status.ts";
 import { Callout } from "../../components/callout.tsx";
 import { useWords } from "../../words/words.ts";
 
-/** Why the campaign is not moving. */
+/** The reasons why the campaign's deliveries are waiting. */
 export function Waits({
   status: { campaign, paused, waiting, state, deliveries },
 }: {
   status: Status;
 }): ReactNode {
   const { campaign: words, alerts, codes, format } = useWords();
-  // A few retries are always waiting their turn in a run that is moving.
+  // A healthy run always has a few retries that are not yet due, so show them only when they are the majority.
   const stuck = waiting.filter(
     (wait) =>
       wait.reason !== "paused" && (wait.reason !== "not_due" || wait.deliveries * 2 > deliveries.pending),

@@ -79,7 +79,7 @@ export function AudienceForm({
             onChange={({ target }) => {
               const chosen = target.files?.[0];
               if (chosen) onChange({ ...(chosen.name !== file?.name && EMPTY_DRAFT), period, file: chosen });
-              // So that choosing the same file again, after mending it, counts as a change.
+              // So that choosing the same file again, after correcting it, counts as a change.
               target.value = "";
             }}
           />

@@ -7,7 +7,7 @@ import { Choice } from "../../components/field.tsx";
 import { goTo } from "../../state/route.ts";
 import { useWords } from "../../words/words.ts";
 
-/** Sends only the preview's id, so what is launched is the very audience and text that were shown. */
+/** Sends only the preview's id, so the launch uses exactly the audience and text that were shown. */
 export function ConfirmLaunch({ preview }: { preview: Preview }): ReactNode {
   const { confirmLaunch: words, format } = useWords();
   const { id, campaign, members, alreadyAdmitted, invalidRows, coupons, sizeProblem } = preview;
@@ -19,7 +19,7 @@ export function ConfirmLaunch({ preview }: { preview: Preview }): ReactNode {
     goTo("campaigns", campaign);
     return words.done(admitted);
   }
-  // With nobody new, launching still completes a run that was cut short after its last member.
+  // Allowed with no new members too: it completes a run that was interrupted after its last member.
   if (size === 0) return null;
   return (
     <Action

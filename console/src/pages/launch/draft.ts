@@ -1,6 +1,6 @@
 import type { Upload } from "../../api/api.ts";
 
-/** A launch as it is being filled in. Empty text leaves a setting to the config. */
+/** The values of the launch form. An empty string means that the config's setting is used. */
 export interface Draft {
   period: string;
   file: File | undefined;

@@ -7,7 +7,7 @@ import { Field } from "../../components/field.tsx";
 import { Scroller } from "../../components/table.tsx";
 import { useWords } from "../../words/words.ts";
 import { type Draft, isWorkbook } from "./draft.ts";
-import { peekQuery } from "./peek.ts";
+import { firstRowsQuery } from "./first-rows.ts";
 
 const ENCODINGS = {
   "utf-8": "UTF-8",
@@ -27,11 +27,11 @@ interface SettingsProps {
   onChange(change: Partial<Draft>): void;
 }
 
-/** How to read the file, beside its first rows as they then read. */
+/** The settings for reading the file, and its first rows as read with those settings. */
 export function FileSettings({ outline, draft, file, onChange }: SettingsProps): ReactNode {
   const { launch: words } = useWords();
   const encoding = draft.encoding || (outline.encoding ?? "utf-8");
-  const peek = useQuery(peekQuery(file, encoding)).data;
+  const sample = useQuery(firstRowsQuery(file, encoding)).data;
   return (
     <>
       <div className="fields">
@@ -76,13 +76,13 @@ export function FileSettings({ outline, draft, file, onChange }: SettingsProps):
           )}
         </Field>
       </div>
-      {peek?.garbled && (
+      {sample?.garbled && (
         <Callout tone="warn" title={words.garbled}>
           {words.garbledHint}
         </Callout>
       )}
-      {peek && <FirstRows rows={peek.rows} />}
-      <ColumnMap outline={outline} draft={draft} headers={peek?.rows[0] ?? []} onChange={onChange} />
+      {sample && <FirstRows rows={sample.rows} />}
+      <ColumnMap outline={outline} draft={draft} headers={sample?.rows[0] ?? []} onChange={onChange} />
     </>
   );
 }

@@ -77,7 +77,7 @@ function Wizard({ outline, picker }: { outline: Outline; picker: ReactNode }): R
   const preview = useMutation({
     mutationFn: (checked: Draft) => api.preview(outline.campaign, checked.file, uploadOf(checked)),
   });
-  // One that is not discarded goes by itself within a day, so a failure here needs no one's attention.
+  // A preview expires within a day anyway, so a failure to discard it is not shown.
   const discard = useMutation({ mutationFn: api.discardPreview, onMutate: () => preview.reset() });
 
   if (preview.data) {

@@ -11,6 +11,7 @@ import { Message } from "../../components/message.tsx";
 import { Failure } from "../../components/states.tsx";
 import { Stat, Stats } from "../../components/stats.tsx";
 import { Table } from "../../components/table.tsx";
+import { TableCard } from "../../components/table-card.tsx";
 import { useWords } from "../../words/words.ts";
 import { ConfirmLaunch } from "./confirm-launch.tsx";
 import { TestSend } from "./test-send.tsx";
@@ -22,7 +23,7 @@ interface ReviewProps {
   onBack(): void;
 }
 
-/** The priced dry run of a staged audience. */
+/** The preview of a launch: who would get what, and what it would cost. */
 export function Review({ outline, preview, source, onBack }: ReviewProps): ReactNode {
   const { review: words, common, format } = useWords();
   const { campaign, period, members, alreadyAdmitted, repeatedRows, invalidRows, sizeProblem } = preview;
@@ -43,7 +44,7 @@ export function Review({ outline, preview, source, onBack }: ReviewProps): React
           note={words.leftOut(alreadyAdmitted, repeatedRows)}
         />
         <Stat
-          label={words.atStake}
+          label={words.valueToIssue}
           value={format.monies(preview.issued)}
           note={common.coupons(preview.coupons)}
         />
@@ -67,7 +68,7 @@ export function Review({ outline, preview, source, onBack }: ReviewProps): React
             <Card title={words.forecast} hint={words.forecastHint}>
               <Breakdown label={words.forecast} tallies={preview.breakdown} />
             </Card>
-            {preview.stakes.length > 0 && <Stakes preview={preview} />}
+            {preview.stakes.length > 0 && <CouponTotals preview={preview} />}
           </div>
           <Samples preview={preview} />
           <TestSend outline={outline} />
@@ -109,26 +110,24 @@ function BadRows({ preview: { id, badRows, invalidRows } }: { preview: Preview }
   );
 }
 
-function Stakes({ preview: { stakes } }: { preview: Preview }): ReactNode {
+function CouponTotals({ preview: { stakes } }: { preview: Preview }): ReactNode {
   const { review: words, common, format } = useWords();
   return (
-    <Card title={words.coupons}>
-      <Table
-        label={words.coupons}
-        rows={stakes}
-        keyOf={({ amount, percent }) => `${amount} ${percent}`}
-        columns={[
-          { title: words.worth, cell: (stake) => <strong>{common.worth(stake)}</strong> },
-          { title: common.count, kind: "number", cell: ({ coupons }) => format.count(coupons) },
-          {
-            title: words.sum,
-            kind: "number",
-            cell: ({ amount, coupons, currency }) =>
-              amount === null ? words.noLimit : format.money(amount * coupons, currency),
-          },
-        ]}
-      />
-    </Card>
+    <TableCard
+      title={words.coupons}
+      rows={stakes}
+      keyOf={({ amount, percent }) => `${amount} ${percent}`}
+      columns={[
+        { title: words.worth, cell: (total) => <strong>{common.worth(total)}</strong> },
+        { title: common.count, kind: "number", cell: ({ coupons }) => format.count(coupons) },
+        {
+          title: words.sum,
+          kind: "number",
+          cell: ({ amount, coupons, currency }) =>
+            amount === null ? words.noLimit : format.money(amount * coupons, currency),
+        },
+      ]}
+    />
   );
 }
 

@@ -49,7 +49,7 @@ interface OptOutProps {
 function OptOut({ memberId, optOut, inForce }: OptOutProps): ReactNode {
   const { consent: words, lift, codes, format } = useWords();
   const { kind, channel, source, reason, at, removedAt } = optOut;
-  // Lifting one for every channel also lifts those for single channels, which the member may have made.
+  // Removing an opt-out for all channels also removes those for single channels, which the member may have made.
   const others = inForce.filter(
     (each) => each !== optOut && each.kind === kind && (channel === null || each.channel === channel),
   ).length;

@@ -3,7 +3,7 @@ import type { DeliveryStory, GrantStory } from "../../../../src/operations/expla
 import type { Filter } from "../../api/api.ts";
 import { StateBadge } from "../../components/badge.tsx";
 import { Card } from "../../components/card.tsx";
-import { Replay, Resolve } from "../../components/mending.tsx";
+import { Replay, Resolve } from "../../components/recovery.tsx";
 import { linkTo } from "../../state/route.ts";
 import { useWords } from "../../words/words.ts";
 import { Coupon } from "./coupon.tsx";
@@ -50,7 +50,7 @@ export function Grant({ memberId, grant }: { memberId: string; grant: GrantStory
 interface DeliveryProps {
   campaign: string;
   filter: Filter;
-  /** How many of the member's deliveries an action on this one takes in. */
+  /** How many of the member's deliveries are affected by an action on this one. */
   count: number;
   delivery: DeliveryStory;
 }

@@ -54,16 +54,21 @@ function alertsOf(
   }
   for (const { campaign, deliveries, paused, state } of campaigns) {
     const { failed, unknown, pending } = deliveries;
-    const mend = linkTo("attention");
+    const attentionLink = linkTo("attention");
     const link = linkTo("campaigns", campaign);
     if (failed > 0)
-      alerts.push({ tone: "bad", title: words.failed(failed, campaign), text: words.failedHint, link: mend });
+      alerts.push({
+        tone: "bad",
+        title: words.failed(failed, campaign),
+        text: words.failedHint,
+        link: attentionLink,
+      });
     if (unknown > 0)
       alerts.push({
         tone: "warn",
         title: words.unknown(unknown, campaign),
         text: words.unknownHint,
-        link: mend,
+        link: attentionLink,
       });
     if (paused)
       alerts.push({ tone: "warn", title: words.paused(campaign), text: words.pausedHint(pending), link });

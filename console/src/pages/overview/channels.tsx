@@ -1,28 +1,25 @@
 import type { ReactNode } from "react";
 import type { ChannelSummary } from "../../../../src/operations/overview.ts";
 import { Badge } from "../../components/badge.tsx";
-import { Card } from "../../components/card.tsx";
-import { Table } from "../../components/table.tsx";
+import { TableCard } from "../../components/table-card.tsx";
 import { useWords } from "../../words/words.ts";
 
 export function Channels({ channels }: { channels: readonly ChannelSummary[] }): ReactNode {
   const { overview: words, common, format } = useWords();
   return (
-    <Card title={words.channels}>
-      <Table
-        label={words.channels}
-        rows={channels}
-        keyOf={({ channel }) => channel}
-        columns={[
-          { title: common.channel, cell: ({ channel }) => <strong>{channel}</strong> },
-          { title: words.type, cell: ({ type }) => type },
-          {
-            title: common.state,
-            cell: ({ hold }) => <Badge tone={hold ? "bad" : "good"}>{hold ? words.held : words.open}</Badge>,
-          },
-          { title: words.due, kind: "number", cell: ({ due }) => format.count(due) },
-        ]}
-      />
-    </Card>
+    <TableCard
+      title={words.channels}
+      rows={channels}
+      keyOf={({ channel }) => channel}
+      columns={[
+        { title: common.channel, cell: ({ channel }) => <strong>{channel}</strong> },
+        { title: words.type, cell: ({ type }) => type },
+        {
+          title: common.state,
+          cell: ({ hold }) => <Badge tone={hold ? "bad" : "good"}>{hold ? words.held : words.open}</Badge>,
+        },
+        { title: words.due, kind: "number", cell: ({ due }) => format.count(due) },
+      ]}
+    />
   );
 }

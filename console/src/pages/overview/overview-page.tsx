@@ -69,7 +69,7 @@ function Totals({ campaigns }: { campaigns: readonly CampaignSummary[] }): React
         note={common.coupons(sum(({ coupons }) => coupons))}
       />
       <Stat
-        label={words.toMend}
+        label={words.needingAttention}
         value={format.count(failed + unknown)}
         note={words.failedAndUnknown(failed, unknown)}
       />

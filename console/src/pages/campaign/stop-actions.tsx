@@ -9,7 +9,7 @@ import { Choice, ReasonField, textOf } from "../../components/field.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { useWords } from "../../words/words.ts";
 
-/** Keyed, so that a dialog opened to pause cannot turn into one that resumes when a colleague pauses first. */
+/** Each action has its own `key`. Otherwise an open Pause dialog would become Resume when a colleague pauses first. */
 export function PauseOrResume({ status: { campaign, paused, deliveries } }: { status: Status }): ReactNode {
   const { pause, resume } = useWords();
   return paused ? (
@@ -45,7 +45,7 @@ export function Cancel({ status, period }: { status: Status; period: string | un
   const { cancel: words } = useWords();
   const { campaign, deliveries } = status;
   async function perform(form: FormData): Promise<string> {
-    // The dialog has counted what would be voided, so a campaign's only period is as good as named.
+    // If the campaign has only one period, name it: the dialog has already shown what would be voided.
     const only = status.periods.length === 1 ? status.periods[0]?.period || undefined : undefined;
     const { cancelled, voided } = await api.cancel(campaign, {
       period: period ?? only,

@@ -7,7 +7,7 @@ import { useWords } from "../words/words.ts";
 import { Action } from "./action.tsx";
 import { Choice } from "./field.tsx";
 
-interface Chosen {
+interface SelectedDeliveries {
   campaign: string;
   filter: Filter;
   count: number;
@@ -18,7 +18,7 @@ export function Replay({
   filter,
   count,
   cancelled = false,
-}: Chosen & { cancelled?: boolean }): ReactNode {
+}: SelectedDeliveries & { cancelled?: boolean }): ReactNode {
   const words = useWords().replay;
   return (
     <Action
@@ -33,7 +33,7 @@ export function Replay({
   );
 }
 
-export function Resolve({ campaign, filter, count }: Chosen): ReactNode {
+export function Resolve({ campaign, filter, count }: SelectedDeliveries): ReactNode {
   const words = useWords().resolve;
   return (
     <Action
@@ -63,7 +63,12 @@ export function Resolve({ campaign, filter, count }: Chosen): ReactNode {
   );
 }
 
-export function Export({ campaign, filter, count, state }: Chosen & { state?: DeliveryState }): ReactNode {
+export function Export({
+  campaign,
+  filter,
+  count,
+  state,
+}: SelectedDeliveries & { state?: DeliveryState }): ReactNode {
   const words = useWords().export;
   return (
     <Action
