@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { PGlite } from "@electric-sql/pglite";
-import { BLANK_DATABASE } from "../dist/ledger/embedded/blank.js";
+import { BLANK_DATABASE } from "../dist/adapters/ledger/embedded/blank.js";
 
 const CACHE = "node_modules/.cache/ichido";
 const inputs = [new URL(import.meta.url), "node_modules/@electric-sql/pglite/package.json"];

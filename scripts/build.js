@@ -8,13 +8,13 @@ rmSync("dist", { recursive: true, force: true });
 execSync("tsc --noCheck", { stdio: "inherit" });
 await bundleCommand();
 // Beside the code that reads them, in the library and in the command.
-for (const folder of ["dist/ledger/postgres", "dist/bin"]) {
-  cpSync("src/ledger/postgres/migrations", `${folder}/migrations`, { recursive: true });
+for (const folder of ["dist/adapters/ledger/postgres", "dist/bin"]) {
+  cpSync("src/adapters/ledger/postgres/migrations", `${folder}/migrations`, { recursive: true });
 }
 chmodSync("dist/bin/ichido.js", 0o755);
 
-const { builtInChannelTypes } = await import("../dist/channels/registry.js");
-const { configJsonSchema } = await import("../dist/config/schema.js");
+const { builtInChannelTypes } = await import("../dist/adapters/channels/registry.js");
+const { configJsonSchema } = await import("../dist/app/config/schema.js");
 writeFileSync("dist/ichido.schema.json", JSON.stringify(configJsonSchema(builtInChannelTypes), null, 2));
 
 // Under a test runner NODE_ENV is "test", which would bundle React's development build.

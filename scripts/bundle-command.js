@@ -29,7 +29,7 @@ export async function bundleCommand() {
       outDir: "dist/bin",
       license: { fileName: "LICENSES.md" },
       rolldownOptions: {
-        input: { ichido: "dist/cli/main.js" },
+        input: { ichido: "dist/app/cli/main.js" },
         output: { chunkFileNames: "[name]-[hash].js", comments: false },
       },
     },

@@ -1,7 +1,7 @@
 // Every command and route on a small and a large ledger. --only picks from commands, routes and standalone.
-import { createProgram } from "../../dist/cli/program.js";
-import { describeApi } from "../../dist/http/api/openapi.js";
-import { ENDPOINTS } from "../../dist/http/endpoints/index.js";
+import { createProgram } from "../../dist/app/cli/program.js";
+import { describeApi } from "../../dist/app/http/api/openapi.js";
+import { ENDPOINTS } from "../../dist/app/http/endpoints/index.js";
 import { KEY, startServer } from "../support/load.js";
 import { interleave, median } from "../support/rounds.js";
 import { COMMANDS } from "../support/surface/commands.js";

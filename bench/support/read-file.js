@@ -1,5 +1,5 @@
 // Reads and cleans the audience file that it is given. Prints how many members it found, and how quickly.
-import { openAudienceFile } from "../../dist/audiences/file.js";
+import { openAudienceFile } from "../../dist/adapters/audiences/files/file.js";
 
 let members = 0;
 const startedAt = performance.now();

@@ -1,6 +1,6 @@
-import { type Config, type ConfigSource, loadConfig } from "../config/config.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { openLedger } from "../ledger/open-ledger.ts";
+import { openLedger } from "../adapters/ledger/open-ledger.ts";
+import { type Config, type ConfigSource, loadConfig } from "../app/config/load.ts";
+import type { Ledger } from "../pipeline/ledger/ledger.ts";
 import { type Clock, type Random, systemClock } from "../support/clock.ts";
 import { type Logger, plainLogger } from "../support/logger.ts";
 import { type Patience, patience } from "../support/patience.ts";

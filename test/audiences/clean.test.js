@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { memberCleaner } from "../../src/audiences/clean.ts";
-import { audienceOptions, regionOfTimeZone } from "../../src/audiences/options.ts";
+import { memberCleaner } from "../../src/domain/members/clean.ts";
+import { audienceOptions, regionOfTimeZone } from "../../src/domain/members/options.ts";
 import { TOKYO } from "./reading.js";
 
 const clean = (record, options) => memberCleaner({ ...TOKYO, ...options })(record);

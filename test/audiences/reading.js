@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { openAudienceStream } from "../../src/audiences/file.ts";
+import { openAudienceStream } from "../../src/adapters/audiences/files/file.ts";
 
 export const TOKYO = { timezone: "Asia/Tokyo" };
 

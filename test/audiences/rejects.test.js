@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { eraseRejects, REJECTS_SUFFIX } from "../../src/audiences/rejects.ts";
+import { eraseRejects, REJECTS_SUFFIX } from "../../src/adapters/audiences/files/rejects.ts";
 import { birthdayShop, createProject, SEND } from "../support/project.js";
 import { UNUSED_URL } from "../support/shop.js";
 

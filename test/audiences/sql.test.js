@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { loadConfig } from "../../src/config/config.ts";
-import { openAudience } from "../../src/operations/open-audience.ts";
+import { loadConfig } from "../../src/app/config/load.ts";
+import { openAudience } from "../../src/operations/launches/open-audience.ts";
 import { startPgBouncer } from "../support/pgbouncer.js";
 import { lacks } from "../support/programs.js";
 import { birthdayShop, createProject } from "../support/project.js";

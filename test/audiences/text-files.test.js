@@ -4,7 +4,7 @@ import { PassThrough, Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { openAudienceFile, openAudienceStream } from "../../src/audiences/file.ts";
+import { openAudienceFile, openAudienceStream } from "../../src/adapters/audiences/files/file.ts";
 import { scratchFolder } from "../support/scratch.js";
 import { members, read, rowsOf, TOKYO } from "./reading.js";
 

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { twilioCallbacks } from "../../src/callbacks/twilio.ts";
+import { twilioCallbacks } from "../../src/adapters/channels/twilio/callbacks.ts";
 import { birthdayShop, createProject } from "../support/project.js";
 import { startServer, vendors } from "../support/providers.js";
 import { API_KEYS, openService } from "../support/service.js";

@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decideAdmission } from "../../src/campaigns/admission.ts";
-import { SAMPLE_CODE } from "../../src/campaigns/sample.ts";
-import { amountFinder } from "../../src/coupons/amount.ts";
-import { codeMaker } from "../../src/coupons/code.ts";
-import { stateOf } from "../../src/coupons/coupon.ts";
-import { expiryOf } from "../../src/coupons/expiry.ts";
-import { viewCoupon } from "../../src/coupons/view.ts";
+import { decideAdmission } from "../../src/domain/admission/admission.ts";
+import { SAMPLE_CODE } from "../../src/domain/campaigns/sample.ts";
+import { amountFinder } from "../../src/domain/coupons/amount.ts";
+import { codeMaker } from "../../src/domain/coupons/code.ts";
+import { stateOf } from "../../src/domain/coupons/coupon.ts";
+import { expiryOf } from "../../src/domain/coupons/expiry.ts";
+import { viewCoupon } from "../../src/domain/coupons/view.ts";
 import { couponTerms, NOW, OCTOBER, snapshot } from "../ledger/contract-inputs.js";
 
 describe("codes", () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { identityConflict } from "../../src/campaigns/identity.ts";
-import { periodOf } from "../../src/campaigns/period.ts";
+import { identityConflict } from "../../src/domain/campaigns/identity.ts";
+import { periodOf } from "../../src/domain/campaigns/period.ts";
 
 const TOKYO = "Asia/Tokyo";
 

@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { channelContract } from "../../src/testing/index.ts";
+import { channelContract } from "../../src/tools/testing/index.ts";
 import { typeOf } from "../support/channels.js";
 import { startProvider, vendors } from "../support/providers.js";
 

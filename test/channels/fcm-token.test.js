@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, it, onTestFinished, vi } from "vitest";
-import { fcmType } from "../../src/channels/fcm.ts";
+import { fcmType } from "../../src/adapters/channels/fcm/fcm.ts";
 import { openChannel, steppedClock } from "../support/channels.js";
 import { json, startServer, vendors } from "../support/providers.js";
 import { scratchFolder } from "../support/scratch.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { MessageTooLongError } from "../../src/templates/render-error.ts";
+import { MessageTooLongError } from "../../src/domain/templates/render-error.ts";
 import { compose, KEY, openChannel, requestOf } from "../support/channels.js";
 import { vendors } from "../support/providers.js";
 

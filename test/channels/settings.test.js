@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { builtInChannelTypes } from "../../src/channels/registry.ts";
+import { builtInChannelTypes } from "../../src/adapters/channels/registry.ts";
 import { typeOf } from "../support/channels.js";
 import { vendors } from "../support/providers.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { SegmentedMessage } from "sms-segments-calculator";
 import { expect, it } from "vitest";
-import { countSegments } from "../../src/channels/sms-segments.ts";
+import { countSegments } from "../../src/adapters/channels/twilio/sms-segments.ts";
 
 const twiliosCount = (text) => new SegmentedMessage(text).segmentsCount;
 

@@ -1,6 +1,6 @@
 import { it } from "vitest";
-import { smtp } from "../../src/channels/smtp.ts";
-import { channelContract } from "../../src/testing/index.ts";
+import { smtp } from "../../src/adapters/channels/smtp/smtp.ts";
+import { channelContract } from "../../src/tools/testing/index.ts";
 import { freePort } from "../support/programs.js";
 import { refusal, startSmtpServer } from "../support/smtp-server.js";
 

@@ -1,8 +1,8 @@
 import { createHash, generateKeyPairSync, randomUUID, verify } from "node:crypto";
 import { simpleParser } from "mailparser";
 import { describe, expect, test } from "vitest";
-import { smtp } from "../../src/channels/smtp.ts";
-import { RenderError } from "../../src/templates/render-error.ts";
+import { smtp } from "../../src/adapters/channels/smtp/smtp.ts";
+import { RenderError } from "../../src/domain/templates/render-error.ts";
 import { openSmtp, startSmtpServer } from "../support/smtp-server.js";
 import { coupon, templates } from "../support/templates.js";
 

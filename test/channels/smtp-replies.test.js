@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { outcomeOf } from "../../src/channels/smtp-replies.ts";
+import { outcomeOf } from "../../src/adapters/channels/smtp/replies.ts";
 
 const TO = "<aiko@example.com>";
 

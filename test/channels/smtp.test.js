@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { smtp } from "../../src/channels/smtp.ts";
-import { serverOf } from "../../src/channels/smtp-settings.ts";
+import { serverOf } from "../../src/adapters/channels/smtp/settings.ts";
+import { smtp } from "../../src/adapters/channels/smtp/smtp.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { freePort, lacks } from "../support/programs.js";
 import { openSmtp, outgoingEmail, refusal, selfSigned, startSmtpServer } from "../support/smtp-server.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { liquidTemplates } from "../../src/templates/liquid.ts";
-import { channelContract, recordingChannel, sampleRecipient } from "../../src/testing/index.ts";
+import { liquidTemplates } from "../../src/domain/templates/liquid.ts";
+import { channelContract, recordingChannel, sampleRecipient } from "../../src/tools/testing/index.ts";
 import { typeOf } from "../support/channels.js";
 import { startProvider, vendors } from "../support/providers.js";
 

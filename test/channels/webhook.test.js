@@ -1,6 +1,6 @@
 import { Webhook } from "standardwebhooks";
 import { expect, it, onTestFinished } from "vitest";
-import { webhookType } from "../../src/channels/webhook.ts";
+import { webhookType } from "../../src/adapters/channels/webhook/webhook.ts";
 import { compose, KEY, openChannel, requestOf } from "../support/channels.js";
 import { plain, startServer, vendors } from "../support/providers.js";
 

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 
-const HEAP = new URL("../../dist/cli/heap.js", import.meta.url);
+const HEAP = new URL("../../dist/app/cli/heap.js", import.meta.url);
 
 /** The young generation's size in MiB after many objects have survived in it, with Node 24's maximum. */
 async function youngMiBAfter(prelude) {

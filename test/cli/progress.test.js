@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ProgressBar } from "../../src/cli/progress.ts";
+import { ProgressBar } from "../../src/app/cli/progress.ts";
 
 const NONE = { pending: 0, sending: 0, sent: 0, unknown: 0, failed: 0, skipped: 0, cancelled: 0 };
 

@@ -4,11 +4,11 @@ import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { builtInChannelTypes } from "../../src/channels/registry.ts";
-import { loadConfig } from "../../src/config/config.ts";
-import { configJsonSchema } from "../../src/config/schema.ts";
-import { amountFinder } from "../../src/coupons/amount.ts";
-import { check } from "../../src/operations/check.ts";
+import { builtInChannelTypes } from "../../src/adapters/channels/registry.ts";
+import { loadConfig } from "../../src/app/config/load.ts";
+import { configJsonSchema } from "../../src/app/config/schema.ts";
+import { amountFinder } from "../../src/domain/coupons/amount.ts";
+import { check } from "../../src/operations/campaigns/check.ts";
 import { scratchFolder } from "../support/scratch.js";
 
 const variable = (name) => `\${${name}}`;

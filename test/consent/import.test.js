@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { PAGE_ROWS } from "../../src/audiences/staging.ts";
-import { importEndpoints } from "../../src/http/endpoints/imports.ts";
-import { importOptOuts } from "../../src/operations/consent.ts";
+import { importEndpoints } from "../../src/app/http/endpoints/imports.ts";
+import { importOptOuts } from "../../src/operations/consent/consent.ts";
+import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { audienceOf, ids, openShop } from "../safety/shop.js";
 
 test("an erasure during an import drops nobody else's opt-out", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { PAGE_ROWS } from "../../src/audiences/staging.ts";
-import { recordReceipt } from "../../src/operations/receipt.ts";
+import { recordReceipt } from "../../src/operations/deliveries/receipt.ts";
+import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { DAY, ids, message, openShop } from "../safety/shop.js";
 import { queryOnce } from "../support/postgres-server.js";
 import { lacks } from "../support/programs.js";

@@ -1,7 +1,7 @@
 import { simpleParser } from "mailparser";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { addOptOut, eraseMember, optOutsOf } from "../../src/operations/consent.ts";
-import { send } from "../../src/operations/send.ts";
+import { addOptOut, eraseMember, optOutsOf } from "../../src/operations/consent/consent.ts";
+import { send } from "../../src/operations/launches/send.ts";
 import { audienceOf } from "../safety/shop.js";
 import { lacks } from "../support/programs.js";
 import { birthdayShop, createProject } from "../support/project.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { redeemCoupon } from "../../src/operations/coupons.ts";
-import { send } from "../../src/operations/send.ts";
+import { redeemCoupon } from "../../src/operations/coupons/coupons.ts";
+import { send } from "../../src/operations/launches/send.ts";
 import { audienceOf, COUPON, DAY, ids, message, openShop } from "../safety/shop.js";
 import { openIntake, statuses } from "../support/intake.js";
 import { lacks } from "../support/programs.js";

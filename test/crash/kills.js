@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { PAGE_ROWS } from "../../src/audiences/staging.ts";
+import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { SEND, startCommand } from "../support/project.js";
 import { CONCURRENCY, expectBooksToBalance, startShop } from "./books.js";
 

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { systemClock } from "../../src/support/clock.ts";
-import { recordingChannel } from "../../src/testing/index.ts";
+import { recordingChannel } from "../../src/tools/testing/index.ts";
 import { birthdayShop, createProject, QUICK_RETRY } from "../support/project.js";
 import { startReceiver } from "../support/receiver.js";
 

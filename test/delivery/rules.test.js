@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Breaker } from "../../src/delivery/breaker.ts";
-import { idempotencyKey } from "../../src/delivery/idempotency-key.ts";
-import { Pacer } from "../../src/delivery/pacer.ts";
-import { exponentialBackoff } from "../../src/delivery/retry-policy.ts";
-import * as transitions from "../../src/delivery/transitions.ts";
+import { Breaker } from "../../src/domain/deliveries/breaker.ts";
+import { idempotencyKey } from "../../src/domain/deliveries/idempotency-key.ts";
+import { exponentialBackoff } from "../../src/domain/deliveries/retry-policy.ts";
+import * as transitions from "../../src/domain/deliveries/transitions.ts";
+import { Pacer } from "../../src/pipeline/deliver/pacer.ts";
 import { ACCEPTED, REJECTED, UNAVAILABLE, UNKNOWN } from "./pipeline.js";
 import { busiestWindow } from "./windows.js";
 

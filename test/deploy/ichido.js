@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { createProgram } from "../../src/cli/program.ts";
+import { createProgram } from "../../src/app/cli/program.ts";
 import { freePort } from "../support/programs.js";
 import { scratchFolder } from "../support/scratch.js";
 import { outputOf, ROOT, start, untilReady } from "./tools.js";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createProgram } from "../../src/cli/program.ts";
+import { createProgram } from "../../src/app/cli/program.ts";
 
 const PAGES = ["README.md", "examples/README.md", "bench/README.md", "console/README.md"].concat(
   readdirSync("docs")

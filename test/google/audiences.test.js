@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { loadConfig } from "../../src/config/config.ts";
-import { openGoogleAudience } from "../../src/google/audiences.ts";
+import { openGoogleAudience } from "../../src/adapters/audiences/bigquery/audiences.ts";
+import { loadConfig } from "../../src/app/config/load.ts";
 import { googleApis, memberRows, QUERY } from "../support/google/shop.js";
 import { birthdayShop, createProject } from "../support/project.js";
 import { startReceiver } from "../support/receiver.js";

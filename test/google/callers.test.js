@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { loadConfig } from "../../src/config/config.ts";
-import { hasFanoutJob, startFanoutJob } from "../../src/google/jobs.ts";
-import { verifyGoogleCaller } from "../../src/google/oidc.ts";
+import { hasFanoutJob, startFanoutJob } from "../../src/adapters/google/jobs.ts";
+import { verifyGoogleCaller } from "../../src/adapters/google/oidc.ts";
+import { loadConfig } from "../../src/app/config/load.ts";
 import { CALLERS, idToken, newSigningKey } from "../support/google/apis.js";
 import { subscriptionNamed, topicNamed } from "../support/google/pstest.js";
 import { googleApis, JOB, QUERY } from "../support/google/shop.js";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { manifestUrl } from "../../src/google/fanout/manifest.ts";
-import { status } from "../../src/operations/status.ts";
+import { status } from "../../src/operations/campaigns/status.ts";
+import { manifestUrl } from "../../src/operations/pubsub/fanout/manifest.ts";
 import { idToken } from "../support/google/apis.js";
 import { lacksPstest } from "../support/google/pstest.js";
 import { CHUNK_TOPIC, googleShop, JOB, memberRows, pumpPushes, push } from "../support/google/shop.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { inPeriod } from "../../src/campaigns/admission.ts";
+import { inPeriod } from "../../src/domain/admission/admission.ts";
 import { members, NOW, OCTOBER, registerCampaign, runPlan, uniqueName } from "../ledger/contract-inputs.js";
 
 const FAILED = { state: "failed", reason: "rejected", detail: "HTTP 400" };

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { loadConfig } from "../../src/config/config.ts";
-import { check } from "../../src/operations/check.ts";
+import { loadConfig } from "../../src/app/config/load.ts";
+import { check } from "../../src/operations/campaigns/check.ts";
 
 const guide = readFileSync(new URL("../../docs/google-cloud.md", import.meta.url), "utf8");
 

@@ -1,8 +1,8 @@
 import { v1 } from "@google-cloud/pubsub";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { fanout } from "../../src/google/fanout/fanout.ts";
-import { Puller } from "../../src/google/pubsub/puller.ts";
-import { status } from "../../src/operations/status.ts";
+import { Puller } from "../../src/adapters/pubsub/puller.ts";
+import { status } from "../../src/operations/campaigns/status.ts";
+import { fanout } from "../../src/operations/pubsub/fanout/fanout.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { IchidoError } from "../../src/support/errors.ts";
 import { lacksPstest, subscriptionNamed } from "../support/google/pstest.js";

@@ -1,9 +1,9 @@
 import { OAuth2Client } from "google-auth-library";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { createIntake } from "../../src/events/create-intake.ts";
-import { fanout } from "../../src/google/fanout/fanout.ts";
-import { startGoogle } from "../../src/google/part.ts";
-import { status } from "../../src/operations/status.ts";
+import { startGoogle } from "../../src/app/service/start-google.ts";
+import { status } from "../../src/operations/campaigns/status.ts";
+import { fanout } from "../../src/operations/pubsub/fanout/fanout.ts";
+import { createIntake } from "../../src/pipeline/admit/create-intake.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { idToken } from "../support/google/apis.js";
 import { lacksPstest } from "../support/google/pstest.js";

@@ -4,8 +4,8 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { expect, onTestFinished, test } from "vitest";
-import { allowSlowBody } from "../../src/http/exchanges.ts";
-import { listen } from "../../src/http/server.ts";
+import { allowSlowBody } from "../../src/app/http/exchanges.ts";
+import { listen } from "../../src/app/http/server.ts";
 
 /** A server with one request, sent as far as `start`, on a clock that moves only by `pass`. */
 async function exchange(start, handle) {

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { applicantsOf } from "../../src/campaigns/admission.ts";
+import { applicantsOf } from "../../src/domain/admission/admission.ts";
 import {
   couponTerms,
   memberIds,

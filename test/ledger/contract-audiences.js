@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { parseMembers, textsOf } from "../../src/audiences/member.ts";
+import { parseMembers, textsOf } from "../../src/domain/members/member.ts";
 import { page } from "./contract-inputs.js";
 
 const ranked = (member_id, rank = "gold") => ({ member_id, rank });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { afterLostWorker, release } from "../../src/delivery/transitions.ts";
+import { afterLostWorker, release } from "../../src/domain/deliveries/transitions.ts";
 import { couponTerms, memberIds, members, NOW, OCTOBER, registerCampaign, step } from "./contract-inputs.js";
 
 const SENT = { state: "sent", attempts: 1, providerId: "provider-1" };

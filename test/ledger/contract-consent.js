@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { textsOf } from "../../src/audiences/member.ts";
-import { memberSubject } from "../../src/consent/opt-out.ts";
-import { voidCoupon } from "../../src/coupons/checkout.ts";
-import { codeKey } from "../../src/coupons/code.ts";
+import { memberSubject } from "../../src/domain/consent/opt-out.ts";
+import { voidCoupon } from "../../src/domain/coupons/checkout.ts";
+import { codeKey } from "../../src/domain/coupons/code.ts";
+import { textsOf } from "../../src/domain/members/member.ts";
 import { DAY_MS } from "../../src/support/units.ts";
 import { members, NOW, page, registerCampaign, uniqueName } from "./contract-inputs.js";
 

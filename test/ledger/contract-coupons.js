@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { applicantsOf } from "../../src/campaigns/admission.ts";
-import { redeem, reissue, reverse, voidCoupon } from "../../src/coupons/checkout.ts";
-import { codeKey } from "../../src/coupons/code.ts";
+import { applicantsOf } from "../../src/domain/admission/admission.ts";
+import { redeem, reissue, reverse, voidCoupon } from "../../src/domain/coupons/checkout.ts";
+import { codeKey } from "../../src/domain/coupons/code.ts";
 import { DAY_MS } from "../../src/support/units.ts";
 import {
   couponTerms,

@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { expect } from "vitest";
-import { applicantsOf, decideAdmission } from "../../src/campaigns/admission.ts";
-import { codeMaker } from "../../src/coupons/code.ts";
+import { applicantsOf, decideAdmission } from "../../src/domain/admission/admission.ts";
+import { codeMaker } from "../../src/domain/coupons/code.ts";
 
 export const NOW = Date.parse("2026-10-01T00:00:00Z");
 export const OCTOBER = "2026-10";

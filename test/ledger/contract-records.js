@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { afterLostWorker } from "../../src/delivery/transitions.ts";
+import { afterLostWorker } from "../../src/domain/deliveries/transitions.ts";
 import { memberIds, members, NOW, OCTOBER, registerCampaign, step } from "./contract-inputs.js";
 
 const SENT = { state: "sent" };

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe } from "vitest";
-import { openLedger } from "../../src/ledger/open-ledger.ts";
+import { openLedger } from "../../src/adapters/ledger/open-ledger.ts";
 import { embeddedFolder } from "../support/embedded.js";
 import { lacks } from "../support/programs.js";
 import { quiet } from "../support/project.js";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, inject, it, onTestFinished, vi } from "vitest";
-import { connectPostgres } from "../../src/postgres/pool.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
 import { queryOnce } from "../support/postgres-server.js";
 import { freePort, lacks } from "../support/programs.js";
 import { startProxy } from "../support/proxy.js";

@@ -2,11 +2,11 @@ import fs, { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFi
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { connectEmbedded } from "../../src/ledger/embedded/open.ts";
-import { takePulse } from "../../src/ledger/embedded/pulse.ts";
-import { openBackend } from "../../src/ledger/embedded/thread/backend.ts";
-import { RequestReader } from "../../src/ledger/embedded/thread/wire.ts";
-import { StateFolder } from "../../src/ledger/state-folder.ts";
+import { takePulse } from "../../src/adapters/ledger/embedded/heartbeat.ts";
+import { connectEmbedded } from "../../src/adapters/ledger/embedded/open.ts";
+import { openBackend } from "../../src/adapters/ledger/embedded/thread/backend.ts";
+import { RequestReader } from "../../src/adapters/ledger/embedded/thread/wire.ts";
+import { StateFolder } from "../../src/adapters/ledger/state/state-folder.ts";
 import { embeddedFolder, startProcess } from "../support/embedded.js";
 import { scratchFolder } from "../support/scratch.js";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { firestoreLedger } from "../../src/ledger/firestore/ledger.ts";
+import { firestoreLedger } from "../../src/adapters/ledger/firestore/ledger.ts";
 import { chunkContract } from "../google/chunk-store-contract.js";
 import { onFirstTry, openFirestore } from "../support/firestore/index.js";
 import { ledgerContract } from "./contract.js";

@@ -1,6 +1,6 @@
 import { Firestore, GrpcStatus } from "@google-cloud/firestore";
 import { expect, onTestFinished, test } from "vitest";
-import { credentialsFor } from "../../src/support/google-credentials.ts";
+import { credentialsFor } from "../../src/adapters/google/credentials.ts";
 import { scratchFirestore } from "../support/firestore/index.js";
 
 async function client() {

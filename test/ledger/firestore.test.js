@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { textsOf } from "../../src/audiences/member.ts";
-import { afterLostWorker } from "../../src/delivery/transitions.ts";
-import { Connection } from "../../src/ledger/firestore/connection.ts";
-import { FORMAT, firestoreLedger } from "../../src/ledger/firestore/ledger.ts";
-import { Table } from "../../src/ledger/firestore/table.ts";
+import { Connection } from "../../src/adapters/ledger/firestore/connection.ts";
+import { FORMAT, firestoreLedger } from "../../src/adapters/ledger/firestore/ledger.ts";
+import { Table } from "../../src/adapters/ledger/firestore/table.ts";
+import { afterLostWorker } from "../../src/domain/deliveries/transitions.ts";
+import { textsOf } from "../../src/domain/members/member.ts";
 import { DAY_MS } from "../../src/support/units.ts";
 import { scratchFirestore } from "../support/firestore/index.js";
 import { DECLARED } from "../support/firestore/indexes.js";
@@ -186,7 +186,11 @@ describe("limits", () => {
 
   test("every collection is exempt from automatic indexes, and a growing value is indexed only behind a shard", async () => {
     const sources = Object.values(
-      import.meta.glob("../../src/ledger/firestore/*.ts", { query: "?raw", import: "default", eager: true }),
+      import.meta.glob("../../src/adapters/ledger/firestore/*.ts", {
+        query: "?raw",
+        import: "default",
+        eager: true,
+      }),
     );
     const used = [
       ...sources

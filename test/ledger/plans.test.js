@@ -1,9 +1,9 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { redeem } from "../../src/coupons/checkout.ts";
-import { codeKey } from "../../src/coupons/code.ts";
-import { postgresLedger } from "../../src/ledger/postgres/ledger.ts";
-import { migrate } from "../../src/ledger/postgres/migrate.ts";
-import { connectPostgres } from "../../src/postgres/pool.ts";
+import { postgresLedger } from "../../src/adapters/ledger/postgres/ledger.ts";
+import { migrate } from "../../src/adapters/ledger/postgres/migrate.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { redeem } from "../../src/domain/coupons/checkout.ts";
+import { codeKey } from "../../src/domain/coupons/code.ts";
 import { lacks } from "../support/programs.js";
 import { scratchDatabase } from "../support/scratch.js";
 import { members, NOW, registerCampaign } from "./contract-inputs.js";

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { afterLostWorker } from "../../src/delivery/transitions.ts";
-import { postgresClaims } from "../../src/ledger/postgres/claims.ts";
-import { postgresLedger } from "../../src/ledger/postgres/ledger.ts";
-import { migrate } from "../../src/ledger/postgres/migrate.ts";
-import { connectPostgres } from "../../src/postgres/pool.ts";
+import { postgresClaims } from "../../src/adapters/ledger/postgres/claims.ts";
+import { postgresLedger } from "../../src/adapters/ledger/postgres/ledger.ts";
+import { migrate } from "../../src/adapters/ledger/postgres/migrate.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { afterLostWorker } from "../../src/domain/deliveries/transitions.ts";
 import { lacks } from "../support/programs.js";
 import { scratchDatabase } from "../support/scratch.js";
 import { members, NOW, registerCampaign } from "./contract-inputs.js";

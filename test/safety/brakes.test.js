@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { release } from "../../src/delivery/transitions.ts";
-import { cancel } from "../../src/operations/brakes.ts";
-import { startWorker } from "../../src/operations/start-worker.ts";
+import { release } from "../../src/domain/deliveries/transitions.ts";
+import { cancel } from "../../src/operations/brakes/brakes.ts";
+import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { ACCEPTED, REJECTED, webhookShop } from "../delivery/pipeline.js";
 import { lacks } from "../support/programs.js";
 import { contextWith, DAY, ids, openShop } from "./shop.js";

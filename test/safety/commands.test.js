@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sizeProblem } from "../../src/campaigns/expected-size.ts";
+import { sizeProblem } from "../../src/domain/admission/expected-size.ts";
 import { birthdayShop, createProject, SEND } from "../support/project.js";
 import { startReceiver } from "../support/receiver.js";
 

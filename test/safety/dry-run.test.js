@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { PAGE_ROWS } from "../../src/audiences/staging.ts";
+import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { ACCEPTED } from "../delivery/pipeline.js";
 import { COUPON, ids, message, openShop } from "./shop.js";
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
-import { release } from "../../src/delivery/transitions.ts";
-import { cancel, pause } from "../../src/operations/brakes.ts";
-import { send } from "../../src/operations/send.ts";
-import { startWorker } from "../../src/operations/start-worker.ts";
+import { release } from "../../src/domain/deliveries/transitions.ts";
+import { cancel, pause } from "../../src/operations/brakes/brakes.ts";
+import { send } from "../../src/operations/launches/send.ts";
+import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { sleep } from "../../src/support/clock.ts";
 import { contextWith, DAY, ids, message, openShop } from "./shop.js";
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { openContext } from "../../src/operations/context.ts";
 import { systemClock } from "../../src/support/clock.ts";
-import { recordingChannel } from "../../src/testing/index.ts";
+import { recordingChannel } from "../../src/tools/testing/index.ts";
 import { createProject, QUICK_RETRY, quiet } from "../support/project.js";
 
 export const HOUR = 3_600_000;

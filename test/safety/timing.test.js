@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Timetable } from "../../src/campaigns/timetable.ts";
+import { Timetable } from "../../src/domain/campaigns/timetable.ts";
 import { COUPON, DAY, HOUR, ids, openShop } from "./shop.js";
 
 const NIGHT = { from: "21:00", to: "08:00" };

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { PAGE_ROWS } from "../../src/audiences/staging.ts";
-import { cancel } from "../../src/operations/brakes.ts";
-import { status } from "../../src/operations/status.ts";
-import { LEASE_MS } from "../../src/schedules/decisions.ts";
+import { LEASE_MS } from "../../src/domain/schedules/decisions.ts";
+import { cancel } from "../../src/operations/brakes/brakes.ts";
+import { status } from "../../src/operations/campaigns/status.ts";
+import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { lacks } from "../support/programs.js";
 import { createProject, LEDGERS, membersCsv } from "../support/project.js";
 import { openScheduler, scheduledShop } from "../support/schedules.js";

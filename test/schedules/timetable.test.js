@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { loadConfig } from "../../src/config/config.ts";
+import { loadConfig } from "../../src/app/config/load.ts";
 import { CronTimes } from "../../src/support/cron.ts";
 import { isoTime } from "../../src/support/time.ts";
 import { birthdayShop } from "../support/project.js";

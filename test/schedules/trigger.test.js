@@ -1,9 +1,9 @@
 import { generateKeyPairSync, sign } from "node:crypto";
 import { rmSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { LEASE_MS } from "../../src/schedules/decisions.ts";
-import { listSchedules } from "../../src/schedules/report.ts";
-import { trigger } from "../../src/schedules/trigger.ts";
+import { LEASE_MS } from "../../src/domain/schedules/decisions.ts";
+import { listSchedules } from "../../src/operations/schedules/list-schedules.ts";
+import { trigger } from "../../src/operations/schedules/trigger.ts";
 import { settableClock } from "../support/intake.js";
 import { createProject, membersCsv } from "../support/project.js";
 import { json, startServer } from "../support/providers.js";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { liveness } from "../../src/service/liveness.ts";
+import { liveness } from "../../src/app/service/liveness.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { IchidoError } from "../../src/support/errors.ts";
 import { lacks } from "../support/programs.js";

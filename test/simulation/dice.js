@@ -1,4 +1,4 @@
-import { seededRandom } from "../../src/drill/seeded-random.ts";
+import { seededRandom } from "../../src/tools/drill/seeded-random.ts";
 
 /** Every choice in a history comes from here. */
 export function dice(seed) {

@@ -4,7 +4,7 @@ import { runnerImport } from "vite";
 
 /** Vite reads the TypeScript source, so what is simulated is never a stale build. */
 const load = async (path) => (await runnerImport(fileURLToPath(new URL(path, import.meta.url)))).module;
-const { wholeNumber } = await load("../../src/cli/define.ts");
+const { wholeNumber } = await load("../../src/app/cli/define.ts");
 
 const { histories, from, seed, without } = new Command("npm run simulate --")
   .option("--histories <count>", "how many to run", wholeNumber, 10_000)

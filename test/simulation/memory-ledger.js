@@ -1,5 +1,5 @@
-import { identityOf } from "../../src/campaigns/snapshot.ts";
-import { claimOf } from "../../src/ledger/claim-store.ts";
+import { identityOf } from "../../src/domain/campaigns/snapshot.ts";
+import { claimOf } from "../../src/pipeline/ledger/claim-store.ts";
 
 const NEW_DELIVERY = { attempts: 0, dueAt: null, uncertainSince: null, detail: null, providerId: null };
 const within = (periods, period) => !periods || periods.includes(period);

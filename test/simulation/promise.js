@@ -1,4 +1,4 @@
-import { totalsOf } from "../../src/operations/status.ts";
+import { totalsOf } from "../../src/operations/campaigns/status.ts";
 import { CAMPAIGN, LONG_WINDOW_MS } from "./scenario.js";
 
 const distinct = (items, pick) => new Set(items.map(pick)).size;

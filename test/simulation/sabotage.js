@@ -1,4 +1,4 @@
-import { release } from "../../src/delivery/transitions.ts";
+import { release } from "../../src/domain/deliveries/transitions.ts";
 
 const withClaims = (ledger, changes) => ({ ...ledger, claims: { ...ledger.claims, ...changes } });
 

@@ -1,6 +1,6 @@
-import { webhookType } from "../../src/channels/webhook.ts";
-import { loadConfig } from "../../src/config/config.ts";
-import { checkedSnapshot } from "../../src/operations/check.ts";
+import { webhookType } from "../../src/adapters/channels/webhook/webhook.ts";
+import { loadConfig } from "../../src/app/config/load.ts";
+import { checkedSnapshot } from "../../src/operations/campaigns/check.ts";
 
 export const EPOCH = Date.parse("2026-10-01T00:00:00Z");
 export const CAMPAIGN = "birthday";

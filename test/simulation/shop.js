@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { createIntake } from "../../src/events/create-intake.ts";
-import { launch } from "../../src/operations/launch.ts";
-import { startWorker } from "../../src/operations/start-worker.ts";
+import { launch } from "../../src/operations/launches/launch.ts";
+import { createIntake } from "../../src/pipeline/admit/create-intake.ts";
+import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { isUnavailable } from "../../src/support/errors.ts";
 import { page } from "../ledger/contract-inputs.js";
 import { SimulatedProcess } from "./process.js";

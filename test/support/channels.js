@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
-import { builtInChannelTypes } from "../../src/channels/registry.ts";
+import { builtInChannelTypes } from "../../src/adapters/channels/registry.ts";
+import { liquidTemplates } from "../../src/domain/templates/liquid.ts";
 import { systemClock } from "../../src/support/clock.ts";
-import { liquidTemplates } from "../../src/templates/liquid.ts";
-import { sampleRecipient } from "../../src/testing/index.ts";
+import { sampleRecipient } from "../../src/tools/testing/index.ts";
 import { startServer } from "./providers.js";
 
 export const KEY = "0b9e6c1e-7d4a-5f3b-8c2d-1a2b3c4d5e6f";

@@ -1,8 +1,8 @@
 // A process for tests to freeze and kill. `startProcess` in embedded.js drives it.
-import { moveEmbeddedLedger } from "../../dist/ledger/embedded/move.js";
-import { connectEmbedded } from "../../dist/ledger/embedded/open.js";
-import { openDatabase } from "../../dist/ledger/open-database.js";
-import { StateFolder } from "../../dist/ledger/state-folder.js";
+import { moveEmbeddedLedger } from "../../dist/adapters/ledger/embedded/move.js";
+import { connectEmbedded } from "../../dist/adapters/ledger/embedded/open.js";
+import { openDatabase } from "../../dist/adapters/ledger/open-database.js";
+import { StateFolder } from "../../dist/adapters/ledger/state/state-folder.js";
 
 const folder = process.argv[2];
 let database;

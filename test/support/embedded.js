@@ -5,14 +5,17 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, r
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
-import { connectEmbedded } from "../../src/ledger/embedded/open.ts";
-import { StateFolder } from "../../src/ledger/state-folder.ts";
+import { connectEmbedded } from "../../src/adapters/ledger/embedded/open.ts";
+import { StateFolder } from "../../src/adapters/ledger/state/state-folder.ts";
 import { scratchFolder } from "./scratch.js";
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const CACHE = fromRoot("node_modules/.cache/ichido");
 /** What decides how a new ledger's files look. */
-const INPUTS = ["node_modules/@electric-sql/pglite/package.json", "dist/ledger/embedded/thread/backend.js"];
+const INPUTS = [
+  "node_modules/@electric-sql/pglite/package.json",
+  "dist/adapters/ledger/embedded/thread/backend.js",
+];
 
 /**
  * Puts a blank embedded ledger in `folder` and returns its path, sparing a test the seconds that creating

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { listSchedules } from "../../src/schedules/report.ts";
-import { Scheduler } from "../../src/schedules/scheduler.ts";
+import { listSchedules } from "../../src/operations/schedules/list-schedules.ts";
+import { Scheduler } from "../../src/pipeline/schedule/scheduler.ts";
 import { openProjectContext } from "./intake.js";
 import { birthdayShop } from "./project.js";
 import { UNUSED_URL } from "./shop.js";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
 import { onTestFinished } from "vitest";
-import { smtp } from "../../src/channels/smtp.ts";
+import { smtp } from "../../src/adapters/channels/smtp/smtp.ts";
 import { systemClock } from "../../src/support/clock.ts";
 
 /** What a handler of smtp-server passes to its callback to answer with this line, such as "550 No". */

@@ -1,4 +1,4 @@
-import { liquidTemplates } from "../../src/templates/liquid.ts";
+import { liquidTemplates } from "../../src/domain/templates/liquid.ts";
 
 export const templates = liquidTemplates({ timezone: "Asia/Tokyo" });
 

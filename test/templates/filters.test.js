@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { DateTime } from "luxon";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { liquidTemplates } from "../../src/domain/templates/liquid.ts";
 import { isCurrency } from "../../src/support/money.ts";
-import { liquidTemplates } from "../../src/templates/liquid.ts";
 import { coupon, render } from "../support/templates.js";
 
 describe("money", () => {

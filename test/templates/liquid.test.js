@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { variablePaths } from "../../src/templates/liquid.ts";
-import { RenderError } from "../../src/templates/render-error.ts";
+import { variablePaths } from "../../src/domain/templates/liquid.ts";
+import { RenderError } from "../../src/domain/templates/render-error.ts";
 import { coupon, render, templates } from "../support/templates.js";
 
 test.each([

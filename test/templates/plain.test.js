@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { liquidTemplates } from "../../src/templates/liquid.ts";
+import { liquidTemplates } from "../../src/domain/templates/liquid.ts";
 
 const templates = liquidTemplates({ timezone: "Asia/Tokyo" });
 const path = fc.constantFrom(

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { memberSubject } from "../../../dist/consent/opt-out.js";
-import { referenceOf } from "../../../dist/delivery/reference.js";
+import { memberSubject } from "../../../dist/domain/consent/opt-out.js";
+import { referenceOf } from "../../../dist/domain/deliveries/reference.js";
 import { PERIOD } from "../birthday.js";
 import {
   couponIs,

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { referenceOf, signReference } from "../../../dist/delivery/reference.js";
+import { referenceOf, signReference } from "../../../dist/domain/deliveries/reference.js";
 import { openContext } from "../../../dist/operations/context.js";
 import { memberId } from "../audience.js";
 import { CAMPAIGN, COUPON, PERIOD, TITLE } from "../birthday.js";

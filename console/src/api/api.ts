@@ -1,20 +1,20 @@
-import type { DeliveryState, Reason } from "../../../src/delivery/delivery.ts";
-import type { Resolution } from "../../../src/delivery/transitions.ts";
-import type { Caller } from "../../../src/http/api/keys.ts";
-import type { AuditPage } from "../../../src/operations/audit.ts";
-import type { CancelReport } from "../../../src/operations/brakes.ts";
-import type { LaunchReport } from "../../../src/operations/launch.ts";
-import type { DeliveryPage } from "../../../src/operations/list-deliveries.ts";
-import type { Outline } from "../../../src/operations/outline.ts";
-import type { Overview } from "../../../src/operations/overview.ts";
-import type { Guards } from "../../../src/operations/plan.ts";
-import type { Preview } from "../../../src/operations/preview.ts";
-import type { CouponReport } from "../../../src/operations/report.ts";
-import type { RevisionReport } from "../../../src/operations/revise.ts";
-import type { SearchResult } from "../../../src/operations/search.ts";
-import type { TestRequest, TestResult } from "../../../src/operations/send-test.ts";
-import type { Status } from "../../../src/operations/status.ts";
-import type { ScheduleReport } from "../../../src/schedules/report.ts";
+import type { Caller } from "../../../src/app/http/api/keys.ts";
+import type { DeliveryState, Reason } from "../../../src/domain/deliveries/delivery.ts";
+import type { Resolution } from "../../../src/domain/deliveries/transitions.ts";
+import type { AuditPage } from "../../../src/operations/audit/read-audit.ts";
+import type { CancelReport } from "../../../src/operations/brakes/brakes.ts";
+import type { Outline } from "../../../src/operations/campaigns/outline.ts";
+import type { Overview } from "../../../src/operations/campaigns/overview.ts";
+import type { Status } from "../../../src/operations/campaigns/status.ts";
+import type { CouponReport } from "../../../src/operations/coupons/report.ts";
+import type { DeliveryPage } from "../../../src/operations/deliveries/list-deliveries.ts";
+import type { RevisionReport } from "../../../src/operations/deliveries/revise.ts";
+import type { LaunchReport } from "../../../src/operations/launches/launch.ts";
+import type { Guards } from "../../../src/operations/launches/plan.ts";
+import type { Preview } from "../../../src/operations/launches/preview.ts";
+import type { TestRequest, TestResult } from "../../../src/operations/launches/send-test.ts";
+import type { SearchResult } from "../../../src/operations/members/search.ts";
+import type { ScheduleReport } from "../../../src/operations/schedules/list-schedules.ts";
 import { call, download, path } from "./client.ts";
 
 /** Selects some of a campaign's deliveries. */

@@ -1,4 +1,4 @@
-import type { ProblemCode } from "../../../src/http/problem.ts";
+import type { ProblemCode } from "../../../src/app/http/problem.ts";
 import { session, signOut } from "../state/session.ts";
 
 export type FailureCode = ProblemCode | "offline";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { DeliveryState } from "../../../src/delivery/delivery.ts";
-import type { Status } from "../../../src/operations/status.ts";
+import type { DeliveryState } from "../../../src/domain/deliveries/delivery.ts";
+import type { Status } from "../../../src/operations/campaigns/status.ts";
 import { useWords } from "../words/words.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet" | "faint" | "muted";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { DeliveryState } from "../../../src/delivery/delivery.ts";
-import type { DeliveryCounts } from "../../../src/operations/status.ts";
+import type { DeliveryState } from "../../../src/domain/deliveries/delivery.ts";
+import type { DeliveryCounts } from "../../../src/operations/campaigns/status.ts";
 import { useWords } from "../words/words.ts";
 import { STATE_TONES, type Tone } from "./badge.tsx";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Tally } from "../../../src/ledger/record-store.ts";
+import type { Tally } from "../../../src/pipeline/ledger/record-store.ts";
 import { useWords } from "../words/words.ts";
 import { StateBadge } from "./badge.tsx";
 import { STATES_IN_ORDER } from "./bar.tsx";

@@ -1,7 +1,7 @@
 import { Download, RotateCcw, Scale } from "lucide-react";
 import type { ReactNode } from "react";
-import type { DeliveryState } from "../../../src/delivery/delivery.ts";
-import type { Resolution } from "../../../src/delivery/transitions.ts";
+import type { DeliveryState } from "../../../src/domain/deliveries/delivery.ts";
+import type { Resolution } from "../../../src/domain/deliveries/transitions.ts";
 import { api, type Filter } from "../api/api.ts";
 import { useWords } from "../words/words.ts";
 import { Action } from "./action.tsx";

@@ -1,8 +1,8 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import type { AuditDetails, AuditOutcome } from "../../../src/ledger/audit-store.ts";
-import type { AuditEntry } from "../../../src/operations/audit.ts";
+import type { AuditEntry } from "../../../src/operations/audit/read-audit.ts";
+import type { AuditDetails, AuditOutcome } from "../../../src/pipeline/ledger/audit-store.ts";
 import { api } from "../api/api.ts";
 import { Badge, type Tone } from "../components/badge.tsx";
 import { Page } from "../components/page.tsx";

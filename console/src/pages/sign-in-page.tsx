@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { Caller } from "../../../src/http/api/keys.ts";
+import type { Caller } from "../../../src/app/http/api/keys.ts";
 import { Callout } from "../components/callout.tsx";
 import { Field, textOf } from "../components/field.tsx";
 import { Failure } from "../components/states.tsx";

@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
-import type { Role } from "../../../src/config/service-keys.ts";
-import type { Caller } from "../../../src/http/api/keys.ts";
+import type { Role } from "../../../src/app/config/api-keys.ts";
+import type { Caller } from "../../../src/app/http/api/keys.ts";
 
 export const CallerContext = createContext<Caller>({ name: "", role: "viewer" });
 

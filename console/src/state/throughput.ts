@@ -1,4 +1,4 @@
-import type { CampaignSummary } from "../../../src/operations/overview.ts";
+import type { CampaignSummary } from "../../../src/operations/campaigns/overview.ts";
 import { createStore, useStore } from "./store.ts";
 
 export interface Sample {

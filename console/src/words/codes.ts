@@ -1,13 +1,13 @@
-import type { AddressField } from "../../../src/audiences/member.ts";
-import type { Grain } from "../../../src/campaigns/period.ts";
-import type { Outcome } from "../../../src/channels/outcome.ts";
-import type { Role } from "../../../src/config/service-keys.ts";
-import type { OptOut } from "../../../src/consent/opt-out.ts";
-import type { CouponEvent } from "../../../src/coupons/checkout.ts";
-import type { CouponState } from "../../../src/coupons/coupon.ts";
-import type { DeliveryState, Reason } from "../../../src/delivery/delivery.ts";
-import type { AuditOutcome } from "../../../src/ledger/audit-store.ts";
-import type { RunStatus, Status, Wait } from "../../../src/operations/status.ts";
+import type { Role } from "../../../src/app/config/api-keys.ts";
+import type { Grain } from "../../../src/domain/campaigns/period.ts";
+import type { Outcome } from "../../../src/domain/channels/outcome.ts";
+import type { OptOut } from "../../../src/domain/consent/opt-out.ts";
+import type { CouponEvent } from "../../../src/domain/coupons/checkout.ts";
+import type { CouponState } from "../../../src/domain/coupons/coupon.ts";
+import type { DeliveryState, Reason } from "../../../src/domain/deliveries/delivery.ts";
+import type { AddressField } from "../../../src/domain/members/member.ts";
+import type { RunStatus, Status, Wait } from "../../../src/operations/campaigns/status.ts";
+import type { AuditOutcome } from "../../../src/pipeline/ledger/audit-store.ts";
 import type { FailureCode } from "../api/client.ts";
 
 /** Another version of Ichido may have written a record, so a name without a translation is shown as it is. */

@@ -1,5 +1,5 @@
-import { REFUSALS } from "../../../src/coupons/checkout.ts";
-import { REASONS } from "../../../src/delivery/delivery.ts";
+import { REFUSALS } from "../../../src/domain/coupons/checkout.ts";
+import { REASONS } from "../../../src/domain/deliveries/delivery.ts";
 import type { Codes } from "./codes.ts";
 
 /** The server's own wording, so that the console and the command line say the same. */

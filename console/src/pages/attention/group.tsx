@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Tally } from "../../../../src/ledger/record-store.ts";
+import type { Tally } from "../../../../src/pipeline/ledger/record-store.ts";
 import { api } from "../../api/api.ts";
 import { STATE_TONES } from "../../components/badge.tsx";
 import { Export, Replay, Resolve } from "../../components/recovery.tsx";

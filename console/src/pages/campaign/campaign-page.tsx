@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { CouponReport } from "../../../../src/operations/report.ts";
-import type { Status } from "../../../../src/operations/status.ts";
+import type { Status } from "../../../../src/operations/campaigns/status.ts";
+import type { CouponReport } from "../../../../src/operations/coupons/report.ts";
 import { queries } from "../../api/queries.ts";
 import { CampaignBadge } from "../../components/badge.tsx";
 import { progressOf } from "../../components/bar.tsx";

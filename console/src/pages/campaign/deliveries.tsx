@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Status } from "../../../../src/operations/status.ts";
+import type { Status } from "../../../../src/operations/campaigns/status.ts";
 import { DeliveryBar } from "../../components/bar.tsx";
 import { Breakdown } from "../../components/breakdown.tsx";
 import { Card } from "../../components/card.tsx";

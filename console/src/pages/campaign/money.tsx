@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { CouponReport } from "../../../../src/operations/report.ts";
+import type { CouponReport } from "../../../../src/operations/coupons/report.ts";
 import { Bar } from "../../components/bar.tsx";
 import { Card } from "../../components/card.tsx";
 import { Loaded } from "../../components/states.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { RunStatus } from "../../../../src/operations/status.ts";
+import type { RunStatus } from "../../../../src/operations/campaigns/status.ts";
 import { Badge, PROGRESS_TONES } from "../../components/badge.tsx";
 import { TableCard } from "../../components/table-card.tsx";
 import { useWords } from "../../words/words.ts";

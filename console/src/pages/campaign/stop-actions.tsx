@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Ban, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Status } from "../../../../src/operations/status.ts";
+import type { Status } from "../../../../src/operations/campaigns/status.ts";
 import { api } from "../../api/api.ts";
 import { queries } from "../../api/queries.ts";
 import { Action } from "../../components/action.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { CouponReport } from "../../../../src/operations/report.ts";
+import type { CouponReport } from "../../../../src/operations/coupons/report.ts";
 import { TableCard } from "../../components/table-card.tsx";
 import { useWords } from "../../words/words.ts";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Status } from "../../../../src/operations/status.ts";
+import type { Status } from "../../../../src/operations/campaigns/status.ts";
 import { Callout } from "../../components/callout.tsx";
 import { useWords } from "../../words/words.ts";
 

@@ -1,7 +1,7 @@
 import { ArrowRight, FileUp } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Grain } from "../../../../src/campaigns/period.ts";
-import type { Outline } from "../../../../src/operations/outline.ts";
+import type { Grain } from "../../../../src/domain/campaigns/period.ts";
+import type { Outline } from "../../../../src/operations/campaigns/outline.ts";
 import { Field } from "../../components/field.tsx";
 import { useWords } from "../../words/words.ts";
 import { type Draft, EMPTY_DRAFT } from "./draft.ts";

@@ -1,6 +1,6 @@
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Preview } from "../../../../src/operations/preview.ts";
+import type { Preview } from "../../../../src/operations/launches/preview.ts";
 import { api } from "../../api/api.ts";
 import { Action } from "../../components/action.tsx";
 import { Choice } from "../../components/field.tsx";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId } from "react";
-import { fieldNamer } from "../../../../src/audiences/field-names.ts";
-import type { Outline } from "../../../../src/operations/outline.ts";
+import { fieldNamer } from "../../../../src/domain/members/field-names.ts";
+import type { Outline } from "../../../../src/operations/campaigns/outline.ts";
 import { Callout } from "../../components/callout.tsx";
 import { Field } from "../../components/field.tsx";
 import { Scroller } from "../../components/table.tsx";

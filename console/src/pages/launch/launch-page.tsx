@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Megaphone } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Outline } from "../../../../src/operations/outline.ts";
+import type { Outline } from "../../../../src/operations/campaigns/outline.ts";
 import { api } from "../../api/api.ts";
 import { queries } from "../../api/queries.ts";
 import { Field } from "../../components/field.tsx";

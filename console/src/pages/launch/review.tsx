@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft, Download } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import type { Outline } from "../../../../src/operations/outline.ts";
-import type { Preview } from "../../../../src/operations/preview.ts";
+import type { Outline } from "../../../../src/operations/campaigns/outline.ts";
+import type { Preview } from "../../../../src/operations/launches/preview.ts";
 import { api } from "../../api/api.ts";
 import { Breakdown } from "../../components/breakdown.tsx";
 import { Callout } from "../../components/callout.tsx";

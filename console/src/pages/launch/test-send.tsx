@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Outline } from "../../../../src/operations/outline.ts";
+import type { Outline } from "../../../../src/operations/campaigns/outline.ts";
 import { api } from "../../api/api.ts";
 import { Callout } from "../../components/callout.tsx";
 import { Card } from "../../components/card.tsx";

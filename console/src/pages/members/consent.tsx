@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bell, BellOff } from "lucide-react";
 import type { ReactNode } from "react";
-import type { OptOutView } from "../../../../src/operations/consent.ts";
+import type { OptOutView } from "../../../../src/operations/consent/consent.ts";
 import { api } from "../../api/api.ts";
 import { queries } from "../../api/queries.ts";
 import { Action } from "../../components/action.tsx";

@@ -1,7 +1,7 @@
 import { RefreshCw, TicketX } from "lucide-react";
 import type { ReactNode } from "react";
-import type { CouponState } from "../../../../src/coupons/coupon.ts";
-import type { CouponDetails } from "../../../../src/operations/coupons.ts";
+import type { CouponState } from "../../../../src/domain/coupons/coupon.ts";
+import type { CouponDetails } from "../../../../src/operations/coupons/coupons.ts";
 import { api } from "../../api/api.ts";
 import { Action } from "../../components/action.tsx";
 import { Badge, type Tone } from "../../components/badge.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { DeliveryStory, GrantStory } from "../../../../src/operations/explain.ts";
+import type { DeliveryStory, GrantStory } from "../../../../src/operations/members/explain.ts";
 import type { Filter } from "../../api/api.ts";
 import { StateBadge } from "../../components/badge.tsx";
 import { Card } from "../../components/card.tsx";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Search, UserSearch } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import type { Explanation } from "../../../../src/operations/explain.ts";
+import type { Explanation } from "../../../../src/operations/members/explain.ts";
 import { queries } from "../../api/queries.ts";
 import { Callout } from "../../components/callout.tsx";
 import { textOf } from "../../components/field.tsx";

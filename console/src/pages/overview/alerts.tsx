@@ -1,7 +1,7 @@
 import { CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Overview } from "../../../../src/operations/overview.ts";
-import type { ScheduleReport } from "../../../../src/schedules/report.ts";
+import type { Overview } from "../../../../src/operations/campaigns/overview.ts";
+import type { ScheduleReport } from "../../../../src/operations/schedules/list-schedules.ts";
 import { Card } from "../../components/card.tsx";
 import { Empty } from "../../components/states.tsx";
 import { linkTo } from "../../state/route.ts";

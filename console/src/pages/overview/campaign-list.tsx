@@ -1,7 +1,7 @@
 import { ChevronRight, Megaphone } from "lucide-react";
 import type { ReactNode } from "react";
-import type { CampaignSummary } from "../../../../src/operations/overview.ts";
-import type { ScheduleReport } from "../../../../src/schedules/report.ts";
+import type { CampaignSummary } from "../../../../src/operations/campaigns/overview.ts";
+import type { ScheduleReport } from "../../../../src/operations/schedules/list-schedules.ts";
 import { CampaignBadge } from "../../components/badge.tsx";
 import { DeliveryBar, progressOf } from "../../components/bar.tsx";
 import { Card } from "../../components/card.tsx";

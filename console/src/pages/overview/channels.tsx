@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ChannelSummary } from "../../../../src/operations/overview.ts";
+import type { ChannelSummary } from "../../../../src/operations/campaigns/overview.ts";
 import { Badge } from "../../components/badge.tsx";
 import { TableCard } from "../../components/table-card.tsx";
 import { useWords } from "../../words/words.ts";

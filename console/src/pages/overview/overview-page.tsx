@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
-import type { CampaignSummary } from "../../../../src/operations/overview.ts";
+import type { CampaignSummary } from "../../../../src/operations/campaigns/overview.ts";
 import { queries } from "../../api/queries.ts";
 import { progressOf } from "../../components/bar.tsx";
 import { Page } from "../../components/page.tsx";

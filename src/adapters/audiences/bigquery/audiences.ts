@@ -1,0 +1,73 @@
+import { randomUUID } from "node:crypto";
+import type { Config } from "../../../app/config/load.ts";
+import type { BigQueryAudience, GoogleSource } from "../../../domain/campaigns/schema/google-source.ts";
+import type { Audience } from "../../../domain/members/audience.ts";
+import { systemClock } from "../../../support/clock.ts";
+import { requireKey } from "../../google/settings.ts";
+import { ObjectStore } from "../../google/storage.ts";
+import { exportedAudience, idColumnOf, storedAudience } from "./exported-audience.ts";
+import { audienceQuery } from "./query.ts";
+import type { ShardedAudience } from "./shards.ts";
+
+export interface GoogleAudienceRequest {
+  campaign: string;
+  period: string;
+  /** The period before it was cut to the campaign's grain, such as a schedule's due time. For `@run_date`. */
+  label?: string | undefined;
+  /** Overrides `audiences.encoding` for a gs:// URL. */
+  encoding?: string | undefined;
+  /** Stops the wait for a query. */
+  signal?: AbortSignal | undefined;
+}
+
+/** Reads the source as it is now, for `send`. */
+export async function openGoogleAudience(
+  config: Config,
+  source: GoogleSource,
+  request: GoogleAudienceRequest,
+): Promise<Audience> {
+  const store = new ObjectStore(config);
+  if (typeof source !== "string") return queryNow(config, store, source, request);
+  return namingShards(source, await storedAudience(config, store, source, request.encoding));
+}
+
+async function queryNow(
+  config: Config,
+  store: ObjectStore,
+  source: BigQueryAudience,
+  request: GoogleAudienceRequest,
+): Promise<Audience> {
+  const id = randomUUID();
+  const folder = `${requireKey(config, "exports", "export a BigQuery audience")}/${request.campaign}/send-${id}`;
+  const { Warehouse } = await import("./warehouse.ts");
+  const warehouse = new Warehouse(config, systemClock);
+  const unordered = audienceQuery(config, source, request);
+  const estimate = await warehouse.estimate(unordered);
+  // `send` knows a run by its rows, so the same members must come in the same order for it to resume.
+  const sql = `SELECT * FROM (\n${unordered.sql}\n) ORDER BY \`${idColumnOf(config, estimate)}\``;
+  const query = { ...unordered, sql };
+  const exported = await warehouse.export(
+    { id: `ichido_send_${id}`, location: estimate.location },
+    query,
+    folder,
+    request.signal,
+  );
+  const audience = await exportedAudience(config, store, { folder, query, estimate, exported });
+  const day = query.parameters.find(({ name }) => name === "run_date")?.value;
+  return namingShards(day ? `BigQuery audience of ${day}` : "BigQuery audience", audience);
+}
+
+function namingShards(name: string, audience: ShardedAudience): Audience {
+  return {
+    name,
+    get columns() {
+      return audience.columns;
+    },
+    async *batches() {
+      for await (const batch of audience.batches()) {
+        for (const row of batch) if ("problem" in row) row.problem += ` (${audience.placeOf(row.line)})`;
+        yield batch;
+      }
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { Readable } from "node:stream";
+import type { Audience, AudienceRow } from "../../../domain/members/audience.ts";
+import type { ReadOptions } from "../../../domain/members/options.ts";
+import { unreadable } from "../../../domain/members/refusal.ts";
+import { googleFault } from "../../google/faults.ts";
+import type { StoredObject } from "../../google/storage.ts";
+import { openAudienceStream } from "../files/file.ts";
+import { openBytes } from "../files/formats/bytes.ts";
+
+export interface ShardSet {
+  name: string;
+  shards: readonly StoredObject[];
+  /** From a query's schema. JSON shards do not say which fields there are. */
+  columns?: readonly string[];
+  /** How many rows BigQuery says that it wrote. */
+  rows?: number;
+}
+
+/** Many files as one audience, each with its own header. Line numbers run on from one to the next. */
+export class ShardedAudience implements Audience {
+  readonly name: string;
+  columns: readonly string[] | undefined;
+  readonly #set: ShardSet;
+  readonly #options: ReadOptions;
+  readonly #starts: { url: string; linesBefore: number }[] = [];
+
+  constructor(set: ShardSet, options: ReadOptions) {
+    this.name = set.name;
+    this.columns = set.columns;
+    this.#set = set;
+    this.#options = options;
+  }
+
+  /** The shard of a line that has been read, and its line there. */
+  placeOf(line: number): string {
+    const start = this.#starts.findLast(({ linesBefore }) => linesBefore < line);
+    return `${start?.url ?? this.name}, line ${line - (start?.linesBefore ?? 0)}`;
+  }
+
+  async *batches(): AsyncGenerator<readonly AudienceRow[]> {
+    let lastLine = 0;
+    let rows = 0;
+    for (const shard of this.#set.shards) {
+      const linesBefore = lastLine;
+      this.#starts.push({ url: shard.url, linesBefore });
+      for await (const batch of this.#read(shard)) {
+        for (const row of batch) row.line += linesBefore;
+        lastLine = batch.at(-1)?.line ?? lastLine;
+        rows += batch.length;
+        yield batch;
+      }
+    }
+    const written = this.#set.rows ?? rows;
+    if (rows !== written) {
+      const cause = `BigQuery wrote ${written} rows and ${rows} were read: a file was changed, or a row is all NULL`;
+      throw unreadable(this.name, undefined, cause);
+    }
+  }
+
+  async *#read({ url, open }: StoredObject): AsyncGenerator<readonly AudienceRow[]> {
+    const content = await contentOf(url, open());
+    if (!content) return;
+    const audience = openAudienceStream(url, content, this.#options);
+    for await (const batch of audience.batches()) {
+      if (audience.columns) this.#agree(url, audience.columns);
+      yield batch;
+    }
+  }
+
+  /** A shard without the column that decides the amount would quietly give its members the default. */
+  #agree(url: string, columns: readonly string[]): void {
+    this.columns ??= columns;
+    if (this.columns.toSorted().join() === columns.toSorted().join()) return;
+    throw unreadable(
+      url,
+      undefined,
+      `its columns are not those of the other files (${this.columns.join(", ")})`,
+    );
+  }
+}
+
+/** Undefined for an empty shard, gzipped or not, which exports do leave. */
+async function contentOf(url: string, stream: Readable): Promise<Readable | undefined> {
+  async function* pieces(): AsyncGenerator<Buffer> {
+    try {
+      yield* (await openBytes(stream)).chunks;
+    } catch (error) {
+      const damaged = String(Object(error).code).startsWith("Z_");
+      throw damaged
+        ? unreadable(url, undefined, "the compressed file is damaged")
+        : googleFault(`read ${url}`, error);
+    }
+  }
+  const rest = pieces();
+  const first = await rest.next();
+  if (first.done) return undefined;
+  const content = Readable.from(rest, { objectMode: false });
+  content.unshift(first.value);
+  return content;
+}

@@ -1,0 +1,140 @@
+import { BigQuery, type JobOptions } from "@google-cloud/bigquery";
+import type { Config } from "../../../app/config/load.ts";
+import { type Clock, sleep } from "../../../support/clock.ts";
+import { IchidoError, messageOf } from "../../../support/errors.ts";
+import { credentialsFor, isEmulator } from "../../google/credentials.ts";
+import { googleFault, statusOf } from "../../google/faults.ts";
+import { requireKey } from "../../google/settings.ts";
+import { type AudienceQuery, describeBytes, exportStatement } from "./query.ts";
+
+type JobResource = Omit<JobOptions, "location">;
+
+export interface Estimate {
+  bytes: number;
+  columns: string[];
+  /** Where the query's tables are. A job can only be found by its id there. */
+  location: string | undefined;
+}
+
+export interface Exported {
+  jobId: string;
+  bytesBilled: number;
+  rows: number;
+  files: number;
+}
+
+export interface JobName {
+  id: string;
+  location: string | undefined;
+}
+
+const BAD_REQUEST = 400;
+const NOT_FOUND = 404;
+const DUPLICATE = 409;
+const FIRST_POLL_MS = 50;
+const LONGEST_POLL_MS = 2000;
+
+/** The few things that an audience asks of BigQuery. */
+export class Warehouse {
+  readonly #client: BigQuery;
+  readonly #clock: Clock;
+
+  constructor(config: Config, clock: Clock) {
+    const projectId = requireKey(config, "project", "query BigQuery");
+    const apiEndpoint = config.google?.endpoints.bigquery;
+    this.#client = new BigQuery({
+      projectId,
+      location: config.google?.bigquery.location,
+      ...credentialsFor(isEmulator(apiEndpoint)),
+      ...(apiEndpoint && { apiEndpoint }),
+    });
+    this.#clock = clock;
+  }
+
+  /** A dry run, which is free. Refuses a query that is wrong, is not a SELECT or would pass its cap. */
+  async estimate(query: AudienceQuery): Promise<Estimate> {
+    const [, job] = await this.#client
+      .createJob({ configuration: { dryRun: true, query: configurationOf(query, query.sql) } })
+      .catch((error) => {
+        if (statusOf(error) !== BAD_REQUEST && statusOf(error) !== NOT_FOUND)
+          throw googleFault("query BigQuery", error);
+        throw new IchidoError("audience", `BigQuery refused the audience query: ${messageOf(error)}`);
+      });
+    const { statementType, schema } = job.statistics?.query ?? {};
+    if (statementType !== "SELECT") {
+      throw new IchidoError("audience", `The audience query must be one SELECT, and is ${statementType}.`);
+    }
+    const bytes = Number(job.statistics?.totalBytesProcessed ?? 0);
+    if (bytes > query.maxBytesBilled) {
+      throw new IchidoError(
+        "audience",
+        `The audience query would read ${describeBytes(bytes)}, and maxBytesBilled is ` +
+          `${describeBytes(query.maxBytesBilled)}. Nothing was billed. Select fewer columns, or raise the cap.`,
+      );
+    }
+    const columns = (schema?.fields ?? []).map(({ name }) => name ?? "");
+    return { bytes, columns, location: job.jobReference?.location };
+  }
+
+  /** `usable` covers a job that is still running. */
+  async stateOf(name: JobName): Promise<"absent" | "failed" | "usable"> {
+    const job = await this.#find(name);
+    if (!job) return "absent";
+    return job.status?.errorResult ? "failed" : "usable";
+  }
+
+  /** Starts the export unless a job has that name already, and waits for it. */
+  async export(name: JobName, query: AudienceQuery, folder: string, signal?: AbortSignal): Promise<Exported> {
+    const configuration = {
+      labels: { application: "ichido" },
+      query: {
+        ...configurationOf(query, exportStatement(query, folder)),
+        maximumBytesBilled: String(query.maxBytesBilled),
+      },
+    };
+    await this.#client
+      .createJob({ jobId: name.id, location: name.location, configuration })
+      .catch((error) => {
+        if (statusOf(error) !== DUPLICATE) throw googleFault(`start the BigQuery job ${name.id}`, error);
+      });
+    for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_POLL_MS)) {
+      const job = await this.#find(name);
+      if (!job) throw new IchidoError("unavailable", `BigQuery has lost the job ${name.id}.`);
+      if (job.status?.state === "DONE") return resultOf(name.id, job);
+      await sleep(this.#clock, waitMs, signal);
+      signal?.throwIfAborted();
+    }
+  }
+
+  async #find({ id, location }: JobName): Promise<JobResource | undefined> {
+    try {
+      return (await this.#client.job(id, { location }).getMetadata())[0];
+    } catch (error) {
+      if (statusOf(error) === NOT_FOUND) return undefined;
+      throw googleFault(`read the BigQuery job ${id}`, error);
+    }
+  }
+}
+
+function configurationOf({ parameters }: AudienceQuery, sql: string): object {
+  const queryParameters = parameters.map(({ name, type, value }) => ({
+    name,
+    parameterType: { type },
+    parameterValue: { value },
+  }));
+  return { query: sql, useLegacySql: false, parameterMode: "NAMED", queryParameters };
+}
+
+function resultOf(jobId: string, { status, statistics }: JobResource): Exported {
+  if (status?.errorResult) {
+    const cause = status.errorResult.message;
+    throw new IchidoError("conflict", `The BigQuery job ${jobId} failed, and nothing was issued: ${cause}`);
+  }
+  const { totalBytesBilled, exportDataStatistics: written } = statistics?.query ?? {};
+  return {
+    jobId,
+    bytesBilled: Number(totalBytesBilled ?? 0),
+    rows: Number(written?.rowCount ?? 0),
+    files: Number(written?.fileCount ?? 0),
+  };
+}

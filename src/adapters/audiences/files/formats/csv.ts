@@ -1,0 +1,116 @@
+import Papa from "papaparse";
+import type { AudienceRow } from "../../../../domain/members/audience.ts";
+import { MAX_FIELDS, MAX_ROW_LENGTH } from "../../../../domain/members/limits.ts";
+import type { ReadOptions } from "../../../../domain/members/options.ts";
+import { unreadable } from "../../../../domain/members/refusal.ts";
+import { NO_HEADER, Table } from "./table.ts";
+
+const SEPARATORS = [",", ";", "\t", "|"];
+const SEPARATOR_LINE = /^"?sep=([^\w\s"]|\t)"?[,;\t]*$/i;
+const QUOTE_FIX = 'put the whole cell in quotes and double each quote inside it ("")';
+
+interface Parsed {
+  cells: string[];
+  quotes: "closed" | "open" | "misplaced";
+}
+
+/** Reads CSV a line at a time, so that each row knows its line and a bad one spoils no other. */
+export class CsvReader {
+  readonly #name: string;
+  readonly #table: Table;
+  /** The separators still in question. The header settles it: only one of them yields member_id. */
+  #parsers = SEPARATORS.map(rowParser);
+  /** A row whose quoted cell runs on to the next line. */
+  #open: { line: number; text: string } | undefined;
+
+  constructor(name: string, options: ReadOptions) {
+    this.#name = name;
+    this.#table = new Table(name, options);
+  }
+
+  get columns(): string[] | undefined {
+    return this.#table.columns;
+  }
+
+  read(line: number, text: string): AudienceRow | undefined {
+    const open = this.#open;
+    if (!open) return this.#readRow(line, text);
+    open.text += `\n${text}`;
+    if (open.text.length > MAX_ROW_LENGTH) throw this.#unclosed(open.line);
+    // Only an undoubled quote can close the cell.
+    if (!text.replaceAll('""', "").includes('"')) return undefined;
+    this.#open = undefined;
+    return this.#readRow(open.line, open.text);
+  }
+
+  end(): void {
+    if (this.#open) throw this.#unclosed(this.#open.line);
+    if (!this.#table.fields) throw unreadable(this.#name, undefined, NO_HEADER);
+  }
+
+  #readRow(line: number, text: string): AudienceRow | undefined {
+    const parse = this.#parsers[0];
+    if (!this.#table.fields || !parse) return this.#readAboveRows(line, text);
+    const { cells, quotes } = parse(text);
+    if (quotes === "closed") return this.#table.read(line, cells.map(unescapeCell));
+    if (quotes === "open" && cells.length <= MAX_FIELDS) {
+      this.#open = { line, text };
+      return undefined;
+    }
+    // The lines swallowed so far may be members, whom skipping one bad row would silently lose.
+    if (text.includes("\n")) throw this.#unclosed(line);
+    return this.#table.reject(line, cells, `a quote is out of place; ${QUOTE_FIX}`);
+  }
+
+  #readAboveRows(line: number, text: string): undefined {
+    const declared = SEPARATOR_LINE.exec(text.trimEnd() === "sep=" ? text : text.trim())?.[1];
+    if (declared) {
+      this.#parsers = [rowParser(declared)];
+      return;
+    }
+    const readings = this.#parsers.map((parse) => ({ parse, ...parse(text) }));
+    const header = readings.find(({ cells, quotes }) => quotes === "closed" && this.#table.isHeader(cells));
+    if (header) this.#parsers = [header.parse];
+    else if (readings.some(({ cells, quotes }) => quotes === "open" && cells.length <= MAX_FIELDS)) {
+      this.#open = { line, text };
+      return;
+    }
+    this.#table.read(line, header?.cells ?? [text.replace(/[,;|"]/g, "") && "title"]);
+    if (this.#table.headerless) throw unreadable(this.#name, undefined, NO_HEADER);
+  }
+
+  #unclosed(line: number): Error {
+    return unreadable(this.#name, line, `a quote opens a cell here and is not closed properly; ${QUOTE_FIX}`);
+  }
+}
+
+function rowParser(separator: string): (text: string) => Parsed {
+  const parser = new Papa.Parser({ delimiter: separator, newline: "\n" });
+  // Papa Parse takes a quote after padding, as in `a, "b, c"`, for part of the cell.
+  const padding = separator === "\t" ? " " : " \t";
+  const quotedCell = new RegExp(`(^|\\${separator})[${padding}]*("(?:[^"]|"")*"?)`, "g");
+  const paddedQuote = new RegExp(`[${padding}]"|"[${padding}]+$`);
+  return (text) => {
+    if (!text.includes('"')) return { cells: text.split(separator), quotes: "closed" };
+    const tight = paddedQuote.test(text) ? text.replace(quotedCell, "$1$2").replace(/" +$/, '"') : text;
+    const { data, errors }: Papa.ParseResult<string[]> = parser.parse(tight, 0, false);
+    const cells = data[0] ?? [];
+    if (errors.length === 0) return { cells, quotes: data.length === 1 ? "closed" : "misplaced" };
+    return { cells, quotes: errors[0]?.code === "MissingQuotes" ? "open" : "misplaced" };
+  };
+}
+
+/** Undoes what exports do to a value: `="007"` and `'=x` keep it text, and `NULL` and `\N` stand for none. */
+function unescapeCell(cell: string): string {
+  switch (cell[0]) {
+    case "=":
+      return /^="([^"]*)"$/.exec(cell)?.[1] ?? cell;
+    case "'":
+      return /^'[=+\-@＝＋－＠]/.test(cell) ? cell.slice(1) : cell;
+    case "N":
+    case "\\":
+      return cell === "NULL" || cell === "\\N" ? "" : cell;
+    default:
+      return cell;
+  }
+}

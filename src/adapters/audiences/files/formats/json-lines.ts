@@ -1,0 +1,49 @@
+import type { AudienceRow } from "../../../../domain/members/audience.ts";
+import { type Cleaned, isRecord, memberCleaner } from "../../../../domain/members/clean.ts";
+import type { ReadOptions } from "../../../../domain/members/options.ts";
+import { unreadable } from "../../../../domain/members/refusal.ts";
+
+/** How a JSON array or an indented object begins. */
+const WHOLE_DOCUMENT = /^(?:\[|\{$)/;
+
+const FIXES = [
+  [/^(?:#|\/\/)/, "remove the comment"],
+  [/:\s*-?(?:NaN|Infinity)\b/, "write null in place of NaN or Infinity"],
+  [/,\s*\}?$/, "remove the trailing comma"],
+] as const;
+
+export class JsonLinesReader {
+  readonly columns = undefined;
+  readonly #name: string;
+  readonly #clean: (record: unknown) => Cleaned;
+  #first = true;
+
+  constructor(name: string, options: ReadOptions) {
+    this.#name = name;
+    this.#clean = memberCleaner(options);
+  }
+
+  read(line: number, raw: string): AudienceRow | undefined {
+    const text = raw.trim();
+    if (text === "") return undefined;
+    if (this.#first && WHOLE_DOCUMENT.test(text)) {
+      const cause = "this is a JSON array or indented JSON; write JSON Lines, one whole object on each line";
+      throw unreadable(this.#name, line, cause);
+    }
+    this.#first = false;
+
+    let record: unknown;
+    try {
+      record = JSON.parse(text);
+    } catch {
+      // The parser's own message quotes the line, addresses included.
+      const fix = FIXES.find(([slip]) => slip.test(text))?.[1] ?? "write one whole object on it";
+      return { line, problem: `the line is not valid JSON; ${fix}`, fields: { text } };
+    }
+    const cleaned = this.#clean(record);
+    if ("member" in cleaned) return { line, member: cleaned.member };
+    return { line, problem: cleaned.problem, fields: isRecord(record) ? record : { text } };
+  }
+
+  end(): void {}
+}

@@ -1,0 +1,101 @@
+import type { AudienceRow } from "../../../../domain/members/audience.ts";
+import { type Cleaned, rowCleaners } from "../../../../domain/members/clean.ts";
+import { fieldNamer } from "../../../../domain/members/field-names.ts";
+import { MAX_FIELDS, MAX_TITLE_ROWS } from "../../../../domain/members/limits.ts";
+import { ADDRESS_FIELDS } from "../../../../domain/members/member.ts";
+import type { ReadOptions } from "../../../../domain/members/options.ts";
+import { unreadable } from "../../../../domain/members/refusal.ts";
+
+export const NO_HEADER =
+  "no header row has a member_id column; add one, or map the file's own header to it " +
+  "in audiences.columns, such as 会員ID: member_id";
+
+const TOTAL = /^(?:(?:grand |sub)?totals?|sum|[合総小集]?計)(?:[\s:：]|$)/i;
+
+const hasContent = (cell: string): boolean => cell.trim() !== "";
+
+/** Turns rows of cells, from a text file or a sheet, into members: first the header, then the rest. */
+export class Table {
+  /** A field name for each cell up to the last named one; "" where a column has no header. */
+  fields: readonly string[] | undefined;
+  readonly #name: string;
+  readonly #options: ReadOptions;
+  readonly #nameOf: (header: string) => string;
+  #clean: ((cells: readonly string[]) => Cleaned) | undefined;
+  #idIndex = 0;
+  #idHeader = "";
+  #titleRows = 0;
+
+  constructor(name: string, options: ReadOptions) {
+    this.#name = name;
+    this.#options = options;
+    this.#nameOf = fieldNamer(options.columns);
+  }
+
+  get columns(): string[] | undefined {
+    return this.fields && [...new Set(this.fields)].filter(hasContent);
+  }
+
+  /** Whether so many rows have gone by that no header is to be expected. */
+  get headerless(): boolean {
+    return this.#titleRows > MAX_TITLE_ROWS;
+  }
+
+  isHeader(cells: readonly string[]): boolean {
+    return cells.some((cell) => this.#nameOf(cell) === "member_id");
+  }
+
+  /** Gives nothing for a title, the header or an empty row. */
+  read(line: number, cells: readonly string[]): AudienceRow | undefined {
+    if (!cells.some(hasContent)) return undefined;
+    if (!this.fields || !this.#clean) {
+      if (this.isHeader(cells)) this.#takeHeader(line, cells);
+      else this.#titleRows++;
+      return undefined;
+    }
+    // Files joined end to end repeat their header.
+    if (cells[this.#idIndex]?.trim() === this.#idHeader) return this.#repeatedHeader(line, cells);
+
+    const width = this.fields.length;
+    if (cells.length < width || (cells.length > width && cells.slice(width).some(hasContent))) {
+      const fix = cells.length < width ? "add the missing ones" : "quote any cell that holds the separator";
+      return this.reject(
+        line,
+        cells,
+        `the header has ${width} cells but this row has ${cells.length}; ${fix}`,
+      );
+    }
+    const cleaned = this.#clean(cells);
+    if ("problem" in cleaned) return this.reject(line, cells, cleaned.problem);
+    const { member } = cleaned;
+    if (TOTAL.test(member.member_id) && !ADDRESS_FIELDS.some((field) => field in member)) {
+      return this.reject(line, cells, "this is a row of totals, not a member; delete it");
+    }
+    return { line, member };
+  }
+
+  reject(line: number, cells: readonly string[], problem: string): AudienceRow {
+    const named = cells.map((cell, index) => [this.fields?.[index] || `column_${index + 1}`, cell]);
+    return { line, problem, fields: Object.fromEntries(named) };
+  }
+
+  #namesOf(cells: readonly string[]): string[] {
+    return cells.slice(0, cells.findLastIndex(hasContent) + 1).map(this.#nameOf);
+  }
+
+  #takeHeader(line: number, cells: readonly string[]): void {
+    const fields = this.#namesOf(cells);
+    if (fields.length > MAX_FIELDS) {
+      throw unreadable(this.#name, line, `there are more than ${MAX_FIELDS} columns`);
+    }
+    this.fields = fields;
+    this.#idIndex = fields.indexOf("member_id");
+    this.#idHeader = cells[this.#idIndex]?.trim() ?? "";
+    this.#clean = rowCleaners(this.#options)(fields);
+  }
+
+  #repeatedHeader(line: number, cells: readonly string[]): undefined {
+    if (this.#namesOf(cells).join() === this.fields?.join()) return undefined;
+    throw unreadable(this.#name, line, "a second header has other columns than the first; keep one table");
+  }
+}

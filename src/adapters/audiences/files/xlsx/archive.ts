@@ -1,0 +1,143 @@
+import type { FileHandle } from "node:fs/promises";
+import { decode, Parser } from "saxen";
+import yauzl from "yauzl";
+import { IchidoError, messageOf } from "../../../../support/errors.ts";
+
+const MIB = 2 ** 20;
+const MAX_PACKED_BYTES = 512 * MIB;
+const MAX_UNPACKED_BYTES = 2048 * MIB;
+/** Sheets pack about tenfold. Small files are exempt, as a few repeated rows can pack far better. */
+const MAX_RATIO = 200;
+const RATIO_EXEMPT_BYTES = 16 * MIB;
+const MAX_PARTS = 10_000;
+const MAX_DEPTH = 64;
+const MAX_TOKEN_LENGTH = MIB;
+
+/** Something wrong with the workbook as a whole. The caller adds the file's name. */
+export class WorkbookFault extends Error {}
+
+export function damaged(detail: string): WorkbookFault {
+  return new WorkbookFault(`the workbook is damaged or cut short (${detail}); save it again`);
+}
+
+export type Attributes = () => Partial<Record<string, string>>;
+
+/** Tag names come without their namespace prefix. Attribute values still need `decodeXml`. */
+export interface XmlHandler {
+  open?(tag: string, attributes: Attributes): void;
+  text?(text: string): void;
+  close?(tag: string): void;
+}
+
+/** The zip of XML parts that a workbook is. */
+export class Archive {
+  readonly #zip: yauzl.ZipFile;
+  readonly #entries: Map<string, yauzl.Entry>;
+
+  private constructor(zip: yauzl.ZipFile, entries: Map<string, yauzl.Entry>) {
+    this.#zip = zip;
+    this.#entries = entries;
+  }
+
+  /** A zip's index is at its end, so the bytes are first copied to `scratch`, which the caller closes. */
+  static async open(chunks: AsyncIterable<Buffer>, scratch: FileHandle): Promise<Archive> {
+    let packed = 0;
+    for await (const chunk of chunks) {
+      packed += chunk.length;
+      if (packed > MAX_PACKED_BYTES) throw tooLarge(`is over ${MAX_PACKED_BYTES / MIB} MiB`);
+      await scratch.appendFile(chunk);
+    }
+    const entries = new Map<string, yauzl.Entry>();
+    try {
+      const zip = await yauzl.fromFdPromise(scratch.fd, { autoClose: false });
+      if (zip.entryCount > MAX_PARTS) throw tooLarge(`has more than ${MAX_PARTS} parts`);
+      for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
+      checkUnpackedSize([...entries.values()], packed);
+      return new Archive(zip, entries);
+    } catch (error) {
+      throw asFault(error);
+    }
+  }
+
+  has(path: string): boolean {
+    return this.#entries.has(path.toLowerCase());
+  }
+
+  /** Feeds a part to `handler`, pausing after each chunk so that the caller can take what it gathered. */
+  async *scan(path: string, handler: XmlHandler): AsyncGenerator<void> {
+    const entry = this.#entries.get(path.toLowerCase());
+    if (!entry) throw damaged("a part is missing");
+    const parser = boundedParser(handler);
+    const decoder = new TextDecoder("utf-8", { fatal: true });
+    try {
+      for await (const chunk of await this.#zip.openReadStreamPromise(entry)) {
+        parser.write(decoder.decode(chunk, { stream: true }));
+        yield;
+      }
+      parser.end();
+    } catch (error) {
+      throw asFault(error);
+    }
+  }
+
+  async read(path: string, handler: XmlHandler): Promise<void> {
+    for await (const _ of this.scan(path, handler));
+  }
+}
+
+export function tooLarge(how: string): WorkbookFault {
+  return new WorkbookFault(`the workbook ${how}, which is past the limit; save the sheet as CSV`);
+}
+
+/** saxen cuts a reference to 16 bits, which would change a name that has 𠮷 in it. */
+export function decodeXml(text: string): string {
+  if (!text.includes("&")) return text;
+  return decode(
+    text.replace(/&#(x[\da-f]{5,}|\d{5,});/gi, (reference, digits) => {
+      const point = Number(`0${digits}`);
+      return point > 0xffff ? String.fromCodePoint(point) : reference;
+    }),
+  );
+}
+
+/** yauzl holds each part to the size that the index declares, so the index can be believed. */
+function checkUnpackedSize(entries: yauzl.Entry[], packed: number): void {
+  const unpacked = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
+  if (unpacked > MAX_UNPACKED_BYTES) throw tooLarge(`unpacks to over ${MAX_UNPACKED_BYTES / MIB} MiB`);
+  if (unpacked > Math.max(RATIO_EXEMPT_BYTES, packed * MAX_RATIO)) {
+    throw tooLarge(`unpacks to over ${MAX_RATIO} times its size`);
+  }
+}
+
+function asFault(error: unknown): Error {
+  return error instanceof WorkbookFault || error instanceof IchidoError ? error : damaged(messageOf(error));
+}
+
+function boundedParser(handler: XmlHandler): { write(xml: string): void; end(): void } {
+  const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
+  let depth = 0;
+  let sinceTag = 0;
+  const parser = new Parser()
+    .on("openTag", (name, attributes) => {
+      sinceTag = 0;
+      if (++depth > MAX_DEPTH) throw tooLarge(`nests more than ${MAX_DEPTH} levels deep`);
+      handler.open?.(localName(name), attributes);
+    })
+    .on("closeTag", (name) => {
+      depth--;
+      handler.close?.(localName(name));
+    })
+    .on("text", (text) => handler.text?.(decodeXml(text)))
+    .on("cdata", (text) => handler.text?.(text))
+    .on("error", (error) => {
+      throw error;
+    });
+  return {
+    write(xml) {
+      sinceTag += xml.length;
+      if (sinceTag > MAX_TOKEN_LENGTH) throw tooLarge("has a value of over a million characters");
+      parser.write(xml);
+    },
+    end: () => parser.end(),
+  };
+}

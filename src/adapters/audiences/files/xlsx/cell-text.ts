@@ -1,0 +1,35 @@
+import { MAX_ROW_LENGTH } from "../../../../domain/members/limits.ts";
+import { tooLarge, type XmlHandler } from "./archive.ts";
+
+/** Gathers the text of a cell or a shared string from its runs. */
+export class CellText implements XmlHandler {
+  #text = "";
+  #inValue = false;
+  /** Japanese Excel keeps the reading of what was typed beside it, and that is no part of the value. */
+  #inReading = false;
+
+  open(tag: string): void {
+    if (tag === "rPh") this.#inReading = true;
+    this.#inValue = (tag === "t" || tag === "v") && !this.#inReading;
+  }
+
+  text(text: string): void {
+    if (!this.#inValue) return;
+    this.#text += text;
+    if (this.#text.length > MAX_ROW_LENGTH) throw tooLarge(`has a cell of over ${MAX_ROW_LENGTH} characters`);
+  }
+
+  close(tag: string): void {
+    if (tag === "rPh") this.#inReading = false;
+    this.#inValue = false;
+  }
+
+  take(): string {
+    const text = this.#text;
+    this.#text = "";
+    if (!text.includes("_x") && !text.includes("\r")) return text;
+    return text
+      .replace(/_x([\dA-Fa-f]{4})_/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
+      .replace(/\r+\n?/g, "\n");
+  }
+}

@@ -1,0 +1,69 @@
+import type { FileHandle } from "node:fs/promises";
+import { bareName } from "../../../../domain/members/field-names.ts";
+import type { ReadOptions } from "../../../../domain/members/options.ts";
+import { unreadable } from "../../../../domain/members/refusal.ts";
+import type { Part } from "../formats/part.ts";
+import { NO_HEADER, Table } from "../formats/table.ts";
+import { Archive, WorkbookFault } from "./archive.ts";
+import { openScratchFile } from "./scratch-file.ts";
+import { loadSharedStrings } from "./shared-strings.ts";
+import { SheetReader } from "./sheet.ts";
+import { readWorkbook, type Sheet } from "./workbook.ts";
+
+/** Built on a zip reader and an XML parser, since even ExcelJS's streaming reader keeps every cell's text in memory. */
+export async function* readXlsx(
+  name: string,
+  chunks: AsyncIterable<Buffer>,
+  options: ReadOptions,
+): AsyncGenerator<Part> {
+  const zipFile = await openScratchFile();
+  let stringsFile: FileHandle | undefined;
+  try {
+    stringsFile = await openScratchFile();
+    const archive = await Archive.open(chunks, zipFile);
+    const workbook = await readWorkbook(archive);
+    const strings = await loadSharedStrings(archive, workbook.sharedStringsPath, stringsFile);
+
+    async function* readSheet(sheet: Sheet): AsyncGenerator<Part> {
+      const table = new Table(name, options);
+      const reader = new SheetReader(table, workbook, strings);
+      for await (const _ of archive.scan(sheet.path, reader)) {
+        if (table.headerless) return;
+        if (table.fields) yield { columns: table.columns, rows: reader.take() };
+      }
+    }
+
+    const withMembers: Sheet[] = [];
+    for (const sheet of candidates(workbook.sheets, options.sheet)) {
+      const parts = readSheet(sheet);
+      if (!(await parts.next()).done) withMembers.push(sheet);
+      await parts.return(undefined);
+    }
+    const [sheet, another] = withMembers;
+    if (!sheet) throw new WorkbookFault(NO_HEADER);
+    if (another) {
+      throw new WorkbookFault(
+        `the sheets ${list(withMembers)} all hold members; name one in audiences.sheet`,
+      );
+    }
+    yield* readSheet(sheet);
+  } catch (error) {
+    throw error instanceof WorkbookFault ? unreadable(name, undefined, error.message) : error;
+  } finally {
+    await Promise.all([zipFile.close(), stringsFile?.close()]);
+  }
+}
+
+function candidates(sheets: Sheet[], wanted: string | undefined): Sheet[] {
+  if (wanted === undefined) return sheets.filter((sheet) => sheet.visible);
+  const sheet =
+    sheets.find(({ name }) => name === wanted) ??
+    sheets.find(({ name }) => bareName(name) === bareName(wanted));
+  if (!sheet)
+    throw new WorkbookFault(`there is no sheet "${wanted}"; set audiences.sheet to one of ${list(sheets)}`);
+  return [sheet];
+}
+
+function list(sheets: Sheet[]): string {
+  return sheets.map((sheet) => `"${sheet.name}"`).join(", ");
+}

@@ -1,0 +1,133 @@
+import { memberCleaner } from "../../../domain/members/clean.ts";
+import { fieldNamer } from "../../../domain/members/field-names.ts";
+import type { Member } from "../../../domain/members/member.ts";
+import type { ReadOptions } from "../../../domain/members/options.ts";
+import { Coalescer } from "../../../support/coalescer.ts";
+import { IchidoError, messageOf } from "../../../support/errors.ts";
+import { fail, ok, type Result } from "../../../support/result.ts";
+import { SqlError } from "../../postgres/failures.ts";
+import type { MemberLookupSettings } from "./lookup-schema.ts";
+import { columnProblem, rowsOf, ShopDatabase, type Table } from "./shop-database.ts";
+
+type Row = Table["rows"][number];
+/** An id's rows; or "refused" if the query cannot take it; or the error, if the query may be at fault. */
+type Found = Row[] | "refused" | SqlError;
+
+const IDS_PER_QUERY = 500;
+/** More than this for one batch, and the query is not picking by id. */
+const MOST_ROWS = 10 * IDS_PER_QUERY;
+
+/** Fills in members from the shop's database. */
+export class MemberLookup {
+  readonly #database: ShopDatabase;
+  readonly #query: string;
+  readonly #nameOf: (column: string) => string;
+  readonly #clean: ReturnType<typeof memberCleaner>;
+  readonly #batches = new Coalescer<string, Found>(IDS_PER_QUERY, (ids) => this.#find(ids));
+  /** The column behind each field, as of the last answer. */
+  #columns: Map<string, string> | undefined;
+  /** An id that the query has answered for. While it still does, the query is sound. */
+  #witness: string | undefined;
+
+  constructor({ database, query, timeout }: MemberLookupSettings, options: ReadOptions) {
+    const limits = { timeoutMs: timeout, idleMs: 10_000 };
+    this.#database = new ShopDatabase(database, options.timezone, limits);
+    this.#query = rowsOf(query);
+    this.#nameOf = fieldNamer(options.columns);
+    this.#clean = memberCleaner({ ...options, columns: undefined });
+  }
+
+  /** Whether the member lacks a field that the query could supply. */
+  couldAdd(member: Member, wanted: readonly string[]): boolean {
+    return wanted.some((field) => member[field] === undefined && (this.#columns?.has(field) ?? true));
+  }
+
+  /** The member with the shop's fields under its own. Throws if the fault is not this member's. */
+  async complete(member: Member, wanted: readonly string[]): Promise<Result<Member>> {
+    const found = await this.#batches.add(member.member_id, false).catch(throwLookupFailure);
+    // The first answer is what tells us the query's columns.
+    if (!this.couldAdd(member, wanted)) return ok(member);
+    if (found instanceof SqlError) throwLookupFailure(found);
+    if (found === "refused") return fail("the member lookup cannot take this member_id");
+
+    const [first, ...others] = found.map((row) => this.#merge(member, row));
+    if (!first) return fail("the member lookup knows no member with this member_id");
+    if (others.some((other) => JSON.stringify(other) !== JSON.stringify(first))) {
+      return fail("the member lookup returns rows that differ for this member_id");
+    }
+    return first;
+  }
+
+  close(): Promise<void> {
+    return this.#database.close();
+  }
+
+  #merge(member: Member, row: Row): Result<Member> {
+    const missing = [...(this.#columns ?? [])].filter(([field]) => member[field] === undefined);
+    const record = Object.fromEntries(missing.map(([field, column]) => [field, row[column]]));
+    const cleaned = this.#clean(Object.assign(record, member));
+    return "member" in cleaned ? ok(cleaned.member) : fail(`in the member lookup, ${cleaned.problem}`);
+  }
+
+  async #find(ids: readonly string[]): Promise<Found[]> {
+    const found = new Map<string, Found>(ids.map((id) => [id, []]));
+    const failed = await this.#search([...found.keys()], found);
+    if (failed.size > 0) await this.#select(this.#witness === undefined ? [] : [this.#witness]);
+    for (const [id, error] of failed) {
+      const idAtFault = this.#witness !== undefined || (await this.#cannotBind(id));
+      found.set(id, idAtFault ? "refused" : error);
+    }
+    return ids.map((id) => found.get(id) as Found);
+  }
+
+  /** One value that the query chokes on fails the whole statement, so halve the list until it stands alone. */
+  async #search(ids: readonly string[], found: Map<string, Found>): Promise<Map<string, SqlError>> {
+    const rows = await this.#select(ids).catch(badValue);
+    if (rows instanceof SqlError) {
+      if (ids.length === 1) return new Map([[ids[0] as string, rows]]);
+      const half = ids.length >> 1;
+      const left = await this.#search(ids.slice(0, half), found);
+      return new Map([...left, ...(await this.#search(ids.slice(half), found))]);
+    }
+    const asked = new Set(ids);
+    const idColumn = this.#columns?.get("member_id") as string;
+    for (const row of rows) {
+      // Asked for 00123, an integer column answers 123, who is someone else.
+      const id = String(row[idColumn] ?? "").trim();
+      if (!asked.has(id)) continue;
+      (found.get(id) as Row[]).push(row);
+      this.#witness = id;
+    }
+    return new Map();
+  }
+
+  /** With a limit of 0 no row is read, so only the id can fail. */
+  async #cannotBind(id: string): Promise<boolean> {
+    return (await this.#select([id], 0).catch(badValue)) instanceof SqlError;
+  }
+
+  async #select(ids: readonly string[], limit = MOST_ROWS + 1): Promise<Row[]> {
+    const reading = await this.#database.begin();
+    try {
+      const { columns, rows } = await reading.query(`${this.#query} limit ${limit}`, [ids]);
+      const fields = columns.map(this.#nameOf);
+      const problem =
+        rows.length > MOST_ROWS ? "the query returns far more rows than ids" : columnProblem(fields);
+      if (problem) throw new IchidoError("config", problem);
+      this.#columns = new Map(fields.map((field, index) => [field, columns[index] as string]));
+      return rows;
+    } finally {
+      await reading.end();
+    }
+  }
+}
+
+/** Lets through only SQLSTATE class 22, "data exception". */
+function badValue(error: unknown): SqlError {
+  if (error instanceof SqlError && error.code.startsWith("22")) return error;
+  throw error;
+}
+
+function throwLookupFailure(cause: unknown): never {
+  throw new IchidoError("unavailable", `The member lookup failed: ${messageOf(cause)}`, { cause });
+}

@@ -1,0 +1,137 @@
+import { z } from "zod";
+import type { ChannelType } from "../../../domain/channels/channel.ts";
+import type { Outcome } from "../../../domain/channels/outcome.ts";
+import type { Clock } from "../../../support/clock.ts";
+import { checkSize, template } from "../content.ts";
+import { type HttpReply, jsonHeaders, type OpenHttpClient, openHttpClient } from "../http/client.ts";
+import {
+  accepted,
+  asProbeOutcome,
+  detailOf,
+  fieldsOf,
+  outcomeOfFailure,
+  outcomeOfStatus,
+  retry,
+  succeeded,
+} from "../http/replies.ts";
+import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
+import { googleTokenSource, TokenCache, type TokenSource } from "./token.ts";
+
+const MAX_PAYLOAD_BYTES = 4096;
+/** What Google asks for after a 429 that names no time. */
+const QUOTA_WAIT_MS = 60_000;
+const DRY_RUN = JSON.stringify({ validate_only: true, message: { topic: "ichido-probe" } });
+const RESERVED_DATA_KEY = /^(from$|message_type$|google\.|gcm\.)/;
+const PROJECT_HINT = "write the Firebase project's ID, such as example-shop";
+
+const settings = z.strictObject({
+  projectId: z
+    .string(PROJECT_HINT)
+    .regex(/^[a-z0-9.:-]+$/, PROJECT_HINT)
+    .describe("The Firebase project."),
+  accessToken: credential("an OAuth access token")
+    .optional()
+    .describe("A fixed token, for a proxy or a test. By default Google's credentials are used."),
+  baseUrl: baseUrlSetting("https://fcm.googleapis.com"),
+});
+
+const content = z.strictObject({
+  title: template("The notification's title, as a template.").optional(),
+  body: template("The notification's text, as a template."),
+  image: template("The URL of a picture, as a template.").optional(),
+  data: z
+    .record(z.string(), z.string("put the value in quotes: FCM takes only text"))
+    .refine(
+      (data) => !Object.keys(data).some((key) => RESERVED_DATA_KEY.test(key)),
+      "rename the key: FCM reserves from, message_type, google.* and gcm.*",
+    )
+    .optional()
+    .describe("Values for the app, as templates."),
+});
+
+interface ReplyFields {
+  name: unknown;
+  error: { status?: unknown; details?: unknown } | null;
+}
+
+function outcome(reply: HttpReply, clock: Clock): Outcome {
+  const { name, error } = fieldsOf<ReplyFields>(reply);
+  if (succeeded(reply)) return accepted(name);
+  const details = Array.isArray(error?.details) ? error.details : [];
+  const code: unknown = details.find((entry) => entry?.errorCode)?.errorCode;
+  const detail = detailOf(reply, code ?? error?.status);
+
+  if (code === "UNREGISTERED") return { kind: "rejected", detail, deadAddress: true };
+  // These two come as 403 and 401, yet concern one token, and one platform's devices.
+  if (code === "SENDER_ID_MISMATCH") return { kind: "rejected", detail };
+  if (code === "THIRD_PARTY_AUTH_ERROR") return retry("unavailable", detail, reply, clock);
+  // Without UNREGISTERED it is the project that was not found.
+  if (reply.status === 404) return retry("credentials", detail, reply, clock);
+  if (reply.status !== 429) return outcomeOfStatus(reply, clock, detail);
+  const throttled = retry("throttled", detail, reply, clock);
+  return { ...throttled, retryAfterMs: throttled.retryAfterMs ?? QUOTA_WAIT_MS };
+}
+
+export function fcmType(
+  openClient: OpenHttpClient = openHttpClient,
+  tokenSource?: TokenSource,
+): ChannelType<z.output<typeof settings>, z.output<typeof content>, null, string> {
+  return {
+    name: "fcm",
+    address: "push_token",
+    settings,
+    content,
+    defaults: { concurrency: 64, rate: "10000/s" },
+    dedupeWindowMs: () => 0,
+    freeze: () => null,
+
+    composer(message, _frozen, templates) {
+      const title = message.title === undefined ? undefined : templates.text(message.title);
+      const image = message.image === undefined ? undefined : templates.text(message.image);
+      const body = templates.text(message.body);
+      const data = Object.entries(message.data ?? {}).map(
+        ([key, source]) => [key, templates.text(source)] as const,
+      );
+      return ({ address, variables }) => {
+        const shown = JSON.stringify({
+          notification: { title: title?.(variables), body: body(variables), image: image?.(variables) },
+          data: message.data && Object.fromEntries(data.map(([key, render]) => [key, render(variables)])),
+        });
+        checkSize(Buffer.byteLength(shown), MAX_PAYLOAD_BYTES, "bytes");
+        // The token does not count towards the limit, so it joins the JSON after the measuring.
+        return `{"message":{"token":${JSON.stringify(address)},${shown.slice(1)}}`;
+      };
+    },
+
+    preview(payload) {
+      const { title, body } = JSON.parse(payload).message.notification;
+      return { title, text: body };
+    },
+
+    async open({ projectId, accessToken, baseUrl }, context) {
+      const { clock, timeoutMs } = context;
+      const { origin, path } = locateUnder(baseUrl, `/v1/projects/${projectId}/messages:send`);
+      const source = accessToken
+        ? async () => accessToken
+        : (tokenSource ?? (await googleTokenSource(projectId)));
+      const tokens = new TokenCache(source, context);
+      const client = await openClient(origin, context);
+
+      const post = async (body: string): Promise<Outcome> => {
+        const deadline = clock.elapsed() + timeoutMs;
+        const token = tokens.current ?? (await tokens.renew());
+        if (typeof token !== "string") return token;
+        const result = await client.exchange(
+          { method: "POST", path, headers: jsonHeaders(token), body },
+          deadline - clock.elapsed(),
+        );
+        return result.kind === "reply" ? outcome(result, clock) : outcomeOfFailure(result);
+      };
+      return {
+        send: ({ payload }) => post(payload),
+        probe: () => post(DRY_RUN).then(asProbeOutcome),
+        close: () => client.close(),
+      };
+    },
+  };
+}

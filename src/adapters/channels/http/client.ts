@@ -1,0 +1,54 @@
+import type { ChannelContext } from "../../../domain/channels/channel.ts";
+
+export interface HttpRequest {
+  method: "GET" | "POST";
+  /** With the query, if there is one. */
+  path: string;
+  /** Names and values in turn. */
+  headers: string[];
+  body: string | null;
+}
+
+export interface HttpReply {
+  readonly kind: "reply";
+  readonly status: number;
+  /** `name` is in lower case. */
+  header(name: string): string | undefined;
+  /** Empty if the body broke off, came too late or was too large. */
+  text(): string;
+}
+
+/** An exchange that ended before a status arrived. */
+export interface HttpFailure {
+  readonly kind: "failure";
+  /** False only if it is certain that no byte of the request left this process. */
+  readonly written: boolean;
+  /** Such as "ECONNREFUSED" or "timeout". Never a URL, which may hold a secret. */
+  readonly code: string;
+}
+
+export type OnResult = (result: HttpReply | HttpFailure) => void;
+
+/** Talks to one origin. It sends a request at most once, and follows no redirect. */
+export interface HttpClient {
+  /** Never rejects. Resolves within `timeoutMs`, which by default is the context's. */
+  exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpReply | HttpFailure>;
+  /** The same with a callback, which is quicker. It is called once, and never before this returns. */
+  dispatch?(request: HttpRequest, onResult: OnResult): void;
+  close(): Promise<void>;
+}
+
+/** Firewalls in front of some providers, Resend among them, refuse a request without one. */
+export const USER_AGENT = ["user-agent", "ichido"];
+
+export function jsonHeaders(token?: string): string[] {
+  const common = ["content-type", "application/json; charset=utf-8", ...USER_AGENT];
+  return token === undefined ? common : ["authorization", `Bearer ${token}`, ...common];
+}
+
+export type OpenHttpClient = (origin: string, context: ChannelContext) => Promise<HttpClient>;
+
+export const openHttpClient: OpenHttpClient = async (origin, context) => {
+  const { ConnectionPool } = await import("./connection-pool.ts");
+  return new ConnectionPool(origin, context);
+};

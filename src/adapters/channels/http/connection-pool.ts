@@ -1,0 +1,100 @@
+import { buildConnector, Client } from "undici";
+import type { ChannelContext } from "../../../domain/channels/channel.ts";
+import type { Clock } from "../../../support/clock.ts";
+import type { HttpClient, HttpFailure, HttpReply, HttpRequest, OnResult } from "./client.ts";
+import { Connection } from "./connection.ts";
+
+const CLIENT_OPTIONS = {
+  // The pool's one timer does the work of these two.
+  headersTimeout: 0,
+  bodyTimeout: 0,
+  maxResponseSize: 64 * 1024,
+  // A request that crosses the server's idle close on the wire has an unknown outcome, so we hang
+  // up first: after a second, or two seconds before the time that the server announces.
+  keepAliveTimeout: 1000,
+  keepAliveTimeoutThreshold: 2000,
+  keepAliveMaxTimeout: 30_000,
+} satisfies Client.Options;
+
+/**
+ * A connection for each request in flight, so nothing queues: the caller bounds concurrency.
+ * One timer, set for the earliest deadline, serves them all.
+ */
+export class ConnectionPool implements HttpClient {
+  readonly #origin: string;
+  readonly #timeoutMs: number;
+  readonly #clock: Clock;
+  readonly #options: Client.Options;
+  readonly #all = new Set<Connection>();
+  readonly #idle: Connection[] = [];
+  #cancelTimer: (() => void) | null = null;
+  #wakeAt = Number.POSITIVE_INFINITY;
+  #closed = false;
+
+  constructor(origin: string, { timeoutMs, clock }: ChannelContext) {
+    this.#origin = origin;
+    this.#timeoutMs = timeoutMs;
+    this.#clock = clock;
+    // Sharing the connector shares TLS sessions, which makes reconnecting cheap.
+    this.#options = { ...CLIENT_OPTIONS, connect: buildConnector({ timeout: timeoutMs }) };
+  }
+
+  exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpReply | HttpFailure> {
+    return new Promise((resolve) => this.dispatch(request, resolve, timeoutMs));
+  }
+
+  dispatch(request: HttpRequest, onResult: OnResult, timeoutMs = this.#timeoutMs): void {
+    if (this.#closed) {
+      queueMicrotask(() => onResult({ kind: "failure", written: false, code: "channel closed" }));
+      return;
+    }
+    const connection = this.#idle.pop() ?? this.#connect();
+    connection.dispatch(request, timeoutMs, onResult);
+    this.#wakeBy(connection.deadline);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#cancelTimer?.();
+    const connections = [...this.#all];
+    for (const connection of connections) connection.fail("channel closed");
+    await Promise.all(connections.map((connection) => connection.destroy()));
+  }
+
+  #connect(): Connection {
+    const connection = new Connection(new Client(this.#origin, this.#options), this.#clock, this.#takeBack);
+    this.#all.add(connection);
+    return connection;
+  }
+
+  readonly #takeBack = (connection: Connection, reusable: boolean): void => {
+    if (reusable) {
+      this.#idle.push(connection);
+      return;
+    }
+    this.#all.delete(connection);
+    // Not at once: undici may be in the middle of the call that reported the failure.
+    queueMicrotask(() => void connection.destroy());
+  };
+
+  #wakeBy(deadline: number): void {
+    if (deadline >= this.#wakeAt) return;
+    this.#cancelTimer?.();
+    this.#wakeAt = deadline;
+    this.#cancelTimer = this.#clock.after(Math.max(1, Math.ceil(deadline - this.#clock.elapsed())), () => {
+      const firedAt = this.#clock.elapsed();
+      // If this process was stalled, replies may be waiting unread. The immediate lets them in first.
+      setImmediate(() => this.#expire(firedAt));
+    });
+  }
+
+  #expire(dueBy: number): void {
+    let next = Number.POSITIVE_INFINITY;
+    for (const connection of this.#all) {
+      if (connection.deadline <= dueBy) connection.fail("timeout");
+      else next = Math.min(next, connection.deadline);
+    }
+    this.#wakeAt = Number.POSITIVE_INFINITY;
+    this.#wakeBy(next);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Outcome, RetryCause } from "../../../domain/channels/outcome.ts";
+import type { Clock } from "../../../support/clock.ts";
+import type { HttpFailure, HttpReply } from "./client.ts";
+
+const ACCEPTED: Outcome = Object.freeze({ kind: "accepted" });
+
+export function succeeded(reply: HttpReply): boolean {
+  return reply.status < 300;
+}
+
+/** The body's fields. None if it is not JSON, as when a proxy answers: then the status decides. */
+export function fieldsOf<Fields = Record<string, unknown>>(reply: HttpReply): Partial<Fields> {
+  try {
+    return Object(JSON.parse(reply.text()));
+  } catch {
+    return {};
+  }
+}
+
+export function accepted(providerId: unknown): Outcome {
+  return typeof providerId === "string" ? { kind: "accepted", providerId } : ACCEPTED;
+}
+
+export function outcomeOfFailure({ written, code }: HttpFailure): Outcome {
+  return written
+    ? { kind: "unknown", detail: `no reply: ${code}` }
+    : { kind: "retry", cause: "unreachable", detail: `no connection: ${code}` };
+}
+
+/** The status, and the provider's error code if it looks like one: prose could echo an address. */
+export function detailOf(reply: HttpReply, code?: unknown): string {
+  const isCode = typeof code === "number" || (typeof code === "string" && /^[a-z_]{1,64}$/i.test(code));
+  return isCode ? `HTTP ${reply.status} ${code}` : `HTTP ${reply.status}`;
+}
+
+/** Retry-After holds either seconds or a date. */
+function retryAfterMs(reply: HttpReply, clock: Clock): number | undefined {
+  const value = reply.header("retry-after")?.trim() ?? "";
+  if (/^\d{1,9}(\.\d+)?$/.test(value)) return Math.ceil(Number(value) * 1000);
+  // Date.parse finds a date in almost anything, such as "-5".
+  const date = value.endsWith("GMT") ? Date.parse(value) : Number.NaN;
+  return Number.isNaN(date) ? undefined : Math.max(0, date - clock.now());
+}
+
+export function retry(
+  cause: RetryCause,
+  detail: string,
+  reply: HttpReply,
+  clock: Clock,
+): Extract<Outcome, { kind: "retry" }> {
+  return { kind: "retry", cause, detail, retryAfterMs: retryAfterMs(reply, clock) };
+}
+
+/** What a status means where the provider says nothing more exact. */
+export function outcomeOfStatus(reply: HttpReply, clock: Clock, detail?: string): Outcome {
+  if (succeeded(reply)) return ACCEPTED;
+  detail ??= detailOf(reply);
+  switch (reply.status) {
+    // These three redirects say that nothing was done. A 302 or 303 may follow a POST that worked.
+    case 301:
+    case 307:
+    case 308:
+      return retry("credentials", `${detail}: redirects are not followed, so correct the URL`, reply, clock);
+    case 401:
+    case 403:
+      return retry("credentials", detail, reply, clock);
+    case 429:
+      return retry("throttled", detail, reply, clock);
+    default:
+      return { kind: reply.status >= 400 && reply.status < 500 ? "rejected" : "unknown", detail };
+  }
+}
+
+/** A probe sends nothing, so it has only two answers: up, or not yet. */
+export function asProbeOutcome(outcome: Outcome): Outcome {
+  if (outcome.kind === "accepted" || outcome.kind === "retry") return outcome;
+  return { kind: "retry", cause: "unavailable", detail: outcome.detail };
+}

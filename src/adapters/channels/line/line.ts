@@ -1,0 +1,105 @@
+import { z } from "zod";
+import type { ChannelType } from "../../../domain/channels/channel.ts";
+import type { Outcome } from "../../../domain/channels/outcome.ts";
+import type { Json } from "../../../domain/members/member.ts";
+import type { Clock } from "../../../support/clock.ts";
+import { DAY_MS } from "../../../support/units.ts";
+import { checkSize, template } from "../content.ts";
+import { type HttpReply, jsonHeaders, type OpenHttpClient, openHttpClient } from "../http/client.ts";
+import { httpChannel } from "../http/http-channel.ts";
+import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
+import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
+
+const MAX_BUBBLES = 5;
+const MAX_TEXT_UNITS = 5000;
+const MAX_REQUEST_BYTES = 2_000_000;
+const BUBBLE_HINT = "write a LINE message object with a type, such as image or flex";
+
+const settings = z.strictObject({
+  accessToken: credential("the channel access token from the LINE Developers Console").describe(
+    "A channel access token of the Messaging API.",
+  ),
+  baseUrl: baseUrlSetting("https://api.line.me"),
+});
+
+const content = z
+  .strictObject({
+    body: template("The text, as a template.").optional(),
+    bubbles: z
+      .array(
+        z.object({ type: z.string(BUBBLE_HINT) }, BUBBLE_HINT).catchall(z.json()),
+        "write a list of LINE message objects",
+      )
+      .optional()
+      .describe(
+        "LINE message objects, such as images or Flex Messages, that follow the text. Their strings are templates.",
+      ),
+  })
+  .refine(({ body, bubbles }) => body !== undefined || bubbles?.length, {
+    path: ["body"],
+    error: "give the message a body, or bubbles",
+  })
+  .refine(({ body, bubbles = [] }) => bubbles.length + (body === undefined ? 0 : 1) <= MAX_BUBBLES, {
+    path: ["bubbles"],
+    error: `remove some: LINE takes ${MAX_BUBBLES} at once, and the body counts as one`,
+  });
+
+function outcome(reply: HttpReply, clock: Clock): Outcome {
+  if (succeeded(reply)) return accepted(reply.header("x-line-request-id"));
+  // LINE already took a request with this retry key.
+  if (reply.status === 409) return accepted(reply.header("x-line-accepted-request-id"));
+  // Only the wording tells a spent allowance from throttling.
+  if (reply.status === 429 && /monthly limit/i.test(String(fieldsOf(reply).message))) {
+    return retry("quota", `${detailOf(reply)}: the monthly limit is reached`, reply, clock);
+  }
+  return outcomeOfStatus(reply, clock);
+}
+
+export function lineType(
+  openClient: OpenHttpClient = openHttpClient,
+): ChannelType<z.output<typeof settings>, z.output<typeof content>, null, string> {
+  return {
+    name: "line",
+    address: "line_user_id",
+    settings,
+    content,
+    defaults: { concurrency: 64, rate: "2000/s" },
+    dedupeWindowMs: () => DAY_MS,
+    freeze: () => null,
+
+    composer({ body, bubbles = [] }, _frozen, templates) {
+      const text = body === undefined ? undefined : templates.text(body);
+      // LINE refuses a number where it expects text, as `text: "{{ coupon.amount }}"` would give.
+      const others = templates.json(bubbles, { asText: true });
+      return ({ address, variables }) => {
+        const messages = others(variables) as Record<string, Json>[];
+        if (text) messages.unshift({ type: "text", text: text(variables) });
+        for (const message of messages) {
+          if (typeof message.text === "string") checkSize(message.text.length, MAX_TEXT_UNITS, "characters");
+        }
+        const payload = JSON.stringify({ to: address, messages });
+        checkSize(Buffer.byteLength(payload), MAX_REQUEST_BYTES, "bytes");
+        return payload;
+      };
+    },
+
+    preview(payload) {
+      const messages: Record<string, Json>[] = JSON.parse(payload).messages;
+      return { text: messages.map(({ type, text, altText }) => text ?? altText ?? `[${type}]`).join("\n") };
+    },
+
+    async open({ accessToken, baseUrl }, context) {
+      const { origin, path } = locateUnder(baseUrl, "/v2/bot/message/push");
+      const fixed = jsonHeaders(accessToken);
+      return httpChannel(await openClient(origin, context), {
+        request: ({ key, payload }) => ({
+          method: "POST",
+          path,
+          headers: ["x-line-retry-key", key, ...fixed],
+          body: payload,
+        }),
+        outcome: (reply) => outcome(reply, context.clock),
+      });
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import type { CallbackReader } from "../../../domain/channels/callback.ts";
+import type { Receipt } from "../../../domain/deliveries/transitions.ts";
+import type { Clock } from "../../../support/clock.ts";
+import { sameSignature } from "../../../support/credentials.ts";
+import { webhookSigner } from "../http/standard-webhooks.ts";
+import { RESEND_KEY_TAG, RESEND_REFERENCE_TAG } from "./resend.ts";
+
+/** Each attempt is signed afresh, so an older one is a recording. */
+const TOLERANCE_MS = 5 * 60_000;
+
+const RECEIPTS = new Map<string, Receipt>([
+  ["email.sent", { kind: "accepted" }],
+  ["email.delivery_delayed", { kind: "accepted" }],
+  ["email.delivered", { kind: "delivered" }],
+  ["email.complained", { kind: "delivered", detail: "reported as spam", deadAddress: true }],
+  ["email.bounced", { kind: "bounced", detail: "soft bounce" }],
+  ["email.failed", { kind: "bounced", detail: "Resend could not send it" }],
+  ["email.suppressed", { kind: "bounced", detail: "on Resend's suppression list", deadAddress: true }],
+]);
+const HARD_BOUNCE: Receipt = { kind: "bounced", detail: "hard bounce", deadAddress: true };
+
+const aboutOurMail = z.object({
+  type: z.string(),
+  data: z.object({
+    email_id: z.string().optional(),
+    tags: z.object({ [RESEND_REFERENCE_TAG]: z.string(), [RESEND_KEY_TAG]: z.string() }),
+    bounce: z.object({ type: z.string().optional() }).nullish(),
+  }),
+});
+
+/** Reads a webhook. Resend signs through Svix: Standard Webhooks under other header names. */
+export function resendCallbacks(secret: string, clock: Clock): CallbackReader {
+  return ({ headers, body }) => {
+    const signedAt = Number(headers.get("svix-timestamp")) * 1000;
+    if (!(Math.abs(clock.now() - signedAt) <= TOLERANCE_MS)) return "forged";
+    const sign = webhookSigner(secret, { ...clock, now: () => signedAt });
+    const expected = sign(headers.get("svix-id") ?? "", body).at(-1) as string;
+    // There are several while a secret is being replaced.
+    const signatures = headers.get("svix-signature")?.split(" ") ?? [];
+    if (!signatures.some((given) => sameSignature(given, expected))) return "forged";
+
+    const event = aboutOurMail.safeParse(JSON.parse(body)).data;
+    const receipt = event && RECEIPTS.get(event.type);
+    if (!receipt) return "ignored";
+    const { email_id: providerId, tags, bounce } = event.data;
+    return {
+      reference: tags[RESEND_REFERENCE_TAG],
+      key: tags[RESEND_KEY_TAG],
+      receipt: { ...(bounce?.type === "Permanent" ? HARD_BOUNCE : receipt), providerId },
+    };
+  };
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import type { ChannelType } from "../../../domain/channels/channel.ts";
+import type { Outcome } from "../../../domain/channels/outcome.ts";
+import type { Clock } from "../../../support/clock.ts";
+import { DAY_MS } from "../../../support/units.ts";
+import {
+  type Email,
+  type EmailContent,
+  type EmailSender,
+  emailComposer,
+  emailContent,
+  emailSenderSettings,
+  freezeEmailSender,
+  previewEmail,
+} from "../email.ts";
+import { type HttpReply, jsonHeaders, type OpenHttpClient, openHttpClient } from "../http/client.ts";
+import { httpChannel } from "../http/http-channel.ts";
+import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
+import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
+import { signingSecret } from "../http/standard-webhooks.ts";
+
+/** Resend repeats tags in its callbacks. The reference finds the delivery, and the key shows that it is ours. */
+export const RESEND_REFERENCE_TAG = "ichido_ref";
+export const RESEND_KEY_TAG = "ichido_key";
+
+const settings = z.strictObject({
+  apiKey: credential("a Resend API key (re_...)").describe("An API key that may send email."),
+  ...emailSenderSettings,
+  webhookSecret: signingSecret
+    .optional()
+    .describe("The signing secret of the webhook that calls /callbacks/<channel>."),
+  baseUrl: baseUrlSetting("https://api.resend.com"),
+});
+
+function outcome(reply: HttpReply, clock: Clock): Outcome {
+  const { id, name } = fieldsOf(reply);
+  if (succeeded(reply)) return accepted(id);
+  const detail = detailOf(reply, name);
+  // Resend has seen this key, in a request that is still running or that had other contents.
+  if (reply.status === 409) return { kind: "unknown", detail };
+  if (name === "daily_quota_exceeded" || name === "monthly_quota_exceeded")
+    return retry("quota", detail, reply, clock);
+  if (name === "invalid_from_address" || reply.status === 404)
+    return retry("credentials", detail, reply, clock);
+  return outcomeOfStatus(reply, clock, detail);
+}
+
+export function resendType(
+  openClient: OpenHttpClient = openHttpClient,
+): ChannelType<z.output<typeof settings>, EmailContent, EmailSender, Email> {
+  return {
+    name: "resend",
+    address: "email",
+    settings,
+    content: emailContent,
+    // The lowest limit that Resend has published for a new team.
+    defaults: { concurrency: 8, rate: "2/s" },
+    needsFooter: true,
+    dedupeWindowMs: () => DAY_MS,
+    freeze: freezeEmailSender,
+    // The limit on a template's output keeps a mail well under Resend's 40 MB.
+    composer: emailComposer,
+    preview: previewEmail,
+
+    async open({ apiKey, baseUrl }, context) {
+      const { origin, path } = locateUnder(baseUrl, "/emails");
+      const fixed = jsonHeaders(apiKey);
+      return httpChannel(await openClient(origin, context), {
+        request({ key, reference, payload: { from, replyTo, to, subject, text, html, headers } }) {
+          const tags = [{ name: RESEND_KEY_TAG, value: key }];
+          if (reference) tags.push({ name: RESEND_REFERENCE_TAG, value: reference });
+          const body = JSON.stringify({ from, reply_to: replyTo, to, subject, text, html, headers, tags });
+          return { method: "POST", path, headers: ["idempotency-key", key, ...fixed], body };
+        },
+        outcome: (reply) => outcome(reply, context.clock),
+      });
+    },
+  };
+}

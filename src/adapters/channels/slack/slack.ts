@@ -1,0 +1,103 @@
+import { z } from "zod";
+import type { ChannelType } from "../../../domain/channels/channel.ts";
+import type { Outcome } from "../../../domain/channels/outcome.ts";
+import type { Clock } from "../../../support/clock.ts";
+import { checkSize, template } from "../content.ts";
+import { type HttpReply, jsonHeaders, type OpenHttpClient, openHttpClient } from "../http/client.ts";
+import { httpChannel } from "../http/http-channel.ts";
+import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
+import { baseUrlSetting, credential, httpUrl, locate, locateUnder } from "../http/settings.ts";
+
+/** Slack may split or cut a longer text. */
+const MAX_CHARACTERS = 4000;
+
+// Any error that is not listed here, such as internal_error, may have come after the post.
+const THROTTLED = new Set<unknown>(["ratelimited", "rate_limited"]);
+const BAD_MESSAGE = new Set<unknown>(["no_text", "msg_too_long", "invalid_arguments", "invalid_json"]);
+const BAD_SETUP = new Set<unknown>(
+  `not_authed invalid_auth account_inactive token_revoked token_expired missing_scope no_permission
+   not_allowed_token_type access_denied ekm_access_denied team_access_not_granted channel_not_found
+   not_in_channel is_archived restricted_action restricted_action_read_only_channel
+   restricted_action_thread_only_channel`.split(/\s+/),
+);
+
+const CHANNEL_HINT = "write the Slack channel's ID, such as C0123456789";
+
+const settings = z
+  .strictObject({
+    url: httpUrl.optional().describe("An incoming webhook's URL. Give this, or token and channel."),
+    token: credential("a bot token (xoxb-...)").optional().describe("A bot token with the chat:write scope."),
+    channel: z
+      .string(CHANNEL_HINT)
+      .min(1, CHANNEL_HINT)
+      .optional()
+      .describe("The Slack channel that the bot posts in."),
+    baseUrl: baseUrlSetting("https://slack.com"),
+  })
+  .refine(
+    ({ url, token, channel }) => (url ? !token && !channel : token && channel),
+    "give either url (an incoming webhook), or both token and channel",
+  );
+
+const content = z.strictObject({
+  body: template("The text in Slack's markup, as a template. Values are escaped in it."),
+});
+
+function webhookOutcome(reply: HttpReply, clock: Clock): Outcome {
+  const detail = detailOf(reply, reply.text());
+  // The webhook or its channel is gone.
+  if (reply.status === 404 || reply.status === 410) return retry("credentials", detail, reply, clock);
+  return outcomeOfStatus(reply, clock, detail);
+}
+
+/** The Web API answers 200 to failures too, so a 200 whose body is lost says nothing. */
+function apiOutcome(reply: HttpReply, clock: Clock): Outcome {
+  const { ok, ts, error } = fieldsOf(reply);
+  const detail = detailOf(reply, error);
+  if (!succeeded(reply)) return outcomeOfStatus(reply, clock, detail);
+  if (ok === true) return accepted(ts);
+  if (THROTTLED.has(error)) return retry("throttled", detail, reply, clock);
+  if (BAD_SETUP.has(error)) return retry("credentials", detail, reply, clock);
+  if (error === "message_limit_exceeded") return retry("quota", detail, reply, clock);
+  return { kind: BAD_MESSAGE.has(error) ? "rejected" : "unknown", detail };
+}
+
+export function slackType(
+  openClient: OpenHttpClient = openHttpClient,
+): ChannelType<z.output<typeof settings>, z.output<typeof content>, null, string> {
+  return {
+    name: "slack",
+    address: null,
+    settings,
+    content,
+    defaults: { concurrency: 1, rate: "1/s" },
+    dedupeWindowMs: () => 0,
+    freeze: () => null,
+
+    composer(message, _frozen, templates) {
+      const body = templates.text(message.body, "slack");
+      return ({ variables }) => {
+        const text = body(variables);
+        checkSize(text.length, MAX_CHARACTERS, "characters");
+        return text;
+      };
+    },
+
+    async open({ url, token, channel, baseUrl }, context) {
+      const { origin, path } = url ? locate(url) : locateUnder(baseUrl, "/api/chat.postMessage");
+      const headers = jsonHeaders(token);
+      const outcome = url ? webhookOutcome : apiOutcome;
+      const whoAmI = locateUnder(baseUrl, "/api/auth.test").path;
+      return httpChannel(await openClient(origin, context), {
+        request: ({ payload: text }) => ({
+          method: "POST",
+          path,
+          headers,
+          body: JSON.stringify({ channel, text }),
+        }),
+        outcome: (reply) => outcome(reply, context.clock),
+        ...(token && { probe: { method: "POST", path: whoAmI, headers, body: "{}" } }),
+      });
+    },
+  };
+}

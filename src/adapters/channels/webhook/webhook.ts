@@ -1,0 +1,150 @@
+import { z } from "zod";
+import type { ChannelType, Recipient } from "../../../domain/channels/channel.ts";
+import type { Templates } from "../../../domain/templates/templates.ts";
+import { duration } from "../../../support/units.ts";
+import { template } from "../content.ts";
+import { type HttpRequest, type OpenHttpClient, openHttpClient, USER_AGENT } from "../http/client.ts";
+import { httpChannel } from "../http/http-channel.ts";
+import { asProbeOutcome, detailOf, outcomeOfFailure, outcomeOfStatus, retry } from "../http/replies.ts";
+import { httpUrl, locate } from "../http/settings.ts";
+import { signingSecret, webhookSigner } from "../http/standard-webhooks.ts";
+
+const RESERVED_HEADER =
+  /^(idempotency-key|webhook-(id|timestamp|signature)|content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
+const HEADER_VALUE_HINT = "write one line of ASCII text, in quotes if it looks like a number";
+
+const headerName = z
+  .string()
+  .regex(/^[\w!#$%&'*+.^`|~-]+$/, "write a header name in letters, digits and hyphens")
+  .refine((name) => !RESERVED_HEADER.test(name), "remove this header: Ichido manages it");
+const headerValue = z
+  .string(HEADER_VALUE_HINT)
+  .trim()
+  .regex(/^[\t -~]*$/, HEADER_VALUE_HINT);
+
+const settings = z.strictObject({
+  url: httpUrl.describe("Where each message is posted."),
+  dedupesFor: duration
+    .optional()
+    .describe("How long the receiver ignores a repeated Idempotency-Key. Leave it out unless it does."),
+  headers: z
+    .record(headerName, headerValue, {
+      error: (issue) => (issue.code === "invalid_key" ? issue.issues[0]?.message : undefined),
+    })
+    .optional()
+    .describe("Added to every request, such as Authorization."),
+  secret: signingSecret.optional().describe("Signs each request as Standard Webhooks specifies."),
+  healthUrl: httpUrl
+    .optional()
+    .describe("Answers a GET with 2xx when the receiver is up. Asked during an outage."),
+});
+
+const content = z
+  .strictObject({
+    title: template("The title, as a template.").optional(),
+    body: template("The text, as a template.").optional(),
+    payload: z
+      .json()
+      .optional()
+      .describe("JSON to post instead of the usual shape. Its strings are templates."),
+  })
+  .refine(({ body, payload }) => body !== undefined || payload !== undefined, {
+    path: ["body"],
+    error: "give the message a body, or a payload",
+  });
+
+type Settings = z.output<typeof settings>;
+type Content = z.output<typeof content>;
+
+/** Serialised only when it is sent: a launch composes every message once beforehand, just to check it. */
+function composer(message: Content, templates: Templates): (recipient: Recipient) => unknown {
+  const title = message.title === undefined ? undefined : templates.text(message.title);
+  const body = message.body === undefined ? undefined : templates.text(message.body);
+
+  if (message.payload !== undefined) {
+    const payload = templates.json(message.payload);
+    if (!title && !body) return ({ variables }) => payload(variables);
+    return ({ variables }) => {
+      const texts = { ...(title && { title: title(variables) }), ...(body && { body: body(variables) }) };
+      return payload({ ...variables, ...texts });
+    };
+  }
+  return ({ member, coupon, variables }) => ({
+    member_id: member.member_id,
+    title: title?.(variables) ?? null,
+    body: body?.(variables),
+    coupon,
+  });
+}
+
+function withDefault(headers: string[], header: string[]): string[] {
+  const isSet = headers.some((text, index) => index % 2 === 0 && text.toLowerCase() === header[0]);
+  return isSet ? headers : [...headers, ...header];
+}
+
+export function webhookType(
+  openClient: OpenHttpClient = openHttpClient,
+): ChannelType<Settings, Content, null, unknown> {
+  return {
+    name: "webhook",
+    address: null,
+    settings,
+    content,
+    defaults: { concurrency: 64 },
+    dedupeWindowMs: ({ dedupesFor }) => dedupesFor ?? 0,
+    freeze: () => null,
+    composer: (message, _frozen, templates) => composer(message, templates),
+
+    preview(payload) {
+      const { title, body } = (payload ?? {}) as { title?: unknown; body?: unknown };
+      return typeof body === "string"
+        ? { title: typeof title === "string" ? title : undefined, text: body }
+        : { text: JSON.stringify(payload) };
+    },
+
+    async open({ url, dedupesFor, headers = {}, secret, healthUrl }, context) {
+      const { clock } = context;
+      const { origin, path } = locate(url);
+      const own = withDefault(Object.entries(headers).flat(), USER_AGENT);
+      const fixed = withDefault(own, ["content-type", "application/json"]);
+      const sign = secret === undefined ? undefined : webhookSigner(secret, clock);
+
+      const channel = httpChannel<unknown>(await openClient(origin, context), {
+        request({ key, payload }) {
+          const body = JSON.stringify(payload);
+          const all = ["idempotency-key", key, ...fixed];
+          if (sign) all.push(...sign(key, body));
+          return { method: "POST", path, headers: all, body };
+        },
+        // From a receiver that deduplicates, 409 says that it is still working on this key.
+        outcome: (reply) =>
+          reply.status === 503 || (reply.status === 409 && dedupesFor)
+            ? retry("unavailable", detailOf(reply), reply, clock)
+            : outcomeOfStatus(reply, clock),
+      });
+      if (healthUrl === undefined) return channel;
+
+      const health = locate(healthUrl);
+      const healthClient = await openClient(health.origin, context);
+      // The headers may hold credentials, which are for the receiver's origin alone.
+      const check: HttpRequest = {
+        method: "GET",
+        path: health.path,
+        headers: health.origin === origin ? own : USER_AGENT,
+        body: null,
+      };
+      return {
+        send: channel.send,
+        async probe() {
+          const result = await healthClient.exchange(check);
+          return asProbeOutcome(
+            result.kind === "reply" ? outcomeOfStatus(result, clock) : outcomeOfFailure(result),
+          );
+        },
+        async close() {
+          await Promise.all([channel.close(), healthClient.close()]);
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import type { OAuth2Client } from "google-auth-library";
+import type { Config } from "../../app/config/load.ts";
+import { bearerToken } from "../../support/credentials.ts";
+import { IchidoError, messageOf } from "../../support/errors.ts";
+
+const ISSUERS = ["https://accounts.google.com", "accounts.google.com"];
+const KEYS_TIMEOUT_MS = 5000;
+
+/** A client keeps Google's keys for as long as their Cache-Control allows. */
+const clients = new WeakMap<Config, Promise<OAuth2Client>>();
+
+/**
+ * Whether a request carries an OIDC token that Google signed for one of `google.callers`.
+ * Throws an "unavailable" error if Google's keys cannot be fetched.
+ */
+export async function verifyGoogleCaller(config: Config, request: Request): Promise<boolean> {
+  const callers = config.google?.callers;
+  const token = bearerToken(request.headers.get("authorization"));
+  if (!callers || !token) return false;
+
+  const client = await clientFor(config);
+  const { certs } = await client.getFederatedSignonCertsAsync().catch((error) => {
+    throw new IchidoError("unavailable", `Google's signing keys are out of reach: ${messageOf(error)}`);
+  });
+  // The library's reasons for refusing a token quote it, so they are not passed on.
+  const claims = await client.verifySignedJwtWithCertsAsync(token, certs, callers.audience, ISSUERS).then(
+    (ticket) => ticket.getPayload(),
+    () => undefined,
+  );
+  return claims?.email_verified === true && callers.serviceAccounts.includes(claims.email ?? "");
+}
+
+function clientFor(config: Config): Promise<OAuth2Client> {
+  const keys = config.google?.endpoints.keys;
+  const client =
+    clients.get(config) ??
+    import("google-auth-library").then(
+      ({ OAuth2Client }) =>
+        new OAuth2Client({
+          endpoints: keys ? { oauth2FederatedSignonPemCertsUrl: keys } : {},
+          transporterOptions: { timeout: KEYS_TIMEOUT_MS },
+        }),
+    );
+  clients.set(config, client);
+  return client;
+}

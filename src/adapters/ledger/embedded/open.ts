@@ -1,0 +1,55 @@
+import { IchidoError, messageOf } from "../../../support/errors.ts";
+import type { Logger } from "../../../support/logger.ts";
+import type { Database } from "../../postgres/database.ts";
+import { DEFAULT_LIMITS, type Limits, Pool } from "../../postgres/pool.ts";
+import { refuseIfMarked } from "../state/postgres-marker.ts";
+import type { StateFolder } from "../state/state-folder.ts";
+import { EmbeddedEndpoint } from "./endpoint.ts";
+import { tryFileLock, type Unlock } from "./file-lock.ts";
+
+/** Joins the users of the embedded ledger. It is created or started on first use. */
+export async function connectEmbedded(
+  folder: StateFolder,
+  logger: Logger,
+  limits?: Partial<Limits>,
+): Promise<Database> {
+  const leave = await lockIn(folder, folder.usersLock, "shared");
+  if (!leave) {
+    throw new IchidoError("conflict", `The embedded ledger in ${folder.path} is being moved to PostgreSQL.`);
+  }
+  try {
+    await refuseIfMarked(folder);
+  } catch (error) {
+    leave();
+    throw error;
+  }
+  return poolOn(folder, logger, leave, limits);
+}
+
+export function poolOn(
+  folder: StateFolder,
+  logger: Logger,
+  onClosed: Unlock,
+  limits?: Partial<Limits>,
+): Database {
+  const all = { ...DEFAULT_LIMITS, ...limits };
+  return new Pool(new EmbeddedEndpoint(folder, logger, all, onClosed), all);
+}
+
+export async function lockIn(
+  folder: StateFolder,
+  lock: string,
+  mode: "shared" | "exclusive",
+): Promise<Unlock | undefined> {
+  try {
+    await folder.prepare();
+    return tryFileLock(lock, mode);
+  } catch (cause) {
+    throw new IchidoError(
+      "config",
+      `The embedded ledger needs a writable folder on a local disk, and cannot use ${folder.path} ` +
+        `(${messageOf(cause)}).`,
+      { cause },
+    );
+  }
+}

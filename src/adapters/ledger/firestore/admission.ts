@@ -1,0 +1,184 @@
+import type { AdmissionFacts, Applicants, NewGrant } from "../../../domain/admission/admission.ts";
+import type { Grain } from "../../../domain/campaigns/period.ts";
+import type { Snapshot } from "../../../domain/campaigns/snapshot.ts";
+import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
+import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
+import { Changes } from "./changes.ts";
+import { ownCoupon, type StoredGrant } from "./grant-table.ts";
+import { hashedId, nextOrder } from "./ids.ts";
+import { type Doc, Table } from "./table.ts";
+import type { Tables } from "./tables.ts";
+
+type Decide = (facts: AdmissionFacts) => (NewGrant | null)[];
+type Part = [start: number, end: number];
+
+/** What one budget covers. Admissions write it only to pin the currency, or to take turns under a budget. */
+interface Purse {
+  currency: string;
+  turns: number;
+}
+
+/** Firestore takes 10 MiB in a request. */
+const BYTES_PER_COMMIT = 8_000_000;
+const ADMISSIONS_PER_COMMIT = 2000;
+const BYTES_PER_GRANT = 1500;
+const BYTES_PER_MESSAGE = 450;
+
+/** Under `once: event` each period is one order or the like, so the budget spans them all. */
+const budgetPeriods = (grain: Grain | undefined, cohort: string): string[] | undefined =>
+  grain === "event" ? undefined : [cohort];
+
+export function firestoreAdmission(
+  tables: Tables,
+  campaigns: CampaignStore,
+): Pick<GrantStore, "admit" | "facts"> {
+  const { connection, grants, runs, tallies } = tables;
+  const purses = new Table<Purse>(connection.firestore, "purses");
+
+  const idsOf = (
+    campaign: string,
+    { ids, periods }: Applicants,
+    [start, end]: Part = [0, ids.length],
+  ): string[] =>
+    ids.slice(start, end).map((id, at) => grants.idOf(campaign, periods[start + at] as string, id));
+
+  async function spending(
+    campaign: string,
+    periods: string[] | undefined,
+  ): Promise<Pick<AdmissionFacts, "spent" | "currency">> {
+    const cohorts = await tallies.count(campaign, periods);
+    return {
+      spent: cohorts.reduce((sum, { amount }) => sum + amount, 0),
+      currency: cohorts.find(({ currency }) => currency)?.currency ?? null,
+    };
+  }
+
+  /** Bulk events belong to the newest run of their period. */
+  async function runOf({ campaign, cohort, run, urgent }: AdmissionBatch): Promise<Doc<Run> | undefined> {
+    if (run) return connection.get(runs, run.id);
+    return urgent ? undefined : (await tables.runsOf(campaign, [cohort]))[0];
+  }
+
+  async function admitPart(
+    changes: Changes,
+    batch: AdmissionBatch,
+    snapshot: Snapshot,
+    [start, end]: Part,
+    decide: Decide,
+  ): Promise<boolean[]> {
+    const { transaction } = changes;
+    const { campaign, applicants } = batch;
+    const periods = budgetPeriods(snapshot.grain, batch.cohort);
+    const purseId = hashedId(campaign, ...(periods ?? []));
+    const budgeted = snapshot.coupon?.budget !== undefined;
+    const ids = idsOf(campaign, applicants, [start, end]);
+
+    await transaction.lock([...(budgeted ? [purseId] : []), ...(batch.run ? [batch.run.id] : [])]);
+    const [exists, purse, run] = await Promise.all([
+      grants.exist(ids),
+      connection.get(purses, purseId),
+      runOf(batch),
+    ]);
+    const decided = decide({
+      // Candidates outside this part are another commit's.
+      alreadyAdmitted: new Set(
+        [...applicants.ids.keys()].filter((position) => exists[position - start] ?? true),
+      ),
+      // Read after the purse: if more is spent in between, the purse has changed and this commit fails.
+      spent: budgeted ? (await spending(campaign, periods)).spent : 0,
+      currency: purse?.value.currency ?? null,
+      cancelled: !batch.urgent && typeof run?.value.cancelledAt === "number",
+    }).slice(start, end);
+
+    const made = decided.flatMap((grant, at): [string, StoredGrant][] =>
+      grant ? [[ids[at] as string, stored(batch, grant)]] : [],
+    );
+    await changes.add(made);
+    const currency = made.map(([, grant]) => ownCoupon(grant)).find(Boolean)?.currency;
+    if (currency && (budgeted || !purse)) {
+      transaction.put(purses, purseId, purse, { currency, turns: (purse?.value.turns ?? 0) + 1 });
+    }
+    if (run && batch.run) {
+      transaction.put(runs, run.id, run, {
+        ...run.value,
+        admitted: run.value.admitted + made.length,
+        nextPage: Math.max(run.value.nextPage, end === applicants.ids.length ? batch.run.page + 1 : 0),
+      });
+    } else if (run && made.length > 0) {
+      transaction.confirm(run);
+    }
+    return decided.map(Boolean);
+  }
+
+  return {
+    async admit(batch, decide) {
+      const snapshot = await campaigns.snapshot(batch.snapshotId);
+      const admitted: boolean[][] = [];
+      for (const part of partsOf(batch.applicants, snapshot)) {
+        admitted.push(
+          await Changes.commit(tables, batch.now, (changes) =>
+            admitPart(changes, batch, snapshot, part, decide),
+          ),
+        );
+      }
+      return admitted.flat();
+    },
+
+    async facts({ campaign, cohort, applicants }) {
+      const grain = (await campaigns.identity(campaign))?.grain;
+      const exists = await grants.exist(idsOf(campaign, applicants));
+      return {
+        alreadyAdmitted: new Set([...exists.keys()].filter((position) => exists[position])),
+        ...(await spending(campaign, budgetPeriods(grain, cohort))),
+        cancelled: false,
+      };
+    },
+  };
+}
+
+/** A batch that is too large for a commit is admitted in several. */
+function* partsOf({ texts }: Applicants, { messages }: Snapshot): Generator<Part> {
+  let start = 0;
+  let bytes = 0;
+  for (const [position, text] of texts.entries()) {
+    const size = Buffer.byteLength(text) + BYTES_PER_GRANT + messages.length * BYTES_PER_MESSAGE;
+    bytes += size;
+    if (bytes <= BYTES_PER_COMMIT && position - start < ADMISSIONS_PER_COMMIT) continue;
+    yield [start, position];
+    start = position;
+    bytes = size;
+  }
+  yield [start, texts.length];
+}
+
+function stored(
+  { campaign, cohort, snapshotId, run, urgent, now }: AdmissionBatch,
+  grant: NewGrant,
+): StoredGrant {
+  const untried = {
+    snapshotId,
+    attempts: 0,
+    dueAt: null,
+    uncertainSince: null,
+    detail: null,
+    providerId: null,
+  };
+  return {
+    ...grant,
+    campaign,
+    cohort,
+    snapshotId,
+    runId: run?.id ?? null,
+    urgent,
+    admittedAt: now,
+    order: nextOrder(),
+    checkout: { orderId: null, discount: null, events: [] },
+    deliveries: grant.deliveries.map((first) => ({
+      ...untried,
+      ...first,
+      updatedAt: now,
+      token: null,
+      entryId: null,
+    })),
+  };
+}

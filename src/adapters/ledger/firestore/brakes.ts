@@ -1,0 +1,35 @@
+import type { BrakeStore } from "../../../pipeline/ledger/brake-store.ts";
+import { hashedId } from "./ids.ts";
+import type { Tables } from "./tables.ts";
+
+export function firestoreBrakes(tables: Tables): BrakeStore {
+  const { connection, pauses, runs, lulls } = tables;
+  return {
+    pauses: async () =>
+      (await connection.find(pauses))
+        .map(({ value }) => value)
+        .sort((a, b) => (a.campaign < b.campaign ? -1 : 1)),
+
+    pause: async (pause, replaces) =>
+      (await connection.update(pauses, hashedId(pause.campaign), (paused) =>
+        paused && paused.reason !== replaces ? undefined : pause,
+      )) !== undefined,
+
+    resume: (campaign, onlyFor) =>
+      connection
+        .transact(async (transaction) => {
+          const pause = await connection.get(pauses, hashedId(campaign));
+          if (!pause || (onlyFor !== undefined && pause.value.reason !== onlyFor)) return false;
+          transaction.remove(pause);
+          return true;
+        })
+        .finally(() => lulls.end()),
+
+    // An admission under way has read its run, so it either commits before this or starts again.
+    async markRuns(campaign, periods, cancelledAt) {
+      for (const { id } of await tables.runsOf(campaign, periods)) {
+        await connection.update(runs, id, (run) => run && { ...run, cancelledAt });
+      }
+    },
+  };
+}

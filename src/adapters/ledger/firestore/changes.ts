@@ -1,0 +1,195 @@
+import type { CouponChange } from "../../../domain/coupons/checkout.ts";
+import { codeKey } from "../../../domain/coupons/code.ts";
+import type { Delivery } from "../../../domain/deliveries/delivery.ts";
+import type { HistoryStep } from "../../../pipeline/ledger/record-store.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import { type GrantDoc, ownCoupon, type StoredDelivery, type StoredGrant } from "./grant-table.ts";
+import { hashedId, nextOrder, randomId } from "./ids.ts";
+import { ITEMS_PER_ENTRY, type Item, PRIORITY, type QueueEntry } from "./queue.ts";
+import type { Doc } from "./table.ts";
+import type { Tables } from "./tables.ts";
+import { TallyChanges } from "./tallies.ts";
+import type { Transaction } from "./transaction.ts";
+
+interface Edit {
+  before: GrantDoc | undefined;
+  grant: StoredGrant;
+  steps: HistoryStep[];
+}
+
+/** Grants that one commit changes. With 16 messages each and the longest details, they stay below Firestore's 10 MiB. */
+export const EDITS_PER_COMMIT = 256;
+
+/** The one way in which grants change, so that the queue, counts, history and failures cannot be forgotten. */
+export class Changes {
+  readonly transaction: Transaction;
+  readonly tallies = new TallyChanges();
+  readonly #tables: Tables;
+  readonly #now: number;
+  readonly #edits = new Map<string, Edit>();
+
+  readonly #added = new Map<string, QueueEntry>();
+  /** For each kind of entry, the id of the one that is being filled. */
+  readonly #filling = new Map<string, string>();
+  /** By the id of their entry. */
+  readonly #dequeued = new Map<string, Set<string>>();
+  readonly #entriesRead = new Map<string, Doc<QueueEntry>>();
+
+  private constructor(tables: Tables, transaction: Transaction, now: number) {
+    this.#tables = tables;
+    this.transaction = transaction;
+    this.#now = now;
+  }
+
+  static async commit<Result>(
+    tables: Tables,
+    now: number,
+    work: (changes: Changes) => Promise<Result>,
+  ): Promise<Result> {
+    let added = false;
+    try {
+      return await tables.connection.transact(async (transaction) => {
+        const changes = new Changes(tables, transaction, now);
+        const result = await work(changes);
+        await changes.#write();
+        added ||= changes.#added.size > 0;
+        return result;
+      });
+    } finally {
+      if (added) tables.lulls.end();
+    }
+  }
+
+  async add(grants: readonly [id: string, grant: StoredGrant][]): Promise<void> {
+    for (const [id, grant] of grants) {
+      this.#edits.set(id, { before: undefined, grant, steps: [] });
+      this.tallies.admit(grant);
+      for (const [message, delivery] of grant.deliveries.entries())
+        this.#enter(grant, [id, message], delivery);
+    }
+    await this.#reserveCodes(grants);
+  }
+
+  async changeCoupon(doc: GrantDoc, { coupon, orderId, discount, event }: CouponChange): Promise<void> {
+    const { grant } = this.#edit(doc);
+    const replaced = coupon.code !== grant.coupon?.code;
+    this.tallies.countCoupon(grant, -1);
+    if (replaced) this.tallies.countCoupon(grant, 1, "replaced");
+    Object.assign(grant, {
+      coupon,
+      checkout: { orderId, discount, events: [...grant.checkout.events, event] },
+    });
+    this.tallies.countCoupon(grant, 1);
+    if (replaced) await this.#reserveCodes([[doc.id, grant]]);
+  }
+
+  /** `token` is the claim that may still settle it. */
+  move(doc: GrantDoc, { grantId, message, ...next }: Delivery, token: string | null): void {
+    const { grant, steps } = this.#edit(doc);
+    const before = grant.deliveries[message] as StoredDelivery;
+    this.tallies.countDelivery(grant, before, -1);
+    if (before.entryId) this.#dequeue(before.entryId, [[grantId, message]]);
+
+    const delivery = { ...next, updatedAt: this.#now, token, entryId: null };
+    grant.deliveries[message] = delivery;
+    this.#enter(grant, [grantId, message], delivery);
+
+    const { channel, state, reason, detail } = next;
+    if (reason === null || state === "sending") return;
+    const step = { channel, reason, detail, at: this.#now };
+    steps.push({ ...step, grantId, message, state });
+    if (state !== "failed") return;
+    const { campaign, period, member } = grant;
+    const failure = { ...step, campaign, period, memberId: member.member_id, heldUntil: 0 };
+    this.transaction.put(this.#tables.failures, randomId(), undefined, failure);
+  }
+
+  /** Takes items out of an entry, on condition that it is still as it was read. */
+  take(entry: Doc<QueueEntry>, items: readonly Item[]): void {
+    this.#entriesRead.set(entry.id, entry);
+    this.#dequeue(entry.id, items);
+  }
+
+  /** A code that is taken fails the commit. Only then is it worth reading them, to say so. */
+  async #reserveCodes(grants: readonly [string, StoredGrant][]): Promise<void> {
+    const { connection, codes } = this.#tables;
+    const owners = new Map<string, string>();
+    let repeated = false;
+    for (const [grantId, grant] of grants) {
+      const coupon = ownCoupon(grant);
+      if (!coupon) continue;
+      const { campaign, period, member } = grant;
+      const key = codeKey(coupon.code);
+      const id = hashedId(key);
+      repeated ||= owners.has(id);
+      owners.set(id, grantId);
+      this.transaction.put(codes, id, undefined, {
+        key,
+        grantId,
+        campaign,
+        period,
+        memberId: member.member_id,
+      });
+    }
+    const taken = this.transaction.contended ? await connection.getSome(codes, owners.keys()) : [];
+    // A grant's own code means only that another process has just made the same grant.
+    if (repeated || taken.some(({ id, value }) => owners.get(id) !== value.grantId)) {
+      throw new IchidoError("conflict", "Another coupon has one of these codes already, so none was issued.");
+    }
+  }
+
+  #edit(before: GrantDoc): Edit {
+    const edit = this.#edits.get(before.id) ?? {
+      before,
+      grant: { ...before.value, deliveries: [...before.value.deliveries] },
+      steps: [],
+    };
+    this.#edits.set(before.id, edit);
+    return edit;
+  }
+
+  #dequeue(entryId: string, items: readonly Item[]): void {
+    const gone = this.#dequeued.get(entryId) ?? new Set();
+    this.#dequeued.set(entryId, gone);
+    for (const item of items) gone.add(String(item));
+  }
+
+  #enter(grant: StoredGrant, item: Item, delivery: StoredDelivery): void {
+    const { campaign, cohort, urgent } = grant;
+    this.tallies.countDelivery(grant, delivery, 1);
+    if (delivery.state !== "pending") return;
+    const { channel, dueAt } = delivery;
+    const priority = urgent ? PRIORITY.event : dueAt === null ? PRIORITY.run : PRIORITY.retry;
+    const shared = { campaign, cohort, channel, priority, dueAt };
+    const kind = JSON.stringify(shared);
+    const id = this.#filling.get(kind) ?? randomId();
+    const entry = this.#added.get(id) ?? {
+      ...shared,
+      readyAt: dueAt ?? this.#now,
+      order: nextOrder(),
+      items: [],
+    };
+    this.#added.set(id, entry);
+    if (entry.items.push(item) < ITEMS_PER_ENTRY) this.#filling.set(kind, id);
+    else this.#filling.delete(kind);
+    delivery.entryId = id;
+  }
+
+  async #write(): Promise<void> {
+    const { transaction } = this;
+    const { connection, grants, queue, tallies } = this.#tables;
+    const unread = [...this.#dequeued.keys()].filter((id) => !this.#entriesRead.has(id));
+    for (const entry of [...this.#entriesRead.values(), ...(await connection.getSome(queue, unread))]) {
+      const gone = this.#dequeued.get(entry.id);
+      const items = entry.value.items.filter((item) => !gone?.has(String(item)));
+      if (items.length > 0) transaction.put(queue, entry.id, entry, { ...entry.value, items });
+      else transaction.remove(entry);
+    }
+    for (const [id, entry] of this.#added) transaction.put(queue, id, undefined, entry);
+    for (const [id, { before, grant, steps }] of this.#edits) {
+      transaction.put(grants, id, before, grant);
+      if (steps.length > 0) transaction.put(this.#tables.historyOf(id), randomId(), undefined, { steps });
+    }
+    tallies.write(transaction, this.tallies);
+  }
+}

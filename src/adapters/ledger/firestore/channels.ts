@@ -1,0 +1,44 @@
+import type { ChannelStore } from "../../../pipeline/ledger/channel-store.ts";
+import { hashedId } from "./ids.ts";
+import { Table } from "./table.ts";
+import type { Tables } from "./tables.ts";
+
+export function firestoreChannels({ connection, holds, lulls }: Tables): ChannelStore {
+  const rates = new Table<{ nextFree: number }>(connection.firestore, "rates");
+
+  return {
+    async holds() {
+      return (await connection.find(holds))
+        .map(({ value }) => value)
+        .sort((a, b) => (a.channel < b.channel ? -1 : 1));
+    },
+
+    async hold(hold) {
+      await connection.update(holds, hashedId(hold.channel), (held) => held ?? hold);
+      lulls.end();
+    },
+
+    async takeTrial(channel, now, until) {
+      if (lulls.isQuiet(channel, now)) return null;
+      const beQuiet = lulls.watch(channel);
+      const taken = await connection.update(holds, hashedId(channel), (hold) => {
+        if (hold && hold.nextTrialAt <= now) return { ...hold, nextTrialAt: until };
+        beQuiet(hold?.nextTrialAt);
+        return undefined;
+      });
+      return taken ?? null;
+    },
+
+    async endTrial(channel, hold) {
+      await connection.write((transaction) => transaction.overwrite(holds, hashedId(channel), hold));
+      lulls.end();
+    },
+
+    async reserve(channel, notBefore, lengthMs) {
+      const { nextFree } = await connection.update(rates, hashedId(channel), (rate) => ({
+        nextFree: Math.max(rate?.nextFree ?? notBefore, notBefore) + lengthMs,
+      }));
+      return nextFree - lengthMs;
+    },
+  };
+}

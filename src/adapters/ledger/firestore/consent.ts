@@ -1,0 +1,112 @@
+import { CONTACTS_KEPT, isCapped } from "../../../domain/consent/frequency-cap.ts";
+import type { OptOut } from "../../../domain/consent/opt-out.ts";
+import type { ConsentStore } from "../../../pipeline/ledger/consent-store.ts";
+import { slices } from "../../../support/collections.ts";
+import { erase } from "./erasure.ts";
+import { hashedId, nextOrder } from "./ids.ts";
+import type { Staging } from "./staging.ts";
+import { type Doc, Table } from "./table.ts";
+import type { Tables } from "./tables.ts";
+
+/** A member's latest marketing contacts, newest first. */
+interface Contacts {
+  memberId: string;
+  grantIds: string[];
+  times: number[];
+}
+
+const OPT_OUTS_PER_COMMIT = 2000;
+
+const idOf = ({ subject, kind, memberId, channel }: OptOut): string =>
+  hashedId(subject, kind, memberId, channel ?? "");
+
+export function firestoreConsent(tables: Tables, staging: Staging): ConsentStore {
+  const { connection, optOuts, liftedOptOuts: lifted, grants } = tables;
+  const contacts = new Table<Contacts>(connection.firestore, "contacts");
+  const contactsOf = (memberIds: readonly string[]): Promise<Doc<Contacts>[]> =>
+    connection.getSome(
+      contacts,
+      memberIds.map((memberId) => hashedId(memberId)),
+    );
+
+  const addNew = (given: readonly OptOut[]): Promise<string[]> =>
+    connection.transact(async (transaction) => {
+      const known = new Set((await connection.getSome(optOuts, given.map(idOf))).map(({ id }) => id));
+      const subjects: string[] = [];
+      for (const optOut of given) {
+        const id = idOf(optOut);
+        if (known.has(id)) continue;
+        known.add(id);
+        transaction.put(optOuts, id, undefined, { optOut, order: nextOrder(), removedAt: null });
+        subjects.push(optOut.subject);
+      }
+      return subjects;
+    });
+
+  return {
+    any: () => tables.anyOptOut(),
+
+    find: async (subjects) =>
+      (await connection.findAny(optOuts, "subjectKey", subjects)).map(({ value }) => value.optOut),
+
+    async add(given) {
+      const subjects: string[] = [];
+      for (const some of slices(given, OPT_OUTS_PER_COMMIT)) subjects.push(...(await addNew(some)));
+      return subjects;
+    },
+
+    remove: (memberId, { kind, channel }, removedAt) =>
+      connection.transact(async (transaction) => {
+        const chosen = (await connection.findAny(optOuts, "memberKey", [memberId])).filter(
+          ({ value: { optOut } }) =>
+            optOut.kind === kind && (channel === undefined || optOut.channel === channel),
+        );
+        for (const doc of chosen) {
+          transaction.remove(doc);
+          transaction.overwrite(lifted, hashedId(doc.id, doc.value.order), { ...doc.value, removedAt });
+        }
+        return chosen.length;
+      }),
+
+    async ofMember(memberId) {
+      const found = await Promise.all(
+        [optOuts, lifted].map((table) => connection.findAny(table, "memberKey", [memberId])),
+      );
+      return found
+        .flat()
+        .sort((a, b) => a.value.order - b.value.order)
+        .map(({ value: { optOut, removedAt } }) => ({ ...optOut, removedAt }));
+    },
+
+    async knownMembers(memberIds) {
+      const members = (await grants.ofMembers(memberIds)).map(({ value }) => value.member);
+      return [...new Map(members.map((member) => [JSON.stringify(member), member])).values()];
+    },
+
+    takeContacts: (wanted, cap, now) =>
+      connection.transact(async (transaction) => {
+        const memberIds = wanted.map(({ memberId }) => memberId);
+        await transaction.lock(memberIds.map((memberId) => `contacts ${memberId}`));
+        const before = new Map((await contactsOf(memberIds)).map((doc) => [doc.value.memberId, doc]));
+        const after = new Map<string, Contacts>();
+        const refused: string[] = [];
+        for (const { memberId, grantId } of wanted) {
+          const { grantIds = [], times = [] } = after.get(memberId) ?? before.get(memberId)?.value ?? {};
+          if (grantIds.includes(grantId)) continue;
+          if (isCapped(times, cap, now)) refused.push(grantId);
+          else
+            after.set(memberId, { memberId, grantIds: latest(grantId, grantIds), times: latest(now, times) });
+        }
+        for (const [memberId, value] of after)
+          transaction.put(contacts, hashedId(memberId), before.get(memberId), value);
+        return refused;
+      }),
+
+    contacts: async (memberIds) =>
+      new Map((await contactsOf(memberIds)).map(({ value }) => [value.memberId, value.times])),
+
+    erase: (memberId) => erase(tables, staging, memberId),
+  };
+}
+
+const latest = <Item>(newest: Item, others: Item[]): Item[] => [newest, ...others].slice(0, CONTACTS_KEPT);

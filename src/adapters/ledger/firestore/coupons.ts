@@ -1,0 +1,126 @@
+import type { CouponChange, CouponRecord } from "../../../domain/coupons/checkout.ts";
+import { codeKey } from "../../../domain/coupons/code.ts";
+import { type Coupon, stateOf } from "../../../domain/coupons/coupon.ts";
+import type { CouponStore, OpenCoupons } from "../../../pipeline/ledger/coupon-store.ts";
+import { Changes } from "./changes.ts";
+import { type GrantDoc, ownCoupon } from "./grant-table.ts";
+import { hashedId } from "./ids.ts";
+import { candidateGrants } from "./selection.ts";
+import type { Tables } from "./tables.ts";
+
+type Decide = (record: CouponRecord) => CouponChange | null;
+
+const NEVER = Number.MAX_SAFE_INTEGER;
+
+export function firestoreCoupons(tables: Tables): CouponStore {
+  const { connection, grants, codes, tallies } = tables;
+  const grantIdsOf = async (key: string): Promise<string[]> =>
+    (await connection.getSome(codes, [hashedId(key)])).map(({ value }) => value.grantId);
+
+  const change = (ids: readonly string[], decide: Decide, key?: string): Promise<number> =>
+    Changes.commit(tables, connection.now(), async (changes) => {
+      let changed = 0;
+      for (const doc of await grants.lock(changes.transaction, ids)) {
+        const [record] = recordsOf(doc, key);
+        const next = record && decide(record);
+        if (!next) continue;
+        await changes.changeCoupon(doc, next);
+        changed++;
+      }
+      return changed;
+    });
+
+  async function openOf(which: OpenCoupons, memberIds: readonly string[]): Promise<Map<string, Coupon>> {
+    const first = new Map<string, Coupon>();
+    for (const doc of await grants.ofMembers(memberIds, which.campaign)) {
+      const coupon = openCoupon(doc, which);
+      const rival = first.get(doc.value.member.member_id);
+      if (!coupon || (rival && (rival.expiresAt ?? NEVER) <= (coupon.expiresAt ?? NEVER))) continue;
+      first.set(doc.value.member.member_id, { ...coupon, ofGrant: doc.id });
+    }
+    return first;
+  }
+
+  return {
+    async find(key) {
+      const docs = await connection.getSome(grants, await grantIdsOf(key));
+      return docs.flatMap((doc) => recordsOf(doc, key))[0] ?? null;
+    },
+
+    async change(key, decide) {
+      await change(await grantIdsOf(key), decide, key);
+    },
+
+    async changeOpen({ campaign, period, runId }, decide) {
+      const isChosen = (record: CouponRecord): boolean =>
+        !record.coupon.closed && record.period === (period ?? record.period);
+      let changed = 0;
+      for await (const docs of candidateGrants(tables, { campaign, period })) {
+        const ids = docs
+          .filter(({ value }) => runId === undefined || value.runId === runId)
+          .flatMap((doc) => recordsOf(doc))
+          .filter(isChosen)
+          .map(({ grantId }) => grantId);
+        changed += await change(ids, (record) => (isChosen(record) ? decide(record) : null));
+      }
+      return changed;
+    },
+
+    ofMember: async (memberId) =>
+      (await grants.ofMembers([memberId]))
+        .reverse()
+        .sort((a, b) => b.value.admittedAt - a.value.admittedAt)
+        .flatMap((doc) => recordsOf(doc)),
+
+    async owners(keys) {
+      const found = await connection.getSome(
+        codes,
+        keys.map((key) => hashedId(key)),
+      );
+      return new Map(
+        found.map(({ value: { key, campaign, period, memberId } }) => [key, { campaign, period, memberId }]),
+      );
+    },
+
+    tallies: (campaign, periods, now) => tallies.coupons(campaign, periods, now),
+
+    openOf,
+
+    async *holders(which) {
+      for await (const docs of candidateGrants(tables, { campaign: which.campaign })) {
+        const open = docs.filter((doc) => !doc.value.erased && openCoupon(doc, which));
+        const first = await openOf(
+          which,
+          open.map(({ value }) => value.member.member_id),
+        );
+        const holders = open.filter(({ id, value }) => first.get(value.member.member_id)?.ofGrant === id);
+        if (holders.length > 0) yield holders.map(({ value }) => value.member);
+      }
+    },
+  };
+}
+
+function openCoupon({ value }: GrantDoc, { now, expiringBy = NEVER }: OpenCoupons): Coupon | null {
+  const coupon = ownCoupon(value);
+  return coupon && stateOf(coupon, now) === "open" && (coupon.expiresAt ?? NEVER) <= expiringBy
+    ? coupon
+    : null;
+}
+
+/** None if the grant has no coupon of its own. `key` is the code that it was looked up by. */
+function recordsOf({ id, value }: GrantDoc, key?: string): CouponRecord[] {
+  const { snapshotId, campaign, period, member, checkout } = value;
+  const coupon = ownCoupon(value);
+  if (!coupon) return [];
+  const record = {
+    grantId: id,
+    snapshotId,
+    campaign,
+    period,
+    memberId: member.member_id,
+    coupon,
+    ...checkout,
+  };
+  if (key === undefined || codeKey(coupon.code) === key) return [record];
+  return [{ ...record, replacedCode: checkout.events.find(({ code }) => codeKey(code) === key)?.code }];
+}

@@ -1,0 +1,121 @@
+import type { Grant } from "../../../domain/campaigns/grant.ts";
+import type { CouponRecord } from "../../../domain/coupons/checkout.ts";
+import type { Coupon } from "../../../domain/coupons/coupon.ts";
+import type { Delivery, DeliveryState } from "../../../domain/deliveries/delivery.ts";
+import type { Entry } from "../../../pipeline/ledger/record-store.ts";
+import type { Connection } from "./connection.ts";
+import { cohortKey, hashedId, shardOf } from "./ids.ts";
+import { type Doc, Table } from "./table.ts";
+import type { Transaction } from "./transaction.ts";
+
+export interface StoredDelivery extends Omit<Delivery, "grantId" | "message"> {
+  updatedAt: number;
+  /** The claim that may settle it. */
+  token: string | null;
+  /** The queue entry that lists it, while it is pending. */
+  entryId: string | null;
+}
+
+/** A grant, its coupon and its deliveries are one document, so that a claim reads one and writes one. */
+export interface StoredGrant extends Grant {
+  campaign: string;
+  cohort: string;
+  snapshotId: string;
+  runId: string | null;
+  urgent: boolean;
+  admittedAt: number;
+  order: number;
+  checkout: Pick<CouponRecord, "orderId" | "discount" | "events">;
+  deliveries: StoredDelivery[];
+}
+
+export type GrantDoc = Doc<StoredGrant>;
+
+/** Nearly every delivery ends as `sent`, so an index of those would be as long as the cohort's own. */
+export const isIndexed = (state: DeliveryState): boolean => state !== "sent";
+
+export class GrantTable extends Table<StoredGrant> {
+  readonly #connection: Connection;
+  readonly #secret: string;
+
+  constructor(connection: Connection, secret: string) {
+    super(connection.firestore, "grants", {
+      apart: ["member", "deliveries"],
+      indexed: ({ campaign, cohort, member, order, deliveries }, id) => ({
+        shard: shardOf(id),
+        cohort: cohortKey(campaign, cohort),
+        order,
+        states: [...new Set(deliveries.map(({ state }) => state).filter(isIndexed))],
+        memberKey: hashedId(member.member_id),
+        campaignKey: hashedId(campaign),
+      }),
+    });
+    this.#connection = connection;
+    this.#secret = secret;
+  }
+
+  /** The id is what holds "once". It appears in links, so it is keyed: nobody can work back to the member. */
+  idOf(campaign: string, period: string, memberId: string): string {
+    return hashedId(this.#secret, campaign, period, memberId);
+  }
+
+  /** Reads the grants that a transaction may change. */
+  async lock(transaction: Transaction, ids: readonly string[]): Promise<GrantDoc[]> {
+    await transaction.lock(ids);
+    return this.#connection.getSome(this, ids);
+  }
+
+  /** Which of these exist. Their contents are not fetched. */
+  async exist(ids: readonly string[]): Promise<boolean[]> {
+    if (ids.length === 0) return [];
+    const documents = ids.map((id) => this.collection.doc(id));
+    const found = await this.#connection.read(() =>
+      this.#connection.firestore.getAll(...documents, { fieldMask: ["shard"] }),
+    );
+    return found.map(({ exists }) => exists);
+  }
+
+  /** In order of admission. */
+  async ofMembers(memberIds: readonly string[], campaign?: string): Promise<GrantDoc[]> {
+    const found = await this.#connection.findAny(this, "memberKey", memberIds, (all) =>
+      campaign === undefined ? all : all.where("campaignKey", "==", hashedId(campaign)),
+    );
+    return found.sort((a, b) => a.value.order - b.value.order);
+  }
+
+  /** Gives each reminder the coupon that it tells of, as that is now. */
+  async withLiveCoupons(docs: GrantDoc[]): Promise<GrantDoc[]> {
+    const ownerIds = docs.flatMap(({ value }) => value.coupon?.ofGrant ?? []);
+    const owners = byId(await this.#connection.getSome(this, ownerIds));
+    for (const { value } of docs) {
+      const owner = owners.get(value.coupon?.ofGrant ?? "");
+      if (owner?.value.coupon) value.coupon = { ...owner.value.coupon, ofGrant: owner.id };
+    }
+    return docs;
+  }
+}
+
+export const byId = (docs: readonly GrantDoc[]): Map<string, GrantDoc> =>
+  new Map(docs.map((doc) => [doc.id, doc]));
+
+export const ownCoupon = ({ coupon }: Grant): Coupon | null => (coupon?.ofGrant ? null : coupon);
+
+export function grantOf({ period, member, coupon, variant, erased }: StoredGrant): Grant {
+  return { period, member, coupon, variant, erased };
+}
+
+export function deliveryOf(grantId: string, message: number, stored: StoredDelivery): Delivery {
+  const { updatedAt: _updatedAt, token: _token, entryId: _entryId, ...delivery } = stored;
+  return { grantId, message, ...delivery };
+}
+
+export function entriesOf({ id, value }: GrantDoc): Entry[] {
+  const grant = { ...grantOf(value), admittedAt: value.admittedAt };
+  return value.deliveries.map((stored, message) => ({
+    campaign: value.campaign,
+    cohort: value.cohort,
+    grant,
+    delivery: deliveryOf(id, message, stored),
+    updatedAt: stored.updatedAt,
+  }));
+}

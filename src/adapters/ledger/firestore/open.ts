@@ -1,0 +1,47 @@
+import type { Ledger } from "../../../pipeline/ledger/ledger.ts";
+import { IchidoError, messageOf } from "../../../support/errors.ts";
+import type { Logger } from "../../../support/logger.ts";
+import { howToStartAfresh, readMarker } from "../state/postgres-marker.ts";
+import type { StateFolder } from "../state/state-folder.ts";
+import { firestoreLedger } from "./ledger.ts";
+import { markFirestore, usesFirestore } from "./marker.ts";
+import type { FirestoreConfig } from "./settings.ts";
+
+/** The project's Firestore ledger, refused if the project has kept "once" elsewhere so far. */
+export async function openFirestore(
+  config: FirestoreConfig,
+  folder: StateFolder,
+  logger: Logger,
+): Promise<Ledger> {
+  if (usesFirestore(folder)) return firestoreLedger(config);
+  if (await readMarker(folder)) throw unknownToFirestore("This project has used a PostgreSQL ledger", folder);
+
+  if (folder.hasLedger()) {
+    const { irreplaceableRows, withSoleUse } = await import("../embedded/retire.ts");
+    await withSoleUse(folder, logger, async (embedded) => {
+      const held = await irreplaceableRows(embedded);
+      if (held) throw unknownToFirestore(`The embedded ledger in ${folder.path} holds ${held}`, folder);
+      // A mistyped project must not cost the project its embedded ledger.
+      await (await firestoreLedger(config)).close();
+      await markFirestore(folder);
+    });
+    return firestoreLedger(config);
+  }
+
+  const ledger = await firestoreLedger(config);
+  try {
+    await markFirestore(folder);
+  } catch (error) {
+    // Usual in a container. Where no marker can be written, no embedded ledger can start either.
+    logger.info({ reason: messageOf(error) }, "Could not note beside the config that Firestore is in use");
+  }
+  return ledger;
+}
+
+function unknownToFirestore(history: string, folder: StateFolder): IchidoError {
+  return new IchidoError(
+    "config",
+    `${history}, which Firestore does not know of, so members could get a second coupon. Take the \`firestore\` key out, ` +
+      `or carry the grants over with \`ichido export\` and \`ichido grants import\`. ${howToStartAfresh(folder)}`,
+  );
+}

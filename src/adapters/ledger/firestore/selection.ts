@@ -1,0 +1,64 @@
+import type { DeliveryKey } from "../../../domain/deliveries/reference.ts";
+import type { Entry, Selection } from "../../../pipeline/ledger/record-store.ts";
+import { slices } from "../../../support/collections.ts";
+import { EDITS_PER_COMMIT } from "./changes.ts";
+import { entriesOf, type GrantDoc, isIndexed } from "./grant-table.ts";
+import { cohortKey, SHARDS } from "./ids.ts";
+import { MOST_ALTERNATIVES } from "./table.ts";
+import type { Tables } from "./tables.ts";
+
+/** Each state is asked for in every shard. */
+const MOST_STATES = Math.floor(MOST_ALTERNATIVES / SHARDS.length);
+
+export function chosenEntries(doc: GrantDoc, selection: Selection | DeliveryKey): Entry[] {
+  if ("grantId" in selection)
+    return entriesOf(doc).filter(({ delivery }) => delivery.message === selection.message);
+  const { period, channel, states, reason } = selection;
+  if (period !== undefined && doc.value.period !== period) return [];
+  return entriesOf(doc).filter(
+    ({ delivery }) =>
+      (channel === undefined || delivery.channel === channel) &&
+      (states === undefined || states.includes(delivery.state)) &&
+      (reason === undefined || delivery.reason === reason),
+  );
+}
+
+/** In batches, the grants that may have a chosen delivery. */
+export async function* candidateGrants(
+  tables: Tables,
+  selection: Selection | DeliveryKey,
+): AsyncGenerator<GrantDoc[]> {
+  const { connection, grants, tallies } = tables;
+  if ("grantId" in selection) {
+    // The id comes from outside, and may be anything.
+    if (/^[0-9A-Za-z]{1,64}$/.test(selection.grantId)) yield connection.getSome(grants, [selection.grantId]);
+    return;
+  }
+  const { campaign, period, memberId, states } = selection;
+  if (memberId !== undefined) {
+    const found = await (period === undefined
+      ? grants.ofMembers([memberId], campaign)
+      : connection.getSome(grants, [grants.idOf(campaign, period, memberId)]));
+    yield* slices(found, EDITS_PER_COMMIT);
+    return;
+  }
+
+  const byState = states && states.length <= MOST_STATES && states.every(isIndexed);
+  // The cohort "" holds events of every period. Tallies rule out a cohort without reading its grants.
+  for (const cohort of await tallies.count(campaign, period === undefined ? undefined : [period, ""])) {
+    if (states && !cohort.tallies.some(({ state }) => states.includes(state))) continue;
+    for (let last: GrantDoc | undefined; ; ) {
+      const found = await connection.find(grants, (all) => {
+        const query = (byState ? all.where("states", "array-contains-any", states) : all)
+          .where("shard", "in", SHARDS)
+          .where("cohort", "==", cohortKey(campaign, cohort.period))
+          .orderBy("order")
+          .limit(EDITS_PER_COMMIT);
+        return last ? query.startAfter(last.snapshot) : query;
+      });
+      yield found;
+      if (found.length < EDITS_PER_COMMIT) break;
+      last = found.at(-1);
+    }
+  }
+}

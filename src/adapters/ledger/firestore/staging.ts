@@ -1,0 +1,198 @@
+import type { BadRow } from "../../../domain/members/audience.ts";
+import type { MemberTexts } from "../../../domain/members/member.ts";
+import { memberIdPattern } from "../../../domain/members/values/id.ts";
+import {
+  type AudiencePage,
+  type AudienceStore,
+  ERASED,
+  SHARED_CODE,
+} from "../../../pipeline/ledger/audience-store.ts";
+import { slices } from "../../../support/collections.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import { storable } from "../../../support/text.ts";
+import { DAY_MS } from "../../../support/units.ts";
+import { Blobs } from "./blobs.ts";
+import type { Connection } from "./connection.ts";
+import { hashedId } from "./ids.ts";
+import { type Keyed, type Sighting, sightings } from "./repeats.ts";
+import { createdAt, Table } from "./table.ts";
+
+/** A page's good rows that are left out after all, by line: why, or null if there is nothing to report. */
+type Omissions = Record<number, string | null>;
+
+const DELETES_PER_COMMIT = 200;
+
+/** Staged audiences, a compressed page to a document. */
+export class Staging implements AudienceStore {
+  readonly #connection: Connection;
+  readonly #audiences: Table<{ id: string; plan: string | null }>;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+    this.#audiences = new Table(connection.firestore, "audiences");
+  }
+
+  async create(id: string): Promise<void> {
+    for (const audience of await this.#connection.find(this.#audiences)) {
+      if (createdAt(audience) < this.#connection.now() - 2 * DAY_MS) await this.discard(audience.value.id);
+    }
+    await this.#connection.update(this.#audiences, hashedId(id), (found) => found ?? { id, plan: null });
+  }
+
+  addPage(id: string, number: number, page: AudiencePage): Promise<void> {
+    return this.#blobs(id).put(`page ${number}`, page);
+  }
+
+  async omitRepeats(id: string): Promise<{ identical: number; conflicting: number }> {
+    const { silent, bad } = await this.#omit(
+      id,
+      byMember,
+      ({ line, key }, { firstLine, lastLine, differs }) => {
+        if (!differs) return line > firstLine ? null : undefined;
+        const other = line === firstLine ? lastLine : firstLine;
+        return `member_id ${JSON.stringify(key)} is also on line ${other}, and its rows differ; keep one`;
+      },
+    );
+    return { identical: silent, conflicting: bad };
+  }
+
+  async omitSharedCodes(id: string): Promise<number> {
+    return (await this.#omit(id, byCode, (_, { differs }) => (differs ? SHARED_CODE : undefined))).bad;
+  }
+
+  async setPlan(id: string, plan: string): Promise<void> {
+    await this.#connection.update(this.#audiences, hashedId(id), (found) => found && { id, plan });
+  }
+
+  async plan(id: string): Promise<string | null> {
+    return (await this.#connection.get(this.#audiences, hashedId(id)))?.value.plan ?? null;
+  }
+
+  async members(id: string, number: number): Promise<MemberTexts> {
+    const [page, omissions] = await this.#read(id, number);
+    const rows = byMember(page).filter(({ line }) => !(line in omissions));
+    return { ids: rows.map(({ key }) => key), texts: rows.map(({ content }) => content) };
+  }
+
+  async erased(id: string, number: number): Promise<string[]> {
+    // Erasing omits the row, so a page without omissions need not be read.
+    if (Object.keys(await this.#omissions(id, number)).length === 0) return [];
+    const [page] = await this.#read(id, number);
+    return byMember(page).flatMap(({ key, content }) => (content === ERASED ? [key] : []));
+  }
+
+  async badRows(id: string, number: number): Promise<BadRow[]> {
+    const [page, omissions] = await this.#read(id, number);
+    const omitted = byMember(page).flatMap(({ line, content }): BadRow[] => {
+      const problem = omissions[line];
+      return problem ? [{ line, problem, fields: JSON.parse(content) }] : [];
+    });
+    return [...page.badRows.map((row) => ({ ...row, problem: storable(row.problem) })), ...omitted].sort(
+      (a, b) => a.line - b.line,
+    );
+  }
+
+  async discard(id: string): Promise<void> {
+    const { docs } = await this.#connection.read(() => this.#blobs(id).collection.select().get());
+    for (const some of slices(docs, DELETES_PER_COMMIT)) {
+      await this.#connection.write(({ writes }) => {
+        for (const { ref } of some) writes.push((commit) => commit.delete(ref));
+      });
+    }
+    await this.#connection.write((transaction) => transaction.overwrite(this.#audiences, hashedId(id), null));
+  }
+
+  /** Blanks a member's rows in every audience, and leaves them out. The other rows keep their places. */
+  async erase(memberId: string): Promise<void> {
+    const pattern = new RegExp(memberIdPattern(memberId));
+    const isTheirs = ({ fields }: BadRow): boolean => pattern.test(JSON.stringify(fields));
+    for (const { value: audience } of await this.#connection.find(this.#audiences)) {
+      for await (const [number, page] of this.#pages(audience.id)) {
+        const rows = byMember(page);
+        const lines = rows.filter(({ key }) => key === memberId).map(({ line }) => line);
+        if (lines.length === 0 && !page.badRows.some(isTheirs)) continue;
+        await this.#addOmissions(audience.id, number, Object.fromEntries(lines.map((line) => [line, null])));
+        await this.addPage(audience.id, number, {
+          ...page,
+          members: rows.map(({ key, content }) => (key === memberId ? ERASED : content)).join("\n"),
+          badRows: page.badRows.map((row) =>
+            isTheirs(row) ? { ...row, problem: "the member's data was erased", fields: {} } : row,
+          ),
+        });
+      }
+    }
+  }
+
+  /** Asks `judge` about each row whose key may be shared; undefined keeps the row. Counts the verdicts that stand. */
+  async #omit(
+    id: string,
+    rowsOf: (page: AudiencePage) => Keyed[],
+    judge: (row: Keyed, sighting: Sighting) => string | null | undefined,
+  ): Promise<{ silent: number; bad: number }> {
+    const counts = { silent: 0, bad: 0 };
+    const pages = (): AsyncIterable<[number, AudiencePage]> => this.#pages(id);
+    async function* keyed(): AsyncGenerator<Keyed[]> {
+      for await (const [, page] of pages()) yield rowsOf(page);
+    }
+    for await (const seen of sightings(keyed)) {
+      for await (const [number, page] of pages()) {
+        const verdicts = rowsOf(page).flatMap((row): [number, string | null][] => {
+          const sighting = seen.get(row.key);
+          const verdict = sighting && judge(row, sighting);
+          return verdict === undefined ? [] : [[row.line, verdict]];
+        });
+        if (verdicts.length === 0) continue;
+        const omissions = await this.#addOmissions(id, number, Object.fromEntries(verdicts));
+        for (const [line, verdict] of verdicts)
+          if (omissions[line] === verdict) counts[verdict ? "bad" : "silent"]++;
+      }
+    }
+    return counts;
+  }
+
+  /** A row keeps its first reason. Returns all of the page's omissions. */
+  async #addOmissions(id: string, number: number, added: Omissions): Promise<Omissions> {
+    const omissions = { ...added, ...(await this.#omissions(id, number)) };
+    await this.#blobs(id).put(`omissions ${number}`, omissions);
+    return omissions;
+  }
+
+  async #omissions(id: string, number: number): Promise<Omissions> {
+    return (await this.#blobs<Omissions>(id).get(`omissions ${number}`)) ?? {};
+  }
+
+  async #read(id: string, number: number): Promise<[AudiencePage, Omissions]> {
+    const page = await this.#page(id, number);
+    if (!page)
+      throw new IchidoError("not_found", "The staged audience is gone from the ledger; launch it again.");
+    // After the page: an erasure writes them in the other order, so a blanked row is always left out.
+    return [page, await this.#omissions(id, number)];
+  }
+
+  async *#pages(id: string): AsyncGenerator<[number, AudiencePage]> {
+    for (let number = 0; ; number++) {
+      const page = await this.#page(id, number);
+      if (!page) return;
+      yield [number, page];
+    }
+  }
+
+  #page(id: string, number: number): Promise<AudiencePage | undefined> {
+    return this.#blobs<AudiencePage>(id).get(`page ${number}`);
+  }
+
+  #blobs<Value>(id: string): Blobs<Value> {
+    return new Blobs(this.#connection, this.#audiences.collection.doc(hashedId(id)), "pieces");
+  }
+}
+
+function byMember({ memberIds, lines, members }: AudiencePage): Keyed[] {
+  const texts = members.split("\n");
+  return memberIds.map((key, at) => ({ line: lines[at] as number, key, content: texts[at] as string }));
+}
+
+function byCode({ memberIds, lines, codes = [] }: AudiencePage): Keyed[] {
+  return codes.flatMap((key, at) =>
+    key ? [{ line: lines[at] as number, key, content: memberIds[at] as string }] : [],
+  );
+}

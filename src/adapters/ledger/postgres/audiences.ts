@@ -1,0 +1,159 @@
+import { type AudienceStore, ERASED, SHARED_CODE } from "../../../pipeline/ledger/audience-store.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import { storable } from "../../../support/text.ts";
+import type { Database } from "../../postgres/database.ts";
+import { PATIENT } from "../../postgres/deadline.ts";
+import { onlyRow } from "./rows.ts";
+
+const ANY_REPEAT = `
+  select from ichido.audience_pages, string_to_table(member_ids, E'\\n') as member_id
+  where audience_id = $1 group by member_id having count(*) > 1 limit 1`;
+
+// One sort and no join, so no plan can be worse than n log n.
+const OMIT_REPEATS = `
+  with compared as (
+    select p.page, r.line, r.member_id, r.member,
+      min(r.line) over same as first_line, max(r.line) over same as last_line,
+      min(r.member) over same <> max(r.member) over same as conflicting
+    from ichido.audience_pages p,
+      unnest(
+        string_to_array(p.member_ids, E'\\n'), string_to_array(p.lines, E'\\n')::int[], string_to_array(p.members, E'\\n')
+      ) as r (member_id, line, member)
+    where p.audience_id = $1
+    window same as (partition by r.member_id)
+  ), repeats as (
+    select * from compared where conflicting or line > first_line
+  ), omitted as (
+    insert into ichido.audience_omissions
+    select $1, page, line,
+      case when conflicting then format(
+        'member_id %s is also on line %s, and its rows differ; keep one',
+        to_json(member_id), case when line = first_line then last_line else first_line end
+      ) end,
+      case when conflicting then member end
+    from repeats
+    on conflict do nothing
+  )
+  select count(*) filter (where not conflicting)::int as identical, count(*) filter (where conflicting)::int as conflicting
+  from repeats`;
+
+const OMIT_SHARED_CODES = `
+  insert into ichido.audience_omissions
+  select $1, page, line, $2, member from (
+    select p.page, r.line, r.member, min(r.member_id) over same <> max(r.member_id) over same as shared
+    from ichido.audience_pages p,
+      unnest(
+        string_to_array(p.member_ids, E'\\n'), string_to_array(p.lines, E'\\n')::int[],
+        string_to_array(p.codes, E'\\n'), string_to_array(p.members, E'\\n')
+      ) as r (member_id, line, code, member)
+    where p.audience_id = $1 and r.code <> ''
+    window same as (partition by r.code)
+  ) as compared
+  where shared
+  on conflict do nothing`;
+
+// Erasing omits the row, so a page without omissions need not be read.
+const ERASED_KEYS = `
+  select r.key from ichido.audience_pages,
+    unnest(string_to_array(member_ids, E'\\n'), string_to_array(members, E'\\n')) as r (key, member)
+  where audience_id = $1 and page = $2 and r.member = '${ERASED}'
+    and exists (select from ichido.audience_omissions where audience_id = $1 and page = $2)`;
+
+const linesOf = (column: string): string[] => (column === "" ? [] : column.split("\n"));
+
+export function postgresAudiences(database: Database): AudienceStore {
+  return {
+    async create(id) {
+      await database.query(
+        `with abandoned as (delete from ichido.audiences where created_at < now() - interval '2 days')
+         insert into ichido.audiences (id) values ($1) on conflict do nothing`,
+        [id],
+        PATIENT,
+      );
+    },
+
+    async addPage(id, number, { memberIds, lines, codes = [], members, badRows }) {
+      await database.query(
+        `with bad as (
+           insert into ichido.audience_omissions
+           select $1, $2, * from unnest($6::int[], $7::text[], $8::text[]) on conflict do nothing
+         )
+         insert into ichido.audience_pages values ($1, $2, $3, $4, $9, $5) on conflict do nothing`,
+        [
+          id,
+          number,
+          memberIds.join("\n"),
+          lines.join("\n"),
+          members,
+          badRows.map((row) => row.line),
+          badRows.map((row) => storable(row.problem)),
+          badRows.map((row) => JSON.stringify(row.fields)),
+          codes.join("\n"),
+        ],
+      );
+    },
+
+    async omitRepeats(id) {
+      const repeats = await database.read(ANY_REPEAT, [id], PATIENT);
+      if (repeats.length === 0) return { identical: 0, conflicting: 0 };
+      return onlyRow(
+        await database.read<{ identical: number; conflicting: number }>(OMIT_REPEATS, [id], PATIENT),
+      );
+    },
+
+    async omitSharedCodes(id) {
+      await database.read(OMIT_SHARED_CODES, [id, SHARED_CODE], PATIENT);
+      const rows = await database.read<{ count: number }>(
+        "select count(*)::int from ichido.audience_omissions where audience_id = $1 and problem = $2",
+        [id, SHARED_CODE],
+        PATIENT,
+      );
+      return onlyRow(rows).count;
+    },
+
+    async setPlan(id, plan) {
+      await database.query("update ichido.audiences set plan = $2 where id = $1", [id, plan]);
+    },
+
+    async plan(id) {
+      const [row] = await database.read<{ plan: string | null }>(
+        "select plan from ichido.audiences where id::text = $1",
+        [id],
+      );
+      return row?.plan ?? null;
+    },
+
+    async members(id, page) {
+      const [row] = await database.read<{ ids: string; lines: string; members: string; omitted: number[] }>(
+        `select member_ids as ids, lines, members,
+           array(select line from ichido.audience_omissions where audience_id = $1 and page = $2) as omitted
+         from ichido.audience_pages where audience_id = $1 and page = $2`,
+        [id, page],
+      );
+      if (!row)
+        throw new IchidoError("not_found", "The staged audience is gone from the ledger; launch it again.");
+      const all = { ids: linesOf(row.ids), texts: linesOf(row.members) };
+      if (row.omitted.length === 0) return all;
+      const omitted = new Set(row.omitted);
+      const lines = linesOf(row.lines);
+      const isKept = (_: string, position: number): boolean => !omitted.has(Number(lines[position]));
+      return { ids: all.ids.filter(isKept), texts: all.texts.filter(isKept) };
+    },
+
+    async erased(id, page) {
+      const rows = await database.read<{ key: string }>(ERASED_KEYS, [id, page]);
+      return rows.map(({ key }) => key);
+    },
+
+    badRows: (id, page) =>
+      database.read(
+        `select line, problem, fields::json from ichido.audience_omissions
+         where audience_id = $1 and page = $2 and problem is not null order by line`,
+        [id, page],
+      ),
+
+    async discard(id) {
+      await database.query("delete from ichido.audiences where id = $1", [id], PATIENT);
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import type { BrakeStore } from "../../../pipeline/ledger/brake-store.ts";
+import type { Database } from "../../postgres/database.ts";
+import { COHORTS_IN_SCOPE } from "./rows.ts";
+
+export function postgresBrakes(database: Database): BrakeStore {
+  return {
+    pauses: () =>
+      database.read(
+        "select campaign, ichido.to_ms(since) as since, reason from ichido.pauses order by campaign",
+      ),
+
+    async pause({ campaign, since, reason }, replaces) {
+      const added = await database.query(
+        `insert into ichido.pauses as p values ($1, ichido.to_time($2), $3)
+         on conflict (campaign) do update set reason = $3 where p.reason = $4 returning campaign`,
+        [campaign, since, reason, replaces],
+      );
+      return added.length > 0;
+    },
+
+    async resume(campaign, onlyFor) {
+      const lifted = await database.query(
+        "delete from ichido.pauses where campaign = $1 and ($2::text is null or reason = $2) returning campaign",
+        [campaign, onlyFor],
+      );
+      return lifted.length > 0;
+    },
+
+    markRuns: (campaign, periods, at) =>
+      database.transaction(async (sql) => {
+        await sql.query("select from ichido.campaigns where name = $1 for no key update", [campaign]);
+        await sql.query(
+          `update ichido.runs set cancelled_at = ichido.to_time($3) where cohort_id in (select c.id from ${COHORTS_IN_SCOPE})`,
+          [campaign, periods, at],
+        );
+      }),
+  };
+}

@@ -1,0 +1,118 @@
+import { type AdmissionFacts, applicantsOf, type NewGrant } from "../../../domain/admission/admission.ts";
+import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
+import type { Database, Sql } from "../../postgres/database.ts";
+import { Parameters } from "./parameters.ts";
+import { COHORTS_IN_SCOPE, onlyRow } from "./rows.ts";
+
+type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants"> & Partial<AdmissionBatch>;
+type Facts = AdmissionFacts & { cohortId: number };
+
+const RUN_COLUMNS = `
+  r.id::text, r.digest, r.source, r.members, r.invalid_rows as "invalidRows", r.admitted, r.next_page as "nextPage",
+  ichido.to_ms(r.started_at) as "startedAt", ichido.to_ms(r.sealed_at) as "sealedAt",
+  ichido.to_ms(r.cancelled_at) as "cancelledAt"`;
+
+export function postgresGrants(database: Database): GrantStore {
+  return {
+    admit: (batch, decide) =>
+      database.transaction(async (sql) => {
+        const facts = await loadFacts(sql, batch, { writing: true });
+        const { admitted, text, values } = commitment(facts.cohortId, batch, decide(facts));
+        if (batch.run || admitted.includes(true)) await sql.query(text, values);
+        return admitted;
+      }),
+
+    facts: (batch) => loadFacts(database, batch, { writing: false }),
+
+    openRun: (plan) =>
+      database.transaction(async (sql) => {
+        const { campaign, period } = plan;
+        const { cohortId } = await loadFacts(
+          sql,
+          { campaign, cohort: period, applicants: applicantsOf([]) },
+          { writing: true },
+        );
+        const rows = await sql.query<Run>(
+          `insert into ichido.runs as r (cohort_id, digest, source, members, invalid_rows, started_at)
+           values ($1, $2, $3, $4, $5, ichido.to_time($6))
+           on conflict (cohort_id, digest) do update set source = excluded.source
+           returning ${RUN_COLUMNS}`,
+          [cohortId, plan.digest, plan.source, plan.members, plan.invalidRows, plan.startedAt],
+        );
+        return { ...onlyRow(rows), campaign, period };
+      }),
+
+    async sealRun(id, now) {
+      await database.query(
+        "update ichido.runs set sealed_at = ichido.to_time($2) where id = $1 and sealed_at is null",
+        [id, now],
+      );
+    },
+
+    runs: (campaign, periods) =>
+      database.read(
+        `select campaign.name as campaign, c.period, ${RUN_COLUMNS}
+         from ${COHORTS_IN_SCOPE} join ichido.runs r on r.cohort_id = c.id order by r.id desc`,
+        [campaign, periods],
+      ),
+  };
+}
+
+async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: boolean }): Promise<Facts> {
+  const { campaign, cohort, run, urgent = true, applicants } = batch;
+  const p = new Parameters();
+  const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
+    `select cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions
+     from ichido.admission_facts(
+       ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
+       ${p.list("text", applicants.ids)},
+       ${p.list("text", applicants.periods)}
+     )`,
+    p.values,
+  );
+  const { positions, ...facts } = onlyRow(rows);
+  return { ...facts, alreadyAdmitted: new Set(positions) };
+}
+
+/** The statement that writes a batch. Not async, so that the grants are garbage before the ledger is awaited. */
+function commitment(
+  cohortId: number,
+  batch: AdmissionBatch,
+  decided: readonly (NewGrant | null)[],
+): { admitted: boolean[]; text: string; values: unknown[] } {
+  const grants = decided.filter((grant) => grant !== null);
+  const texts = batch.applicants.texts.filter((_, position) => decided[position]);
+  const positions: number[] = [];
+  const messages: number[] = [];
+  const deliveries: NewGrant["deliveries"] = [];
+  grants.forEach((grant, position) => {
+    grant.deliveries.forEach((delivery, message) => {
+      positions.push(position);
+      messages.push(message);
+      deliveries.push(delivery);
+    });
+  });
+  const coupons = grants.map(({ coupon }) => (coupon?.ofGrant ? null : coupon));
+  const { snapshotId, run, urgent, now } = batch;
+  const p = new Parameters();
+  const text = `select ichido.commit_admission(
+       ${[cohortId, snapshotId, run?.id, run?.page, urgent, now, coupons.find(Boolean)?.currency].map((value) => p.value(value))},
+       ${p.column("text", grants, ({ member }) => member.member_id)},
+       ${p.column("text", grants, ({ period }) => period)},
+       ${p.list("text", texts)},
+       ${p.column("text", coupons, (coupon) => coupon?.code)},
+       ${p.column("bigint", coupons, (coupon) => coupon?.amount)},
+       ${p.column("float8", coupons, (coupon) => coupon?.expiresAt)},
+       ${p.column("text", grants, ({ variant }) => variant)},
+       ${p.column("smallint", coupons, (coupon) => coupon?.percent)},
+       ${p.column("bigint", coupons, (coupon) => coupon?.minSpend)},
+       ${p.column("text", coupons, (coupon) => coupon?.closed)},
+       ${p.column("bigint", grants, ({ coupon }) => coupon?.ofGrant)},
+       ${p.list("int", positions)},
+       ${p.list("smallint", messages)},
+       ${p.column("text", deliveries, ({ channel }) => channel)},
+       ${p.column("ichido.delivery_state", deliveries, ({ state }) => state)},
+       ${p.column("text", deliveries, ({ reason }) => reason)}
+     )`;
+  return { admitted: decided.map(Boolean), text, values: p.values };
+}

@@ -1,0 +1,37 @@
+import type { Ledger } from "../../../pipeline/ledger/ledger.ts";
+import type { Database } from "../../postgres/database.ts";
+import { postgresAudiences } from "./audiences.ts";
+import { postgresAudit } from "./audit.ts";
+import { postgresBrakes } from "./brakes.ts";
+import { postgresCampaigns } from "./campaigns.ts";
+import { postgresChannels } from "./channels.ts";
+import { postgresChunk } from "./chunks.ts";
+import { postgresClaims } from "./claims.ts";
+import { postgresConsent } from "./consent.ts";
+import { postgresCoupons } from "./coupons.ts";
+import { postgresGrants } from "./grants.ts";
+import { postgresRecords } from "./records.ts";
+import { onlyRow } from "./rows.ts";
+import { postgresSchedule } from "./schedules.ts";
+
+/** The ledger on a migrated database, whether that is a server or embedded. */
+export async function postgresLedger(database: Database): Promise<Ledger> {
+  return {
+    installation: onlyRow(
+      await database.read<Ledger["installation"]>("select id, secret from ichido.installation"),
+    ),
+    campaigns: postgresCampaigns(database),
+    audiences: postgresAudiences(database),
+    grants: postgresGrants(database),
+    claims: postgresClaims(database),
+    channels: postgresChannels(database),
+    records: postgresRecords(database),
+    coupons: postgresCoupons(database),
+    consent: postgresConsent(database),
+    brakes: postgresBrakes(database),
+    schedules: postgresSchedule(database),
+    chunks: postgresChunk(database),
+    audit: postgresAudit(database),
+    close: () => database.close(),
+  };
+}

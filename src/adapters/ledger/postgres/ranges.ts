@@ -1,0 +1,69 @@
+import type { DeliveryState } from "../../../domain/deliveries/delivery.ts";
+import type { Database } from "../../postgres/database.ts";
+import { COHORTS_IN_SCOPE } from "./rows.ts";
+
+/** Consecutive grants of one cohort. Reading by range bounds the cost of a query, whatever its plan. */
+export interface Range {
+  campaign: string;
+  cohort: string;
+  first: string;
+  last: string;
+}
+
+const GRANTS_PER_RANGE = 2000;
+
+const SINGLE_GRANTS = `
+  select campaign.name as campaign, c.period as cohort, g.id as first, g.id as last
+  from ichido.grants g
+    join ichido.cohorts c on c.id = ichido.cohort_of(g.id)
+    join ichido.campaigns campaign on campaign.id = c.campaign_id`;
+
+/** States that always have a reason, and so can be found by it. */
+const EXCEPTIONS: readonly DeliveryState[] = ["unknown", "failed", "skipped", "cancelled"];
+
+/** Leaves out cohorts with no delivery in `states` and, if those are all exceptions, ranges too. No row is read. */
+export function campaignRanges(
+  database: Database,
+  campaign: string,
+  period?: string,
+  states?: readonly DeliveryState[],
+): Promise<Range[]> {
+  return database.read(
+    `select campaign.name as campaign, c.period as cohort, first, least(first + $4, c.first_grant_id + c.grants) - 1 as last
+     from ${COHORTS_IN_SCOPE},
+       lateral (
+         select array(
+           select reason from ichido.tallies where cohort_id = c.id and state = any ($3) group by 1 having sum(count) > 0
+         ) as reasons offset 0
+       ) as present,
+       generate_series(c.first_grant_id, c.first_grant_id + c.grants - 1, $4) as first
+     where ($3::ichido.delivery_state[] is null or cardinality(reasons) > 0) and (not $5 or '' = any (reasons) or (
+       select true from unnest(reasons) as wanted, lateral (
+         select from ichido.deliveries
+         where reason = wanted and grant_id between first and first + $4 - 1 order by reason, grant_id limit 1
+       ) as found limit 1
+     ))
+     order by first`,
+    [
+      campaign,
+      // The cohort "" holds events of every period.
+      period === undefined ? undefined : [period, ""],
+      states,
+      GRANTS_PER_RANGE,
+      states?.every((state) => EXCEPTIONS.includes(state)) ?? false,
+    ],
+  );
+}
+
+export function memberRanges(database: Database, campaign: string, memberId: string): Promise<Range[]> {
+  return database.read(
+    `${SINGLE_GRANTS}
+     where g.campaign_id = (select id from ichido.campaigns where name = $1) and g.member_id = $2 order by g.id`,
+    [campaign, memberId],
+  );
+}
+
+/** The id comes from outside, and may be anything. */
+export async function grantRange(database: Database, grantId: string): Promise<Range[]> {
+  return /^\d{1,18}$/.test(grantId) ? database.read(`${SINGLE_GRANTS} where g.id = $1`, [grantId]) : [];
+}

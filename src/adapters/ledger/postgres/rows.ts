@@ -1,0 +1,101 @@
+import type { Grant } from "../../../domain/campaigns/grant.ts";
+import type { Coupon } from "../../../domain/coupons/coupon.ts";
+import type { Delivery } from "../../../domain/deliveries/delivery.ts";
+
+/** For a statement that always returns a row. */
+export function onlyRow<Row>([row]: readonly Row[]): Row {
+  if (row === undefined) throw new Error("The ledger returned no row where it must have one.");
+  return row;
+}
+
+/** Selects a `Delivery` from `ichido.deliveries d`. */
+export const DELIVERY_COLUMNS = `
+  d.grant_id as "grantId", d.message, d.snapshot_id::text as "snapshotId", d.channel, d.state, d.attempts,
+  ichido.to_ms(d.due_at) as "dueAt", ichido.to_ms(d.uncertain_since) as "uncertainSince",
+  d.reason, d.detail, d.provider_id as "providerId"`;
+
+export function deliveryFrom(row: Delivery): Delivery {
+  const {
+    grantId,
+    message,
+    snapshotId,
+    channel,
+    state,
+    attempts,
+    dueAt,
+    uncertainSince,
+    reason,
+    detail,
+    providerId,
+  } = row;
+  return {
+    grantId,
+    message,
+    snapshotId,
+    channel,
+    state,
+    attempts,
+    dueAt,
+    uncertainSince,
+    reason,
+    detail,
+    providerId,
+  };
+}
+
+interface CouponTermsRow {
+  currency: string;
+  expires_at: number | null;
+  extras: Partial<Coupon> | null;
+}
+
+export interface CouponRow extends CouponTermsRow {
+  code: string;
+  amount: number | null;
+}
+
+export function couponFrom(
+  { currency, expires_at: expiresAt, extras }: CouponTermsRow,
+  code: string,
+  amount: number | null,
+): Coupon {
+  const coupon = { code, amount, currency, expiresAt };
+  return extras ? Object.assign(coupon, extras) : coupon;
+}
+
+/** The columns of `ichido.granted` that many grants have in common. */
+export interface SharedColumns extends CouponTermsRow {
+  period: string;
+  variant: string | null;
+  erased: boolean;
+  of_grant: string | null;
+}
+
+/** Those that differ from member to member. */
+export interface OwnColumns {
+  member: string;
+  code: string | null;
+  amount: number | null;
+}
+
+export function grantFrom(shared: SharedColumns, { member, code, amount }: OwnColumns): Grant {
+  const coupon = code === null ? null : couponFrom(shared, code, amount);
+  if (coupon && shared.of_grant) coupon.ofGrant = shared.of_grant;
+  return {
+    period: shared.period,
+    member: JSON.parse(member),
+    coupon,
+    variant: shared.variant ?? undefined,
+    erased: shared.erased || undefined,
+  };
+}
+
+/** Joins the grants `g` of the members listed by $1: one index lookup for each campaign. */
+export const GRANTS_OF_MEMBERS = `
+  ichido.campaigns campaign, unnest($1::text[]) as wanted,
+    lateral (select * from ichido.grants where campaign_id = campaign.id and member_id = wanted offset 0) g`;
+
+/** Joins the cohorts `c` of the campaign named by $1, in the periods listed by $2 or else all. */
+export const COHORTS_IN_SCOPE = `
+  ichido.campaigns campaign join ichido.cohorts c
+    on c.campaign_id = campaign.id and campaign.name = $1 and ($2::text[] is null or c.period = any ($2))`;

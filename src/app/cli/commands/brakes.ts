@@ -1,0 +1,67 @@
+import { writeFile } from "node:fs/promises";
+import { cancel, pause, resume } from "../../../operations/brakes/brakes.ts";
+import { exportDeliveries, exportText } from "../../../operations/deliveries/export.ts";
+import { IchidoError, messageOf } from "../../../support/errors.ts";
+import type { ProjectOptions } from "../define.ts";
+import { EXIT } from "../exit.ts";
+import { count, plural, print } from "../print.ts";
+import { inProject } from "../project.ts";
+import { describeStatus } from "../views/status.ts";
+
+interface BrakeFlags extends ProjectOptions {
+  reason?: string;
+}
+
+export async function runPause(campaign: string, flags: BrakeFlags): Promise<number> {
+  const result = await inProject(flags, (context) => pause(context, { campaign, reason: flags.reason }));
+  print(flags, result, ({ changed }) => [
+    `${campaign} ${changed ? "is" : "was already"} paused. Sends in flight will finish.`,
+  ]);
+  return EXIT.done;
+}
+
+export async function runResume(campaign: string, flags: BrakeFlags): Promise<number> {
+  const result = await inProject(flags, (context) => resume(context, { campaign }));
+  print(flags, result, ({ changed }) => [
+    changed
+      ? `${campaign} is resumed. A running worker or send picks it up; if there is none, send again.`
+      : `${campaign} was not paused.`,
+  ]);
+  return EXIT.done;
+}
+
+export function runCancel(
+  campaign: string,
+  flags: BrakeFlags & {
+    period?: string;
+    void?: boolean;
+    voidRun?: string;
+    voidAll?: boolean;
+    reached?: string;
+  },
+): Promise<number> {
+  const { period, reason, reached } = flags;
+  const voidCoupons = flags.voidAll ? "all" : (flags.voidRun ?? flags.void);
+  return inProject(flags, async (context) => {
+    const result = await cancel(context, { campaign, period, reason, voidCoupons });
+    const { sent, unknown } = result.deliveries;
+    const byExport = `by: ichido export ${campaign}${period ? ` --period ${period}` : ""} --state sent unknown`;
+    if (reached) {
+      const rows = exportDeliveries(context, { campaign, period, states: ["sent", "unknown"] });
+      await writeFile(reached, exportText(rows, "csv"), { mode: 0o600 }).catch((cause) => {
+        const problem = `${campaign} is cancelled, but ${reached} could not be written: ${messageOf(cause)}`;
+        throw new IchidoError("conflict", `${problem}\nIts members are listed ${byExport}`, { cause });
+      });
+    }
+    const listing = reached ? `in ${reached}` : byExport;
+    print(flags, result, ({ cancelled, voided, paused }) => [
+      `${campaign}: ${plural(cancelled, "delivery", "deliveries")} cancelled, ${plural(voided, "coupon")} voided`,
+      ...describeStatus(result),
+      ...(sent + unknown > 0
+        ? [`${count(sent + unknown)} cannot be recalled. They are listed ${listing}`]
+        : []),
+      ...(paused ? [`It is still paused: ichido resume ${campaign}`] : []),
+    ]);
+    return EXIT.done;
+  });
+}

@@ -1,0 +1,55 @@
+import type { Context } from "../../../operations/context.ts";
+import * as coupons from "../../../operations/coupons/coupons.ts";
+import { formatMoney } from "../../../support/money.ts";
+import type { ProjectOptions } from "../define.ts";
+import { EXIT } from "../exit.ts";
+import { print } from "../print.ts";
+import { inProject } from "../project.ts";
+import { describeCoupon, describeCouponHistory } from "../views/coupon.ts";
+
+interface CouponFlags extends ProjectOptions {
+  order: string;
+  member?: string;
+  subtotal?: number;
+  reason?: string;
+  newCode?: string;
+}
+
+type Request = CouponFlags & { code: string; orderId: string; memberId: string | undefined };
+
+function command(operation: (context: Context, request: Request) => Promise<coupons.CouponResult>) {
+  return async (code: string, flags: CouponFlags): Promise<number> => {
+    const result = await inProject(flags, (context) =>
+      operation(context, { ...flags, code, orderId: flags.order, memberId: flags.member }),
+    );
+    if (!result.ok) {
+      if (flags.json) print(flags, result, () => []);
+      console.error(`Refused: ${result.problem}.`);
+      return EXIT.error;
+    }
+    const { coupon } = result;
+    print(flags, coupon, ({ member_id, campaign, period, discount, currency }) => [
+      `Member ${JSON.stringify(member_id)}, ${campaign}, ${period}: ${describeCoupon(coupon)}`,
+      ...(discount === null ? [] : [`  Discount: ${formatMoney(discount, currency)}`]),
+      ...describeCouponHistory(coupon),
+    ]);
+    return EXIT.done;
+  };
+}
+
+export const runShow = command(coupons.showCoupon);
+export const runValidate = command(coupons.validateCoupon);
+export const runRedeem = command(coupons.redeemCoupon);
+export const runReverse = command(coupons.reverseCoupon);
+export const runVoid = command(coupons.voidCoupon);
+export const runReissue = command(coupons.reissueCoupon);
+
+export async function runWallet(memberId: string, flags: ProjectOptions): Promise<number> {
+  const wallet = await inProject(flags, (context) => coupons.wallet(context, { memberId }));
+  print(flags, wallet, () =>
+    wallet.length > 0
+      ? wallet.map((each) => `${each.campaign}, ${each.period}: ${describeCoupon(each)}`)
+      : ["No coupons."],
+  );
+  return EXIT.done;
+}

@@ -1,0 +1,74 @@
+import type { SampleMessage } from "../../../domain/admission/forecast.ts";
+import { type DryRun, dryRun } from "../../../operations/launches/dry-run.ts";
+import { ownAudienceFile } from "../../../operations/launches/open-audience.ts";
+import { BAD_ROWS_FIX, describeBadRows } from "../../../pipeline/stage/stage-audience.ts";
+import { systemClock } from "../../../support/clock.ts";
+import { EXIT } from "../exit.ts";
+import { type FileFlags, fileOptions } from "../file-flags.ts";
+import { count, plural, print } from "../print.ts";
+import { clockTime, ProgressBar } from "../progress.ts";
+import { inProject } from "../project.ts";
+import { stopSignal } from "../stop-signal.ts";
+import { describeWorth } from "../views/coupon.ts";
+import { describeStatus } from "../views/status.ts";
+
+/** Exits as the launch would at its start, so that a script can use one as a gate. */
+export async function run(
+  campaign: string,
+  flags: FileFlags & { audience?: string; period?: string; expect?: number },
+): Promise<number> {
+  const { audience, period, expect } = flags;
+  const bar = new ProgressBar(process.stderr, systemClock);
+  const request = {
+    campaign,
+    audience,
+    period,
+    expect,
+    signal: stopSignal(() => bar.clear()),
+    onRows: bar.reading.bind(bar),
+  };
+  const result = await inProject(flags, (context) =>
+    dryRun(context, {
+      ...request,
+      ...fileOptions(context, flags, audience ?? ownAudienceFile(context.config, campaign)),
+    }),
+  ).finally(() => bar.clear());
+  print(flags, result, describe);
+
+  const { badRows, invalidRows, sizeProblem } = result;
+  const blocked = invalidRows > 0 && !flags.skipInvalid;
+  if (invalidRows > 0) {
+    const consequence = blocked ? `be refused. ${BAD_ROWS_FIX}` : "go to the good rows only.";
+    console.error(describeBadRows({ count: invalidRows, rows: badRows }, `a launch would ${consequence}`));
+  }
+  if (sizeProblem) console.error(`A launch would be refused: ${sizeProblem}.`);
+  return blocked || sizeProblem ? EXIT.refused : EXIT.done;
+}
+
+function describe(result: DryRun): string[] {
+  const { campaign, period, members, alreadyAdmitted, invalidRows, stakes, variants, channels } = result;
+  return [
+    `Dry run of ${campaign}, ${period}: nothing was issued or sent.`,
+    `${plural(members, "member")} would be admitted; ${count(alreadyAdmitted)} already are; ${plural(invalidRows, "bad row")}.`,
+    ...describeStatus(result),
+    ...stakes.map((stake) => `  ${count(stake.coupons)} × ${describeWorth(stake)}`),
+    ...Object.entries(variants).map(([name, size]) => `  ${count(size)} in variant ${name}`),
+    ...channels.flatMap(({ channel, messages, segments, longest, samples }) => [
+      `\n${channel}: ${plural(messages, "message")}${segments === null ? "" : `, ${plural(segments, "segment")}`}`,
+      ...samples
+        .filter(({ memberId, text }) => memberId !== longest.memberId || text !== longest.text)
+        .flatMap((sample) => describeSample("To", sample)),
+      ...describeSample("The longest, to", longest),
+    ]),
+    `\nSending could start at ${result.startsAt} and take about ${clockTime(result.estimatedSeconds)}.`,
+  ];
+}
+
+function describeSample(label: string, { memberId, variant, title, text }: SampleMessage): string[] {
+  const lines = [...(title ? [title] : []), ...text.trimEnd().split("\n")];
+  // Members' text must not reach the terminal as control sequences.
+  return [
+    `  ${label} ${memberId}${variant ? ` (${variant})` : ""}:`,
+    ...lines.map((line) => `    | ${line.replace(/\p{Cc}/gu, " ")}`),
+  ];
+}

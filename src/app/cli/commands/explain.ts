@@ -1,0 +1,30 @@
+import { type DeliveryStory, explain, type Moment } from "../../../operations/members/explain.ts";
+import type { ProjectOptions } from "../define.ts";
+import { EXIT } from "../exit.ts";
+import { print } from "../print.ts";
+import { inProject } from "../project.ts";
+import { describeCoupon, describeCouponHistory } from "../views/coupon.ts";
+import { describeOptOut } from "../views/opt-out.ts";
+
+export async function run(memberId: string, flags: ProjectOptions): Promise<number> {
+  const result = await inProject(flags, (context) => explain(context, { memberId }));
+  print(flags, result, ({ grants, optOuts }) => [
+    grants.length > 0
+      ? `Member ${JSON.stringify(memberId)}`
+      : `Member ${JSON.stringify(memberId)} was never admitted: no audience or event had a good row with exactly this id.`,
+    ...optOuts.map(describeOptOut),
+    ...grants.flatMap(({ campaign, period, variant, erased, admittedAt, coupon, deliveries }) => [
+      [campaign, period, variant && `variant ${variant}`, erased && "erased"].filter(Boolean).join(", "),
+      `  ${admittedAt}  admitted${coupon ? `, with ${describeCoupon(coupon)}` : ""}`,
+      ...deliveries.flatMap(describeDelivery),
+      ...(coupon ? describeCouponHistory(coupon) : []),
+    ]),
+  ]);
+  return EXIT.done;
+}
+
+function describeDelivery(story: DeliveryStory): string[] {
+  const line = ({ at, channel, state, why, detail }: Moment): string =>
+    `  ${at}  ${channel}: ${state}${why ? `, because ${why}` : ""}${detail ? ` (${detail})` : ""}`;
+  return [...story.history.map(line), line(story) + (story.dueAt ? `; next try ${story.dueAt}` : "")];
+}

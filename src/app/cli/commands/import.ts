@@ -1,0 +1,36 @@
+import { importOptOuts } from "../../../operations/consent/consent.ts";
+import type { Context } from "../../../operations/context.ts";
+import type { ImportReport, ImportRequest } from "../../../operations/imports/import-file.ts";
+import { importGrants } from "../../../operations/imports/import-grants.ts";
+import { EXIT } from "../exit.ts";
+import { type FileFlags, fileOptions } from "../file-flags.ts";
+import { count, plural, print } from "../print.ts";
+import { inProject } from "../project.ts";
+import { stopSignal } from "../stop-signal.ts";
+
+export const runOptOuts = (file: string, flags: FileFlags): Promise<number> =>
+  run(file, flags, importOptOuts);
+
+export const runGrants = (
+  campaign: string,
+  file: string,
+  flags: FileFlags & { period?: string },
+): Promise<number> =>
+  run(file, flags, (context, request) =>
+    importGrants(context, { ...request, campaign, period: flags.period }),
+  );
+
+async function run(
+  file: string,
+  flags: FileFlags,
+  operation: (context: Context, request: ImportRequest) => Promise<ImportReport>,
+): Promise<number> {
+  const signal = stopSignal(() => console.error("Stopping. Run the same command again to import the rest."));
+  const report = await inProject(flags, (context) =>
+    operation(context, { ...fileOptions(context, flags, file), file, signal }),
+  );
+  print(flags, report, ({ imported, alreadyKnown, invalidRows }) => [
+    `${count(imported)} imported, ${count(alreadyKnown)} already known, ${plural(invalidRows, "bad row")} skipped`,
+  ]);
+  return EXIT.done;
+}

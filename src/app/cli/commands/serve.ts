@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import { type Context, openContext } from "../../../operations/context.ts";
+import { systemClock } from "../../../support/clock.ts";
+import type { Logger } from "../../../support/logger.ts";
+import { within } from "../../../support/within.ts";
+import type { Runtime } from "../../runtime.ts";
+import { jsonLogger } from "../../service/json-logger.ts";
+import { type Service, startService } from "../../service/service.ts";
+import type { ProjectOptions } from "../define.ts";
+import { EXIT } from "../exit.ts";
+import { fitHeapTo } from "../heap.ts";
+import { stopSignal } from "../stop-signal.ts";
+
+interface ServeFlags extends ProjectOptions {
+  host: string;
+  port: number;
+}
+
+interface Running {
+  context: Context;
+  service: Service;
+}
+
+/** How long a stop waits for a start that is under way, and at least how long for the ledger to close. */
+const COURTESY_MS = 1000;
+
+export const runServe = (flags: ServeFlags): Promise<never> => run("serve", flags);
+export const runWorker = (flags: ServeFlags): Promise<never> => run("worker", flags);
+
+async function run(role: Runtime["role"], flags: ServeFlags): Promise<never> {
+  const logger = jsonLogger();
+  // First of all, because PID 1 ignores a signal that it has no handler for.
+  const signal = stopSignal(() => logger.info({}, "stopping"));
+  const signalled = once(signal, "abort");
+  const starting = start(role, flags, logger);
+  const running = await Promise.race([
+    starting,
+    signalled.then(() => within(systemClock, COURTESY_MS, starting)),
+  ]);
+
+  let clean = true;
+  if (running) {
+    const { failed } = running.service;
+    if (!failed.aborted) await Promise.race([signalled, once(failed, "abort")]);
+    clean = await stop(running);
+  }
+  if (clean) logger.info({}, "shutdown complete");
+  // A silent connection would keep the event loop alive.
+  await within(systemClock, COURTESY_MS, new Promise((flushed) => process.stdout.write("", flushed)));
+  process.exit(clean ? EXIT.done : EXIT.error);
+}
+
+async function start(
+  role: Runtime["role"],
+  { config, host, port }: ServeFlags,
+  logger: Logger,
+): Promise<Running> {
+  const context = await openContext({ config, logger });
+  fitHeapTo(context.config);
+  try {
+    return { context, service: await startService(context, { role, host, port }) };
+  } catch (error) {
+    await context.ledger.close();
+    throw error;
+  }
+}
+
+async function stop({ context, service }: Running): Promise<boolean> {
+  const { config, ledger, clock, logger } = context;
+  const deadline = clock.elapsed() + config.drain;
+  const { drained } = await service.stop();
+  await within(clock, Math.max(COURTESY_MS, deadline - clock.elapsed()), ledger.close());
+  if (!drained) logger.error({}, "The drain time ran out; what was in flight will be recovered");
+  return drained && !service.failed.aborted;
+}

@@ -1,0 +1,29 @@
+import { createWriteStream } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { REJECTS_SUFFIX, rejectsCsv } from "../../adapters/audiences/files/rejects.ts";
+import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
+import type { Audience, BadRow } from "../../domain/members/audience.ts";
+import { IchidoError, messageOf } from "../../support/errors.ts";
+
+/** Writes bad rows with their reasons, as a file to mend. It holds personal data, so only its owner can read it. */
+export async function writeRejects(
+  rows: AsyncIterable<BadRow>,
+  { name, columns }: Pick<Audience, "name" | "columns">,
+  place: { file: string | undefined; stateFolder: string },
+): Promise<void> {
+  const file =
+    place.file ?? join(new StateFolder(place.stateFolder).rejected, basename(name) + REJECTS_SUFFIX);
+  try {
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await pipeline(rejectsCsv(rows, columns), createWriteStream(file, { mode: 0o600 }));
+    console.error(`The bad rows, with reasons, are in ${file}`);
+  } catch (error) {
+    if (error instanceof IchidoError) throw error;
+    const problem = `The bad rows could not be written to ${file}: ${messageOf(error)}`;
+    if (place.file) throw new IchidoError("usage", problem, { cause: error });
+    // A container's file system may be read-only, and nobody asked for this file.
+    console.error(problem);
+  }
+}

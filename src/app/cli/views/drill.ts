@@ -1,0 +1,46 @@
+import type { DrillReport } from "../../../tools/drill/drill.ts";
+import { FAULTS, type Fault } from "../../../tools/drill/faults.ts";
+import { DRILL_CHANNELS } from "../../../tools/drill/tally.ts";
+import type { ChannelCount } from "../../../tools/drill/verdict.ts";
+import { count, table } from "../print.ts";
+
+const ROWS: [string, keyof ChannelCount][] = [
+  ["ledger    issued", "issued"],
+  ["          sent", "sent"],
+  ["          unknown", "unknown"],
+  ["provider  received", "received"],
+  ["          of the unknown", "unknownReceived"],
+  ["          repeats ignored", "absorbed"],
+  ["compared  duplicates", "duplicates"],
+  ["          lost", "lost"],
+  ["          mismatched", "mismatched"],
+];
+
+const columns = (cells: readonly string[]): string => cells.map((cell) => cell.padStart(14)).join("");
+
+export function describeDrill(report: DrillReport & { seconds: number }): string[] {
+  const { faults, channels, takeovers, broken, ledger, seconds } = report;
+  const struck = (Object.keys(FAULTS) as Fault[]).filter((fault) => faults[fault] > 0);
+  return [
+    `\nFaults, in ${seconds} s on ${ledger === "embedded" ? "the embedded ledger" : "PostgreSQL"}`,
+    ...table(struck.map((fault) => [FAULTS[fault], count(faults[fault])])),
+    "\nMessages",
+    ...table([
+      ["", columns(DRILL_CHANNELS)],
+      ...ROWS.map(([label, field]): [string, string] => [
+        label,
+        columns(DRILL_CHANNELS.map((channel) => count(channels[channel][field]))),
+      ]),
+    ]),
+    "\nOne message of each frozen worker",
+    ...table([
+      ["settled by another", count(takeovers.seen)],
+      ["then overwritten", count(takeovers.overwritten)],
+    ]),
+    ...(broken.length > 0
+      ? ["\nTHE PROMISE BROKE", ...broken.map((each) => `  ${each}`)]
+      : [
+          "\nThe promise held: one coupon each, no message twice, and every one in doubt is listed as unknown.",
+        ]),
+  ];
+}

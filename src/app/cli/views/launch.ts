@@ -1,0 +1,14 @@
+import type { LaunchReport } from "../../../operations/launches/launch.ts";
+import { count, plural } from "../print.ts";
+
+export function describeLaunch(report: LaunchReport, seconds: number): string[] {
+  const { campaign, period, admitted, alreadyAdmitted, notAdmitted, invalidRows, repeatedRows } = report;
+  const parts = [
+    `${plural(admitted, "member")} admitted`,
+    alreadyAdmitted > 0 && `${count(alreadyAdmitted)} already admitted`,
+    notAdmitted > 0 && `${count(notAdmitted)} not admitted, because the run was cancelled`,
+    repeatedRows > 0 && `${plural(repeatedRows, "repeated row")} counted once`,
+    invalidRows > 0 && `${plural(invalidRows, "bad row")} skipped`,
+  ];
+  return [`${campaign}, ${period}: ${parts.filter(Boolean).join(", ")}, in ${seconds.toFixed(1)} s`];
+}

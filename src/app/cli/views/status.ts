@@ -1,0 +1,53 @@
+import { DELIVERY_STATES, REASONS } from "../../../domain/deliveries/delivery.ts";
+import type { RunStatus, Status, Wait } from "../../../operations/campaigns/status.ts";
+import type { DeliveryReport } from "../../../operations/deliveries/deliver.ts";
+import { formatMoney } from "../../../support/money.ts";
+import { count, plural, table } from "../print.ts";
+
+export function describeStatus({
+  coupons,
+  issued,
+  deliveries,
+  breakdown,
+}: Pick<Status, "coupons" | "issued" | "deliveries" | "breakdown">): string[] {
+  const money = Object.entries(issued).map(([currency, amount]) => formatMoney(amount, currency));
+  const rows: [string, string][] = [
+    ["coupons", count(coupons) + (money.length > 0 ? ` (${money.join(", ")})` : "")],
+  ];
+  for (const state of DELIVERY_STATES) {
+    if (deliveries[state] > 0 || state === "sent") rows.push([state, count(deliveries[state])]);
+    for (const tally of breakdown) {
+      if (tally.state !== state || !tally.reason || state === "sending") continue;
+      rows.push([
+        "",
+        `  ${count(tally.count)} on ${tally.channel}: ${REASONS[tally.reason]} [${tally.reason}]`,
+      ]);
+    }
+  }
+  return table(rows);
+}
+
+export function describeWait({ channel, deliveries, detail, until }: Wait): string {
+  return `${plural(deliveries, "delivery", "deliveries")} waiting on ${channel}: ${detail}${until ? `; next try ${until}` : ""}`;
+}
+
+export function describeRun({ id, period, source, members, admitted, state, startedAt }: RunStatus): string {
+  const resume = state === "incomplete" ? "; if its launch has stopped, run it again" : "";
+  return `Run ${id} of ${startedAt}, ${period}, ${source}: ${plural(members, "member")}, ${count(admitted)} new, ${state}${resume}`;
+}
+
+/** What is left to do, and the command that does it. */
+export function describeEnding({ campaign, ending, deliveries, waiting }: DeliveryReport): string[] {
+  const { pending, failed, unknown, cancelled } = deliveries;
+  return [
+    ...(ending === "finished" ? [] : waiting.map(describeWait)),
+    ending === "stopped" && "Stopped early. Run the same command again to resume.",
+    ending === "waiting" && "Nothing can be sent now. Run the same command again, or leave it to a worker.",
+    ending === "detached" && pending > 0 && `${count(pending)} left for a worker to send.`,
+    failed > 0 && `${count(failed)} failed. Once the cause is mended: ichido replay ${campaign}`,
+    unknown > 0 &&
+      `${count(unknown)} may or may not have arrived. Ask the provider, then: ichido resolve ${campaign} --member <id> --as <sent|failed|resend>`,
+    cancelled > 0 &&
+      `${count(cancelled)} cancelled, and not sent. To send them: ichido replay ${campaign} --cancelled`,
+  ].filter((line) => line !== false);
+}

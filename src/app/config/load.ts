@@ -1,0 +1,76 @@
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import { builtInChannelTypes } from "../../adapters/channels/registry.ts";
+import { stepsOnChannels } from "../../domain/campaigns/schema/message-schema.ts";
+import type { ChannelType } from "../../domain/channels/channel.ts";
+import type { ChannelConfig } from "../../domain/channels/channel-schema.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { configError, type Locate, problemsOf, unknownCampaign, wordIssue } from "../../support/problems.ts";
+import { type CampaignConfig, configSchema, type Settings } from "./schema.ts";
+import { type Environment, readYaml } from "./yaml-source.ts";
+
+export interface Config extends Settings {
+  /** The .ichido folder, which holds the embedded ledger. */
+  stateFolder: string;
+  channelTypes: readonly ChannelType[];
+  locate: Locate;
+}
+
+export interface ConfigSource {
+  /** The path of a YAML file, or the same settings as an object. Default: ichido.yaml. */
+  config?: string | object | undefined;
+  /** Where .ichido goes. Default: beside the file, or in the working directory for an object. */
+  folder?: string | undefined;
+  /** Your own kinds of channel. One replaces a built-in type of the same name. */
+  channelTypes?: readonly ChannelType[] | undefined;
+  environment?: Environment | undefined;
+}
+
+const channelTypeNames = z.object({
+  channels: z.record(z.string(), z.object({ type: z.unknown() }).catch({ type: "" })),
+});
+
+export async function loadConfig(source: ConfigSource = {}): Promise<Config> {
+  const { config = "ichido.yaml", environment = process.env } = source;
+  const isFile = typeof config === "string";
+  const { value, locate } = isFile
+    ? await readYaml(config, environment)
+    : { value: config, locate: () => "config" };
+
+  const byName = new Map(
+    [...builtInChannelTypes, ...(source.channelTypes ?? [])].map((type) => [type.name, type]),
+  );
+  const channelTypes = [...byName.values()];
+  const named = Object.entries(channelTypeNames.safeParse(value).data?.channels ?? {});
+  const step = stepsOnChannels(new Map(named.map(([name, { type }]) => [name, byName.get(String(type))])));
+
+  const parsed = configSchema(channelTypes, step).safeParse(value, { error: wordIssue, reportInput: true });
+  if (!parsed.success) throw configError(problemsOf(parsed.error.issues), locate);
+  // Set in the container image, whose disk does not outlive it: an embedded ledger there would forget "once".
+  if (environment.ICHIDO_REQUIRE_DATABASE === "1" && !parsed.data.database && !parsed.data.firestore) {
+    throw configError(
+      [{ path: ["database"], message: "is missing; in a container, set database or firestore" }],
+      locate,
+    );
+  }
+  const stateFolder = resolve(source.folder ?? (isFile ? dirname(config) : "."), ".ichido");
+  return { ...parsed.data, stateFolder, channelTypes, locate };
+}
+
+export function campaignNamed(config: Config, name: string): CampaignConfig {
+  if (Object.hasOwn(config.campaigns, name)) return config.campaigns[name] as CampaignConfig;
+  const known = Object.keys(config.campaigns);
+  throw new IchidoError("usage", unknownCampaign(name, known));
+}
+
+/** A reminder needs none in the config: it goes to those who hold a coupon. */
+export const hasAudience = ({ audience, reminds }: CampaignConfig): boolean =>
+  (audience ?? reminds) !== undefined;
+
+/** For a name that is under `channels`. */
+export function channelNamed(config: Config, name: string): { settings: ChannelConfig; type: ChannelType } {
+  const settings = config.channels[name];
+  const type = config.channelTypes.find((each) => each.name === settings?.type);
+  if (!settings || !type) throw new IchidoError("config", `There is no channel "${name}" in the config.`);
+  return { settings, type };
+}

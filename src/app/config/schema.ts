@@ -1,0 +1,88 @@
+import { IANAZone } from "luxon";
+import { z } from "zod";
+import { memberLookupSettings } from "../../adapters/audiences/sql/lookup-schema.ts";
+import { googleKeys } from "../../adapters/google/schema.ts";
+import { firestoreKeys } from "../../adapters/ledger/firestore/settings.ts";
+import { campaignSchema } from "../../domain/campaigns/schema/campaign-schema.ts";
+import { type StepSchema, stepsOfAnyType } from "../../domain/campaigns/schema/message-schema.ts";
+import { timingKeys } from "../../domain/campaigns/schema/timing-schema.ts";
+import type { ChannelType } from "../../domain/channels/channel.ts";
+import { channelSchema } from "../../domain/channels/channel-schema.ts";
+import { audienceOptions } from "../../domain/members/options.ts";
+import { identifier, postgresUrl } from "../../support/schema.ts";
+import { duration } from "../../support/units.ts";
+import { serviceKeys } from "./api-keys.ts";
+
+const ZONE_HINT = "write a time zone such as Asia/Tokyo";
+const text = z.string().trim().min(1, "fill it in");
+
+/** The one schema behind validation, the config's types and the JSON Schema for editors. */
+export function configSchema(types: readonly ChannelType[], step: StepSchema) {
+  return z
+    .strictObject({
+      timezone: z
+        .string(ZONE_HINT)
+        .refine(IANAZone.isValidZone, ZONE_HINT)
+        .describe("Periods, expiry dates and dates in messages go by this zone."),
+      database: postgresUrl.optional().describe("Where the ledger lives. Leave it out for the embedded one."),
+      publicUrl: z
+        .url({ protocol: /^https?$/, error: "write a URL such as https://promo.shop.example" })
+        .overwrite((url) => url.replace(/\/+$/, ""))
+        .optional()
+        .describe("Where members and providers reach Ichido."),
+      sender: z
+        .strictObject({ name: text, address: text, contact: text })
+        .optional()
+        .describe("Who the messages are from: name, postal address and contact."),
+      drain: duration.prefault("20s").describe("How long a stopping process waits for sends in flight."),
+      audiences: audienceOptions.default({}).describe("How audience files are read."),
+      channels: z.record(identifier, channelSchema(types)),
+      campaigns: z.record(identifier, campaignSchema(step)),
+      ...timingKeys,
+      ...serviceKeys,
+      members: memberLookupSettings.optional(),
+      ...googleKeys,
+      ...firestoreKeys,
+    })
+    .superRefine(({ channels, campaigns, drain, database, firestore }, context) => {
+      if (database && firestore) {
+        context.addIssue({
+          code: "custom",
+          path: ["firestore"],
+          message: "a project has one ledger; remove this or database",
+        });
+      }
+      for (const [name, { reminds }] of Object.entries(campaigns)) {
+        if (!reminds || campaigns[reminds.campaign]?.coupon) continue;
+        const message = "name a campaign in this file that has a coupon";
+        context.addIssue({ code: "custom", path: ["campaigns", name, "reminds"], message });
+      }
+      for (const [name, { timeout }] of Object.entries(channels)) {
+        if (timeout < drain) continue;
+        const message = `a send could outlast a stop; make it shorter than drain (${drain / 1000}s), or raise drain`;
+        context.addIssue({ code: "custom", path: ["channels", name, "timeout"], message });
+      }
+    });
+}
+
+export type Settings = z.output<ReturnType<typeof configSchema>>;
+export type CampaignConfig = Settings["campaigns"][string];
+
+export function configJsonSchema(types: readonly ChannelType[]): object {
+  const schema = z.toJSONSchema(configSchema(types, stepsOfAnyType(types)), {
+    io: "input",
+    target: "draft-7",
+    // An editor sees `${VAR}` before it is filled in, so any constrained value may be one.
+    override({ jsonSchema: leaf }) {
+      if (leaf.type !== "integer" && !(leaf.type === "string" && (leaf.pattern || leaf.format))) return;
+      const { description, default: fallback, format: _format, ...own } = leaf;
+      for (const key of Object.keys(leaf)) delete leaf[key];
+      Object.assign(leaf, {
+        description,
+        default: fallback,
+        anyOf: [own, { type: "string", pattern: "\\$\\{\\w+\\}" }],
+      });
+    },
+  });
+  return { title: "ichido.yaml", ...schema };
+}

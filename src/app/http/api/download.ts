@@ -1,0 +1,27 @@
+import type { ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+import { IchidoError } from "../../../support/errors.ts";
+import { PRIVATE_HEADERS } from "../problem.ts";
+import type { Download } from "./endpoint.ts";
+
+/** A failure part-way breaks the connection, so that a short file is never taken for a whole one. */
+export async function sendDownload(
+  response: ServerResponse,
+  { type, name, chunks }: Download,
+): Promise<void> {
+  const rest = chunks[Symbol.asyncIterator]();
+  // Before the headers, so that a refusal can still be answered as one.
+  const first = await rest.next();
+  response.writeHead(200, {
+    ...PRIVATE_HEADERS,
+    "content-type": `${type}; charset=utf-8`,
+    "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,
+  });
+  if (!first.done) response.write(first.value);
+  try {
+    await pipeline({ [Symbol.asyncIterator]: () => rest }, response);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
+    throw new IchidoError("unavailable", "The connection closed during the download.", { cause: error });
+  }
+}

@@ -1,0 +1,74 @@
+import type { Readable } from "node:stream";
+import type { z } from "zod";
+import type { AuditDetails } from "../../../pipeline/ledger/audit-store.ts";
+import type { Role } from "../../config/api-keys.ts";
+import type { Runtime } from "../../runtime.ts";
+import type { Caller } from "./keys.ts";
+
+export interface ApiRuntime extends Pick<Runtime, "context" | "intake" | "wake"> {
+  /** Aborts when a stopping process can wait no longer for long work. */
+  signal: AbortSignal;
+}
+
+/** A result that is streamed instead of sent as JSON. */
+export interface Download {
+  type: string;
+  name: string;
+  chunks: AsyncIterable<string | Buffer>;
+}
+
+export const VIEWERS = ["viewer", "operator", "admin"] as const;
+export const OPERATORS = ["operator", "admin"] as const;
+
+type Route = `${"GET" | "POST" | "DELETE"} /v1/${string}`;
+
+type NamesIn<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | NamesIn<Rest> : never;
+
+type Frozen<Value> = Value extends object ? { readonly [Key in keyof Value]: Frozen<Value[Key]> } : Value;
+
+export interface Input<Path, Query, Body> {
+  path: Record<NamesIn<Path>, string>;
+  query: Query;
+  body: Body;
+}
+
+export interface Call<Path, Query, Body> extends Input<Path, Query, Body>, ApiRuntime {
+  caller: Caller;
+  /** For an endpoint that takes an upload. Undefined if the request has no body. */
+  file: Readable | undefined;
+}
+
+/** One declaration gives the route, its validation, its access rule, its audit record and its OpenAPI entry. */
+export interface Endpoint<Path extends Route = Route, Query = unknown, Body = unknown, Result = unknown> {
+  /** The operation's id in OpenAPI, and the action in the audit log. */
+  name: string;
+  route: Path;
+  summary: string;
+  roles: readonly Role[];
+  query?: z.ZodType<Query> & z.ZodObject;
+  body?: z.ZodType<Body>;
+  /** The body is a file. The text says what it holds. */
+  upload?: string;
+  /** The schema of what `run` gives, or the media types of its download. */
+  result: z.ZodType<Result> | readonly string[];
+  /** Default: 200. */
+  status?: 201 | 202;
+  /** Present on an operator's action: what to record beside the path's parameters. */
+  audit?: {
+    request?(input: Input<Path, Query, Body>): AuditDetails;
+    result?(result: NoInfer<Frozen<Result>>): AuditDetails;
+  };
+  run(call: Call<Path, Query, Body>): Promise<NoInfer<Frozen<Result>>>;
+}
+
+/** Checks `run` against the schemas, then forgets the types so that endpoints fit in one list. */
+export function endpoint<Path extends Route, Query, Body, Result = Download>(
+  definition: Endpoint<Path, Query, Body, Result>,
+): Endpoint {
+  return definition as Endpoint;
+}
+
+export function partsOf({ route }: Endpoint): { method: string; path: string; names: string[] } {
+  const [method, path] = route.split(" ") as [string, string];
+  return { method, path, names: path.match(/(?<=\{)\w+/g) ?? [] };
+}

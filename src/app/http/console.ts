@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono, type MiddlewareHandler } from "hono";
+import { secureHeaders } from "hono/secure-headers";
+import { packageFile } from "../../support/package-files.ts";
+import { Problem } from "./problem.ts";
+
+const BUILT = packageFile("dist/console");
+
+const SELF = ["'self'"];
+const NONE = ["'none'"];
+
+const guarded = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+    requireTrustedTypesFor: ["'script'"],
+  },
+  xFrameOptions: "DENY",
+  // It would bind the shop's whole domain, so it is for whoever ends TLS to decide.
+  strictTransportSecurity: false,
+});
+
+function cached(rule: string): MiddlewareHandler {
+  return async (c, next) => {
+    await next();
+    if (c.res.ok) c.header("cache-control", rule);
+  };
+}
+
+/** The console's page and its assets. They hold no data, so they need no key. */
+export function consoleRoutes(): Hono {
+  if (!existsSync(BUILT)) {
+    return new Hono().get("/", () => {
+      throw new Problem(404, "not_found", "The console is not built. Run npm run build.");
+    });
+  }
+  const files = serveStatic({ root: BUILT });
+  return new Hono()
+    .get("/", guarded, cached("no-cache"), files)
+    .get("/assets/:name", guarded, cached("public, max-age=31536000, immutable"), files, () => {
+      throw new Problem(404, "not_found", "There is no such asset.");
+    });
+}

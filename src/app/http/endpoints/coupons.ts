@@ -1,0 +1,115 @@
+import { z } from "zod";
+import type { Refusal } from "../../../domain/coupons/checkout.ts";
+import * as coupons from "../../../operations/coupons/coupons.ts";
+import { endpoint, OPERATORS, VIEWERS } from "../api/endpoint.ts";
+import { Problem } from "../problem.ts";
+import { count, note, text } from "../schemas/common.ts";
+import { couponSchema } from "../schemas/coupons.ts";
+
+const CHECKOUTS = ["checkout", ...OPERATORS] as const;
+const READERS = ["checkout", ...VIEWERS] as const;
+
+/** 409 where the coupon's state is in the way, 422 where the order does not fit it. */
+const STATUS_OF: Record<Refusal, number> = {
+  not_found: 404,
+  already_redeemed: 409,
+  order_reversed: 409,
+  void: 409,
+  replaced: 409,
+  expired: 409,
+  redeemed: 409,
+  not_redeemed: 409,
+  wrong_member: 422,
+  wrong_currency: 422,
+  subtotal_required: 422,
+  below_min_spend: 422,
+};
+
+/** The coupon alone, so that a repeated request gets the very same answer. */
+function couponOf(result: coupons.CouponResult): coupons.CouponDetails {
+  if (result.ok) return result.coupon;
+  throw new Problem(STATUS_OF[result.refusal], result.refusal, result.problem);
+}
+
+const id = z.union([text, z.int()], "give it as text").transform(String);
+
+const order = z.strictObject({
+  order_id: id,
+  member_id: id,
+  subtotal: count.optional().describe("In minor units, before the discount. A minimum spend needs it."),
+  currency: text.optional(),
+});
+
+export const couponEndpoints = [
+  endpoint({
+    name: "showCoupon",
+    route: "GET /v1/coupons/{code}",
+    summary: "A coupon and its history",
+    roles: READERS,
+    result: couponSchema,
+    run: ({ context, path }) => coupons.showCoupon(context, path).then(couponOf),
+  }),
+  endpoint({
+    name: "validateCoupon",
+    route: "POST /v1/coupons/{code}/validations",
+    summary: "Answer as a redemption would, changing nothing",
+    roles: CHECKOUTS,
+    body: order.partial(),
+    result: couponSchema,
+    run: ({ context, path, body: { order_id: orderId, member_id: memberId, ...rest } }) =>
+      coupons.validateCoupon(context, { ...path, orderId, memberId, ...rest }).then(couponOf),
+  }),
+  endpoint({
+    name: "redeemCoupon",
+    route: "POST /v1/coupons/{code}/redemptions",
+    summary: "Use a coupon; one order wins, and its repeats get the same answer",
+    roles: CHECKOUTS,
+    body: order,
+    result: couponSchema,
+    run: ({ context, path, body: { order_id: orderId, member_id: memberId, ...rest } }) =>
+      coupons.redeemCoupon(context, { ...path, orderId, memberId, ...rest }).then(couponOf),
+  }),
+  endpoint({
+    name: "reverseCoupon",
+    route: "POST /v1/coupons/{code}/reversals",
+    summary: "Give a coupon back after its order is cancelled",
+    roles: CHECKOUTS,
+    body: z.strictObject({ order_id: id.optional().describe("Makes it safe to repeat."), reason: note }),
+    result: couponSchema,
+    audit: { request: ({ body }) => ({ order: body.order_id }) },
+    run: ({ context, path, body: { order_id: orderId, reason } }) =>
+      coupons.reverseCoupon(context, { ...path, orderId, reason }).then(couponOf),
+  }),
+  endpoint({
+    name: "voidCoupon",
+    route: "POST /v1/coupons/{code}/void",
+    summary: "Make a coupon unusable",
+    roles: OPERATORS,
+    body: z.strictObject({ reason: note }),
+    result: couponSchema,
+    audit: { result: ({ campaign, member_id }) => ({ campaign, member: member_id }) },
+    run: ({ context, path, body }) => coupons.voidCoupon(context, { ...path, ...body }).then(couponOf),
+  }),
+  endpoint({
+    name: "reissueCoupon",
+    route: "POST /v1/coupons/{code}/reissue",
+    summary: "Replace a coupon with a new code, sending nothing",
+    roles: OPERATORS,
+    body: z.strictObject({
+      new_code: text.optional().describe("Where another system makes the codes."),
+      reason: note,
+    }),
+    result: couponSchema,
+    audit: { result: ({ campaign, member_id }) => ({ campaign, member: member_id }) },
+    run: ({ context, path, body: { new_code: newCode, reason } }) =>
+      coupons.reissueCoupon(context, { ...path, newCode, reason }).then(couponOf),
+  }),
+  endpoint({
+    name: "wallet",
+    route: "GET /v1/members/{member}/coupons",
+    summary: "A member's coupons, newest first",
+    roles: READERS,
+    result: z.array(couponSchema),
+    run: ({ context, path }) => coupons.wallet(context, { memberId: path.member }),
+  }),
+];

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { EventResult, Intake } from "../../../pipeline/admit/intake.ts";
+import { endpoint } from "../api/endpoint.ts";
+import { Problem } from "../problem.ts";
+import { count } from "../schemas/common.ts";
+
+const MAX_EVENTS = 10_000;
+
+const EVENT = {
+  type: "object",
+  description: "Further fields are the member's: addresses, and whatever the templates read.",
+  required: ["campaign", "member_id"],
+  properties: {
+    campaign: { type: "string" },
+    period: { type: "string", description: "Needed unless the campaign is `once: ever`." },
+    member_id: { type: "string" },
+  },
+};
+
+/** The intake checks each event, so that a bad one does not fail the rest. */
+const events = z
+  .unknown()
+  .meta({ type: ["object", "array"], oneOf: [EVENT, { type: "array", items: EVENT, maxItems: MAX_EVENTS }] });
+
+const admission = z
+  .object({
+    status: z.enum(["admitted", "already_admitted"]),
+    campaign: z.string(),
+    period: z.string(),
+    memberId: z.string(),
+  })
+  .meta({ id: "Admission" });
+
+const refusal = z.object({ status: z.enum(["rejected", "retry"]), reason: z.string() });
+
+const batch = z.object({
+  admitted: count,
+  alreadyAdmitted: count,
+  rejected: count,
+  results: z.array(z.union([admission, refusal]) satisfies z.ZodType<EventResult>),
+});
+
+async function submitOne(intake: Intake, event: unknown): Promise<z.output<typeof admission>> {
+  const [result] = (await intake.submit([event])) as [EventResult];
+  if (result.status === "rejected") throw new Problem(422, "rejected", result.reason);
+  if (result.status === "retry") throw new Problem(503, "unavailable", result.reason);
+  return result;
+}
+
+async function submitAll(intake: Intake, all: unknown[]): Promise<z.output<typeof batch>> {
+  if (all.length > MAX_EVENTS)
+    throw new Problem(413, "too_large", `Send at most ${MAX_EVENTS} events at once.`);
+  const results = await intake.submit(all);
+  // A caller that reads only the status sends them all again, which is safe.
+  const retry = results.find((result) => result.status === "retry");
+  if (retry) throw new Problem(503, "unavailable", retry.reason, { members: { results } });
+  const total = (status: EventResult["status"]): number =>
+    results.filter((each) => each.status === status).length;
+  return {
+    admitted: total("admitted"),
+    alreadyAdmitted: total("already_admitted"),
+    rejected: total("rejected"),
+    results,
+  };
+}
+
+export const eventEndpoints = [
+  endpoint({
+    name: "submitEvents",
+    route: "POST /v1/events",
+    summary: "Admit one event or an array of them; answers after commit, and is safe to repeat",
+    roles: ["events", "admin"],
+    body: events,
+    result: z.union([admission, batch]),
+    run: ({ intake, body }) => (Array.isArray(body) ? submitAll(intake, body) : submitOne(intake, body)),
+  }),
+];

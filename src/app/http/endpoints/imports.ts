@@ -1,0 +1,52 @@
+import type { Readable } from "node:stream";
+import { z } from "zod";
+import { importOptOuts } from "../../../operations/consent/consent.ts";
+import type { Context } from "../../../operations/context.ts";
+import type { ImportReport, ImportRequest } from "../../../operations/imports/import-file.ts";
+import { importGrants } from "../../../operations/imports/import-grants.ts";
+import { endpoint, OPERATORS } from "../api/endpoint.ts";
+import { Problem } from "../problem.ts";
+import { count, flag, period } from "../schemas/common.ts";
+import { uploadedAudience, uploadQuery } from "../schemas/upload.ts";
+
+const importQuery = uploadQuery.extend({ skipInvalid: flag.optional() });
+
+const importReport = z
+  .object({ imported: count, alreadyKnown: count, invalidRows: count })
+  .meta({ id: "Import" }) satisfies z.ZodType<ImportReport>;
+
+function importOf(
+  { config }: Context,
+  file: Readable | undefined,
+  query: z.output<typeof importQuery>,
+): ImportRequest {
+  if (!file) throw new Problem(400, "usage", "Send the file as the request's body.");
+  return { file: uploadedAudience(config, file, query, "expires_at"), skipInvalid: query.skipInvalid };
+}
+
+export const importEndpoints = [
+  endpoint({
+    name: "importOptOuts",
+    route: "POST /v1/opt-outs/imports",
+    summary: "Add the opt-outs in a file",
+    roles: OPERATORS,
+    query: importQuery,
+    upload: "A file with a member_id column.",
+    result: importReport,
+    audit: { result: (report) => report },
+    run: ({ context, file, query, signal }) =>
+      importOptOuts(context, { ...importOf(context, file, query), signal }),
+  }),
+  endpoint({
+    name: "importGrants",
+    route: "POST /v1/campaigns/{campaign}/imports",
+    summary: "Record coupons that an earlier system issued, sending nothing",
+    roles: ["admin"],
+    query: importQuery.extend({ period }),
+    upload: "A file with a member_id column, and perhaps period, code, amount, expires_at and coupon_state.",
+    result: importReport,
+    audit: { request: ({ query }) => ({ period: query.period }), result: (report) => report },
+    run: ({ context, path, file, query, signal }) =>
+      importGrants(context, { ...path, ...importOf(context, file, query), period: query.period, signal }),
+  }),
+];

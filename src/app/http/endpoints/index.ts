@@ -1,0 +1,26 @@
+import type { Endpoint } from "../api/endpoint.ts";
+import { accessEndpoints } from "./access.ts";
+import { brakeEndpoints } from "./brakes.ts";
+import { consentEndpoints } from "./consent.ts";
+import { couponEndpoints } from "./coupons.ts";
+import { eventEndpoints } from "./events.ts";
+import { importEndpoints } from "./imports.ts";
+import { launchEndpoints } from "./launching.ts";
+import { lookupEndpoints } from "./lookups.ts";
+import { recordEndpoints } from "./records.ts";
+import { mendingEndpoints } from "./recovery.ts";
+import { sampleEndpoints } from "./samples.ts";
+
+export const ENDPOINTS: readonly Endpoint[] = [
+  ...eventEndpoints,
+  ...couponEndpoints,
+  ...recordEndpoints,
+  ...lookupEndpoints,
+  ...launchEndpoints,
+  ...sampleEndpoints,
+  ...brakeEndpoints,
+  ...mendingEndpoints,
+  ...consentEndpoints,
+  ...importEndpoints,
+  ...accessEndpoints,
+];

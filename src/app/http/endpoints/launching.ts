@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { rejectsCsv } from "../../../adapters/audiences/files/rejects.ts";
+import { dryRun } from "../../../operations/launches/dry-run.ts";
+import type { LaunchReport } from "../../../operations/launches/launch.ts";
+import type { Guards, PlanRequest } from "../../../operations/launches/plan.ts";
+import {
+  discardPreview,
+  launchPreview,
+  preview,
+  previewBadRows,
+} from "../../../operations/launches/preview.ts";
+import { send } from "../../../operations/launches/send.ts";
+import type { AuditDetails } from "../../../pipeline/ledger/audit-store.ts";
+import { campaignNamed } from "../../config/load.ts";
+import { type ApiRuntime, type Call, endpoint, OPERATORS } from "../api/endpoint.ts";
+import { Problem } from "../problem.ts";
+import { count, flag, period } from "../schemas/common.ts";
+import { dryRunSchema, previewSchema } from "../schemas/dry-run.ts";
+import { launchSchema } from "../schemas/status.ts";
+import { uploadedAudience, uploadQuery } from "../schemas/upload.ts";
+
+const EXPECT = "How many members to expect this time.";
+
+const planQuery = uploadQuery.extend({
+  period,
+  skipInvalid: flag.optional(),
+  expect: z.coerce.number().int().min(0).optional().describe(EXPECT),
+});
+
+const takesAudience = {
+  roles: OPERATORS,
+  query: planQuery,
+  upload: "A CSV, JSON Lines or xlsx file, gzipped or not. Without one, the campaign's own audience.",
+};
+
+function planOf(call: Call<"{campaign}", z.output<typeof planQuery>, unknown>): PlanRequest & Guards {
+  const { context, path, query, file, signal } = call;
+  const { period, encoding, skipInvalid, expect } = query;
+  if (!file && (query.sheet ?? query.dateOrder ?? query.column) !== undefined) {
+    throw new Problem(400, "usage", "sheet, dateOrder and column are for a file sent as the request's body.");
+  }
+  const source = campaignNamed(context.config, path.campaign).audience;
+  const birthday = typeof source === "object" && "birthday" in source ? source.birthday : undefined;
+  const audience = file && uploadedAudience(context.config, file, query, birthday?.field);
+  return { ...path, audience, period, encoding, skipInvalid, expect, signal };
+}
+
+/** A launch that a stop cut short is no success: its caller must send it again. */
+async function admitted(launch: Promise<LaunchReport>, { wake, signal }: ApiRuntime): Promise<LaunchReport> {
+  const report = await launch.finally(wake);
+  if (report.ending === "stopped") throw signal.reason;
+  return report;
+}
+
+function launchDetails(
+  report: Pick<LaunchReport, "campaign" | "period" | "admitted" | "invalidRows">,
+): AuditDetails {
+  const { campaign, period, admitted, invalidRows } = report;
+  return { campaign, period, admitted, invalidRows };
+}
+
+export const launchEndpoints = [
+  endpoint({
+    name: "send",
+    route: "POST /v1/campaigns/{campaign}/runs",
+    summary: "Admit an audience and leave the sending to workers; sending it again resumes",
+    ...takesAudience,
+    result: launchSchema,
+    status: 202,
+    audit: { request: ({ query: { period, expect } }) => ({ period, expect }), result: launchDetails },
+    run: (call) => admitted(send(call.context, { ...planOf(call), detach: true }), call),
+  }),
+  endpoint({
+    name: "dryRun",
+    route: "POST /v1/campaigns/{campaign}/dry-runs",
+    summary: "Count, price and sample an audience, issuing nothing",
+    ...takesAudience,
+    result: dryRunSchema,
+    run: (call) => dryRun(call.context, planOf(call)),
+  }),
+  endpoint({
+    name: "preview",
+    route: "POST /v1/campaigns/{campaign}/previews",
+    summary: "A dry run that is kept for a day, to be launched",
+    ...takesAudience,
+    result: previewSchema,
+    status: 201,
+    audit: { result: ({ id, period, members }) => ({ preview: id, period, members }) },
+    run: (call) => preview(call.context, planOf(call)),
+  }),
+  endpoint({
+    name: "previewBadRows",
+    route: "GET /v1/previews/{preview}/rejects",
+    summary: "Stream a preview's bad rows with their reasons, as a CSV to mend",
+    roles: OPERATORS,
+    result: ["text/csv"],
+    async run({ context, path }) {
+      const { rows, columns } = await previewBadRows(context, { id: path.preview });
+      return { type: "text/csv", name: "rejected.csv", chunks: rejectsCsv(rows, columns) };
+    },
+  }),
+  endpoint({
+    name: "launchPreview",
+    route: "POST /v1/previews/{preview}/launch",
+    summary: "Launch exactly the audience and text that were previewed",
+    roles: OPERATORS,
+    body: z.strictObject({ skipInvalid: z.boolean().optional(), expect: count.optional().describe(EXPECT) }),
+    result: launchSchema,
+    status: 202,
+    audit: { request: ({ body: { expect } }) => ({ expect }), result: launchDetails },
+    run(call) {
+      const { context, path, body, signal } = call;
+      return admitted(launchPreview(context, { id: path.preview, ...body, signal, detach: true }), call);
+    },
+  }),
+  endpoint({
+    name: "discardPreview",
+    route: "DELETE /v1/previews/{preview}",
+    summary: "Drop a preview and its audience",
+    roles: OPERATORS,
+    result: z.object({}),
+    audit: {},
+    run: ({ context, path }) => discardPreview(context, { id: path.preview }).then(() => ({})),
+  }),
+];

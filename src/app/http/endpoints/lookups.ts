@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { GRAINS } from "../../../domain/campaigns/period.ts";
+import { ADDRESS_FIELDS } from "../../../domain/members/member.ts";
+import { type Outline, outline } from "../../../operations/campaigns/outline.ts";
+import { type SearchResult, search } from "../../../operations/members/search.ts";
+import { listSchedules, type ScheduleReport } from "../../../operations/schedules/list-schedules.ts";
+import { endpoint, VIEWERS } from "../api/endpoint.ts";
+import { count, text, time, words } from "../schemas/common.ts";
+import { explanationSchema } from "../schemas/records.ts";
+
+const outlineSchema = z.object({
+  campaign: z.string(),
+  once: z.enum(GRAINS),
+  fields: z.array(z.string()).describe("The member fields that its coupon and messages read."),
+  hasAudience: z.boolean().describe("Whether it can be launched without a file."),
+  encoding: words,
+  columns: z.record(z.string(), z.string()),
+  messages: z.array(
+    z.object({
+      variant: words,
+      channel: z.string(),
+      address: z.enum(ADDRESS_FIELDS).nullable(),
+      fallback: z.boolean(),
+      title: words,
+      text: words.describe("Null if the template needs real values, such as dates."),
+    }),
+  ),
+}) satisfies z.ZodType<Outline>;
+
+const searchSchema = z.object({
+  coupon: z.object({ code: z.string(), memberId: z.string() }).nullable(),
+  members: z.array(explanationSchema),
+}) satisfies z.ZodType<SearchResult>;
+
+const scheduleSchema = z.object({
+  campaign: z.string(),
+  cron: words,
+  last: time.nullable(),
+  next: time.nullable(),
+  lastError: words,
+  firings: z.array(
+    z.object({
+      due: time,
+      state: z.enum(["waiting", "launching", "fired", "skipped"]),
+      triggered: z.boolean(),
+      failures: count,
+      error: words,
+      skippedBecause: z.enum(["ended", "too_late", "superseded"]).nullable(),
+      retryAt: time.nullable(),
+    }),
+  ),
+}) satisfies z.ZodType<ScheduleReport>;
+
+export const lookupEndpoints = [
+  endpoint({
+    name: "listSchedules",
+    route: "GET /v1/schedules",
+    summary: "Each schedule's next firing, and its recent ones",
+    roles: VIEWERS,
+    result: z.object({ schedules: z.array(scheduleSchema) }),
+    run: async ({ context }) => ({ schedules: await listSchedules(context) }),
+  }),
+  endpoint({
+    name: "outline",
+    route: "GET /v1/campaigns/{campaign}/outline",
+    summary: "What a campaign needs from an audience, and its messages rendered for a sample member",
+    roles: VIEWERS,
+    result: outlineSchema,
+    run: async ({ context, path }) => outline(context, path),
+  }),
+  endpoint({
+    name: "search",
+    route: "GET /v1/search",
+    summary: "Explain the member who has this id or this coupon code",
+    roles: VIEWERS,
+    query: z.strictObject({ text }),
+    result: searchSchema,
+    run: ({ context, query }) => search(context, query),
+  }),
+];

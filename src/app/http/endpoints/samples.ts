@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { sendTest, type TestResult } from "../../../operations/launches/send-test.ts";
+import { endpoint, OPERATORS } from "../api/endpoint.ts";
+import { text } from "../schemas/common.ts";
+import { retryCause } from "../schemas/status.ts";
+
+const detail = z.string();
+const testResult = z.object({
+  channel: z.string(),
+  outcome: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("accepted"), providerId: z.string().optional() }),
+    z.object({
+      kind: z.literal("retry"),
+      cause: retryCause,
+      detail,
+      retryAfterMs: z.number().optional(),
+      recipientOnly: z.boolean().optional(),
+    }),
+    z.object({ kind: z.literal("rejected"), detail, deadAddress: z.boolean().optional() }),
+    z.object({ kind: z.literal("unknown"), detail }),
+  ]),
+}) satisfies z.ZodType<TestResult>;
+
+export const sampleEndpoints = [
+  endpoint({
+    name: "sendTest",
+    route: "POST /v1/campaigns/{campaign}/tests",
+    summary: "Send a sample to yourself, without issuing a coupon",
+    roles: OPERATORS,
+    body: z.strictObject({
+      to: z.array(z.string().min(1).max(4096)).min(1).max(10).describe("An address for each channel."),
+      fields: z.record(z.string(), z.unknown()).optional().describe("Member fields for the templates."),
+      channel: text.optional(),
+      variant: text.optional(),
+    }),
+    result: z.object({ results: z.array(testResult) }),
+    audit: { request: ({ body: { channel } }) => ({ channel }) },
+    run: async ({ context, path, body }) => ({ results: await sendTest(context, { ...path, ...body }) }),
+  }),
+];

@@ -1,0 +1,98 @@
+import { STATUS_CODES } from "node:http";
+import { HTTPException } from "hono/http-exception";
+import type { Refusal } from "../../domain/coupons/checkout.ts";
+import { BadRowsError } from "../../pipeline/stage/stage-audience.ts";
+import { type ErrorKind, IchidoError } from "../../support/errors.ts";
+
+export const PROBLEM_TYPE = "application/problem+json";
+
+export const PRIVATE_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
+/** Listed, so that the console cannot lack a translation for one. */
+export type ProblemCode =
+  | ErrorKind
+  | Refusal
+  | "bad_rows"
+  | "bad_signature"
+  | "forbidden"
+  | "internal"
+  | "malformed"
+  | "refused"
+  | "rejected"
+  | "stopping"
+  | "stuck"
+  | "too_large"
+  | "too_slow"
+  | "unauthorized"
+  | "unsupported_type"
+  | "wrong_method";
+
+interface Extras {
+  /** Further members of the problem document. */
+  members?: object;
+  headers?: Record<string, string>;
+}
+
+/** A refusal, as RFC 9457 describes it. `code` is for programs; the message is for people. */
+export class Problem extends IchidoError {
+  override readonly name = "Problem";
+  readonly status: number;
+  readonly code: ProblemCode;
+  readonly #extras: Extras;
+
+  constructor(status: number, code: ProblemCode, detail: string, extras: Extras = {}) {
+    super(status >= 500 ? "unavailable" : "usage", detail);
+    this.status = status;
+    this.code = code;
+    this.#extras = extras;
+  }
+
+  get headers(): Record<string, string> {
+    const retry = this.status === 503 ? { "retry-after": "1" } : undefined;
+    return { "content-type": PROBLEM_TYPE, ...PRIVATE_HEADERS, ...retry, ...this.#extras.headers };
+  }
+
+  get body(): string {
+    const { status, code, message: detail } = this;
+    const title = STATUS_CODES[status];
+    return JSON.stringify({ type: "about:blank", title, status, code, detail, ...this.#extras.members });
+  }
+
+  /** The whole reply, for a connection that is then closed. */
+  get wire(): string {
+    const { status, body } = this;
+    const headers = { ...this.headers, connection: "close", "content-length": Buffer.byteLength(body) };
+    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+    return [`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, ...lines, "", body].join("\r\n");
+  }
+
+  response(): Response {
+    return new Response(this.body, { status: this.status, headers: this.headers });
+  }
+}
+
+const STATUS_OF: Record<ErrorKind, number> = {
+  usage: 400,
+  not_found: 404,
+  conflict: 409,
+  config: 409,
+  audience: 422,
+  unavailable: 503,
+};
+
+export const stoppingProblem = (): Problem =>
+  new Problem(503, "stopping", "This process is stopping. Send the request again.", {
+    headers: { connection: "close" },
+  });
+
+/** Undefined for an error that nobody planned for, whose text must not reach a client. */
+export function problemOf(error: unknown): Problem | undefined {
+  if (error instanceof Problem) return error;
+  if (error instanceof BadRowsError) {
+    const rows = error.rows.map(({ line, problem }) => ({ line, problem }));
+    return new Problem(422, "bad_rows", error.message, { members: { count: error.count, rows } });
+  }
+  if (error instanceof IchidoError) return new Problem(STATUS_OF[error.kind], error.kind, error.message);
+  if (error instanceof HTTPException) return new Problem(error.status, "refused", error.message);
+  return undefined;
+}

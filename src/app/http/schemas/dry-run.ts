@@ -1,0 +1,55 @@
+import { z } from "zod";
+import type { DryRun } from "../../../operations/launches/dry-run.ts";
+import type { Preview } from "../../../operations/launches/preview.ts";
+import { count, time } from "./common.ts";
+import { breakdown, totals } from "./status.ts";
+
+const sample = z
+  .object({
+    memberId: z.string(),
+    variant: z.string().nullable(),
+    title: z.string().optional(),
+    text: z.string(),
+    segments: count.optional(),
+  })
+  .meta({ id: "SampleMessage" });
+
+const dryRun = {
+  campaign: z.string(),
+  period: z.string(),
+  ...totals,
+  alreadyAdmitted: count,
+  invalidRows: count,
+  repeatedRows: count,
+  badRows: z.array(z.object({ line: count, problem: z.string() })).describe("The first few."),
+  sizeProblem: z.string().nullable().describe("Why the audience's size would stop the launch."),
+  stakes: z.array(
+    z.object({
+      currency: z.string(),
+      amount: count.nullable(),
+      percent: z.number().nullable(),
+      coupons: count,
+    }),
+  ),
+  breakdown,
+  variants: z.record(z.string(), count),
+  channels: z.array(
+    z.object({
+      channel: z.string(),
+      messages: count,
+      segments: count.nullable(),
+      longest: sample,
+      samples: z.array(sample),
+    }),
+  ),
+  startsAt: time,
+  estimatedSeconds: z.number(),
+};
+
+export const dryRunSchema = z.object(dryRun) satisfies z.ZodType<DryRun>;
+
+export const previewSchema = z.object({
+  id: z.string().describe("Lasts a day."),
+  columns: z.array(z.string()).nullable(),
+  ...dryRun,
+}) satisfies z.ZodType<Preview>;

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import type { DeliveryPage } from "../../../operations/deliveries/list-deliveries.ts";
+import type { Explanation } from "../../../operations/members/explain.ts";
+import { count, reason, state, time, words } from "./common.ts";
+import { couponSchema, couponState } from "./coupons.ts";
+
+export const deliveryPageSchema = z.object({
+  deliveries: z.array(
+    z.object({
+      member_id: z.string(),
+      period: z.string(),
+      channel: z.string(),
+      state,
+      reason: reason.nullable(),
+      amount: count.nullable(),
+      currency: words,
+      percent: z.number().nullable(),
+      expires_at: time.nullable(),
+      coupon_state: couponState.nullable(),
+      variant: words,
+      attempts: count,
+      detail: words,
+      provider_id: words,
+      admitted_at: time,
+      updated_at: time,
+    }),
+  ),
+  next: count.nullable().describe("The offset of the next page."),
+}) satisfies z.ZodType<DeliveryPage>;
+
+const moment = z.object({
+  at: time,
+  channel: z.string(),
+  state,
+  reason: reason.nullable(),
+  why: words,
+  detail: words,
+});
+
+export const optOutSchema = z
+  .object({
+    kind: z.enum(["opt_out", "suppression"]),
+    channel: words,
+    source: z.string(),
+    reason: words,
+    at: time,
+    removedAt: time.nullable(),
+  })
+  .meta({ id: "OptOut" });
+
+export const explanationSchema = z.object({
+  memberId: z.string(),
+  grants: z.array(
+    z.object({
+      campaign: z.string(),
+      period: z.string(),
+      admittedAt: time,
+      variant: words,
+      erased: z.boolean(),
+      coupon: couponSchema.nullable(),
+      deliveries: z.array(
+        moment.extend({ attempts: count, dueAt: time.nullable(), history: z.array(moment) }),
+      ),
+    }),
+  ),
+  optOuts: z.array(optOutSchema),
+}) satisfies z.ZodType<Explanation>;

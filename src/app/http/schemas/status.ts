@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { GRAINS } from "../../../domain/campaigns/period.ts";
+import type { CancelReport } from "../../../operations/brakes/brakes.ts";
+import type { Overview } from "../../../operations/campaigns/overview.ts";
+import type { Status } from "../../../operations/campaigns/status.ts";
+import type { RevisionReport } from "../../../operations/deliveries/revise.ts";
+import type { LaunchReport } from "../../../operations/launches/launch.ts";
+import { count, reason, state, time } from "./common.ts";
+
+export const retryCause = z.enum(["unreachable", "throttled", "unavailable", "credentials", "quota"]);
+const holdReason = z.enum([...retryCause.options, "no_answer"]);
+const progress = z.enum(["incomplete", "sending", "finished"]);
+
+export const breakdown = z.array(z.object({ channel: z.string(), state, reason: reason.nullable(), count }));
+
+export const totals = {
+  members: count,
+  coupons: count,
+  issued: z.record(z.string(), count).describe("The sum of the coupons, in minor units, by currency."),
+  deliveries: z.record(state, count),
+};
+
+const summary = {
+  campaign: z.string(),
+  state: z.enum([...progress.options, "not started"]),
+  paused: z.object({ since: time, reason: z.string().nullable() }).nullable(),
+  ...totals,
+  breakdown,
+  waiting: z.array(
+    z.object({
+      channel: z.string(),
+      deliveries: count,
+      reason: z.enum([...holdReason.options, "paused", "not_configured", "not_due"]),
+      detail: z.string(),
+      until: time.nullable(),
+    }),
+  ),
+};
+
+const whole = {
+  ...summary,
+  periods: z.array(z.object({ period: z.string(), ...totals })),
+  runs: z.array(
+    z.object({
+      id: z.string(),
+      period: z.string(),
+      state: z.enum([...progress.options, "cancelled", "superseded"]),
+      source: z.string(),
+      members: count,
+      admitted: count,
+      invalidRows: count,
+      startedAt: time,
+    }),
+  ),
+};
+
+const report = { ending: z.enum(["detached", "finished", "waiting", "stopped"]), ...whole };
+
+export const statusSchema = z.object(whole).meta({ id: "Status" }) satisfies z.ZodType<Status>;
+
+export const cancellationSchema = z.object({
+  cancelled: count,
+  voided: count,
+  ...whole,
+}) satisfies z.ZodType<CancelReport>;
+
+export const revisionSchema = z
+  .object({ changed: count, ...report })
+  .meta({ id: "Revision" }) satisfies z.ZodType<RevisionReport>;
+
+export const launchSchema = z
+  .object({
+    period: z.string(),
+    admitted: count,
+    alreadyAdmitted: count,
+    notAdmitted: count,
+    invalidRows: count,
+    repeatedRows: count,
+    ...report,
+  })
+  .meta({ id: "Launch" }) satisfies z.ZodType<LaunchReport>;
+
+export const overviewSchema = z.object({
+  campaigns: z.array(z.object({ ...summary, once: z.enum(GRAINS), configured: z.boolean() })),
+  channels: z.array(
+    z.object({
+      channel: z.string(),
+      type: z.string(),
+      due: count,
+      dueSince: time.nullable(),
+      hold: z
+        .object({ reason: holdReason, why: z.string(), detail: z.string(), since: time, nextTrialAt: time })
+        .nullable(),
+    }),
+  ),
+}) satisfies z.ZodType<Overview>;

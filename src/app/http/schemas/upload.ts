@@ -1,0 +1,43 @@
+import type { Readable } from "node:stream";
+import { z } from "zod";
+import { openAudienceStream } from "../../../adapters/audiences/files/file.ts";
+import type { Audience } from "../../../domain/members/audience.ts";
+import { audienceOptions, dateFieldsWith } from "../../../domain/members/options.ts";
+import type { Config } from "../../config/load.ts";
+import { text } from "./common.ts";
+
+const { encoding, sheet, dateOrder } = audienceOptions.shape;
+const mapping = text.regex(/^.+=.+$/, "write it as header=field");
+
+/** How to read an uploaded file. What is left out comes from `audiences` in the config. */
+export const uploadQuery = z.strictObject({
+  name: text.default("upload").describe("The file's name, for messages and the run's record."),
+  encoding,
+  sheet,
+  dateOrder,
+  column: z
+    .union([mapping, z.array(mapping)])
+    .optional()
+    .describe("Such as 会員ID=member_id. May be repeated."),
+});
+
+export function uploadedAudience(
+  { audiences, timezone }: Config,
+  file: Readable,
+  query: z.output<typeof uploadQuery>,
+  dateField: string | undefined,
+): Audience {
+  const { encoding = audiences.encoding, sheet = audiences.sheet, dateOrder = audiences.dateOrder } = query;
+  const pairs = [query.column ?? []].flat().map((pair) => pair.split(/=(?=[^=]*$)/));
+  const columns = { ...audiences.columns, ...Object.fromEntries(pairs) };
+  const dateFields = dateFieldsWith(audiences, dateField);
+  return openAudienceStream(query.name, file, {
+    ...audiences,
+    timezone,
+    encoding,
+    sheet,
+    dateOrder,
+    dateFields,
+    columns,
+  });
+}

@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { createServer, maxHeaderSize } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import type { Clock } from "../../support/clock.ts";
+import { IchidoError, messageOf } from "../../support/errors.ts";
+import { Exchanges, tooSlow } from "./exchanges.ts";
+import { Problem } from "./problem.ts";
+
+const LIMITS = {
+  headersTimeout: 10_000,
+  /** For uploads. Other bodies get far less. */
+  requestTimeout: 30 * 60_000,
+  /** Longer than load balancers keep an idle connection (Google's: 600 s), so that they close it first. */
+  keepAliveTimeout: 620_000,
+  connectionsCheckingInterval: 1000,
+};
+
+const unescapedUrl = (): Problem =>
+  new Problem(400, "malformed", "Percent-encode the URL's characters that are not ASCII, as UTF-8.");
+
+/** For a request that Node gives up on, and would refuse without a word. */
+function unreadable({ code }: NodeJS.ErrnoException): Problem {
+  if (code === "HPE_INVALID_URL") return unescapedUrl();
+  if (code === "ERR_HTTP_REQUEST_TIMEOUT") return tooSlow();
+  return code === "HPE_HEADER_OVERFLOW"
+    ? new Problem(
+        431,
+        "too_large",
+        `The URL and headers are larger than the limit of ${maxHeaderSize / 1024} KiB.`,
+      )
+    : new Problem(400, "malformed", `The request is not valid HTTP (${code}).`);
+}
+
+export interface HttpServer {
+  port: number;
+  url: string;
+  exchanges: Pick<Exchanges, "idle" | "cutTransfers">;
+  close(): void;
+}
+
+export async function listen(
+  fetch: Parameters<typeof getRequestListener>[0],
+  { host, port, clock }: { host: string; port: number; clock: Clock },
+): Promise<HttpServer> {
+  const handle = getRequestListener(fetch, {
+    errorHandler: () =>
+      new Problem(400, "usage", "The request's URL or Host header is malformed.").response(),
+  });
+  const exchanges = new Exchanges(clock);
+  const server = createServer(LIMITS, (request, response) => {
+    // It was sent behind one that has been refused.
+    if (request.socket.destroyed) return;
+    // curl sends a query's UTF-8 unescaped. Node 20 would read it as Latin-1, where later ones refuse it.
+    if (/[\x80-\xff]/.test(request.url ?? "")) return exchanges.refuse(request.socket, unescapedUrl());
+    return exchanges.track(request, response, handle(request, response));
+  });
+  server.on("clientError", (error, socket) => exchanges.refuse(socket, unreadable(error)));
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), "listening");
+  } catch (error) {
+    exchanges.close();
+    const message = `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another --port or --host.`;
+    throw new IchidoError("unavailable", message, { cause: error });
+  }
+
+  const bound = (server.address() as AddressInfo).port;
+  return {
+    port: bound,
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${bound}`,
+    exchanges,
+    close() {
+      exchanges.close();
+      server.close().closeAllConnections();
+    },
+  };
+}

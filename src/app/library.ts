@@ -1,0 +1,99 @@
+import { cancel, pause, resume } from "../operations/brakes/brakes.ts";
+import { status } from "../operations/campaigns/status.ts";
+import { addOptOut, eraseMember, importOptOuts, removeOptOut } from "../operations/consent/consent.ts";
+import { type Context, type OpenOptions, openContext } from "../operations/context.ts";
+import {
+  redeemCoupon,
+  reissueCoupon,
+  reverseCoupon,
+  showCoupon,
+  validateCoupon,
+  voidCoupon,
+  wallet,
+} from "../operations/coupons/coupons.ts";
+import { report } from "../operations/coupons/report.ts";
+import { exportDeliveries } from "../operations/deliveries/export.ts";
+import { replay } from "../operations/deliveries/replay.ts";
+import { resolve } from "../operations/deliveries/resolve.ts";
+import { importGrants } from "../operations/imports/import-grants.ts";
+import { dryRun } from "../operations/launches/dry-run.ts";
+import { discardPreview, launchPreview, preview } from "../operations/launches/preview.ts";
+import { send } from "../operations/launches/send.ts";
+import { sendTest } from "../operations/launches/send-test.ts";
+import { explain } from "../operations/members/explain.ts";
+import { listSchedules } from "../operations/schedules/list-schedules.ts";
+import { createIntake } from "../pipeline/admit/create-intake.ts";
+import type { Intake } from "../pipeline/admit/intake.ts";
+import type { Service, ServiceOptions } from "./service/service.ts";
+
+const operations = {
+  send,
+  dryRun,
+  preview,
+  launchPreview,
+  discardPreview,
+  sendTest,
+  status,
+  report,
+  export: exportDeliveries,
+  explain,
+  listSchedules,
+  pause,
+  resume,
+  cancel,
+  replay,
+  resolve,
+  showCoupon,
+  validateCoupon,
+  redeemCoupon,
+  reverseCoupon,
+  voidCoupon,
+  reissueCoupon,
+  wallet,
+  importGrants,
+  addOptOut,
+  removeOptOut,
+  importOptOuts,
+  eraseMember,
+};
+
+type Bound<Operation> = Operation extends (context: Context, ...rest: infer Rest) => infer Result
+  ? (...rest: Rest) => Result
+  : never;
+
+/** An open project. Its methods are the operations behind the commands. */
+export type Ichido = { [Name in keyof typeof operations]: Bound<(typeof operations)[Name]> } & {
+  /** Admits events, and resolves after the commit. A running `serve` or `worker` sends their messages. */
+  submit: Intake["submit"];
+  /** Runs the API and a worker in this process, until its `stop` or this project's `close`. */
+  serve(options?: ServiceOptions): Promise<Service>;
+  close(): Promise<void>;
+};
+
+/** Loads the config and opens its ledger. */
+export async function openIchido(options?: OpenOptions): Promise<Ichido> {
+  const context = await openContext(options);
+  const services: Service[] = [];
+  const intake = createIntake(context, { wake: () => undefined });
+  const bound = Object.entries(operations).map(([name, operation]) => [
+    name,
+    (operation as (context: Context) => unknown).bind(null, context),
+  ]);
+  return {
+    ...Object.fromEntries(bound),
+    submit: intake.submit.bind(intake),
+    async serve(serviceOptions?: ServiceOptions) {
+      const { startService } = await import("./service/service.ts");
+      const service = await startService(context, serviceOptions);
+      services.push(service);
+      return service;
+    },
+    async close() {
+      try {
+        await Promise.all([intake.close(), ...services.map((service) => service.stop())]);
+      } finally {
+        await context.ledger.close();
+      }
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { Gauge, Registry } from "prom-client";
+import { campaignNames } from "../../operations/campaigns/overview.ts";
+import { totalsOf } from "../../operations/campaigns/status.ts";
+import type { Context } from "../../operations/context.ts";
+import { isUnavailable } from "../../support/errors.ts";
+import { within } from "../../support/within.ts";
+
+const SCRAPE_MS = 3000;
+
+/** Figures that all processes share. During an outage they are left out, since stale ones would mislead. */
+export function ledgerGauges(context: Context): () => Promise<Registry> {
+  // Scrapes share a reading, so that any number of them hold one connection.
+  let reading: Promise<Registry | undefined> | undefined;
+  return async () => {
+    reading ??= read(context)
+      .catch((error): undefined => {
+        if (!isUnavailable(error)) throw error;
+      })
+      .finally(() => {
+        reading = undefined;
+      });
+    const found = await within(context.clock, SCRAPE_MS, reading);
+    return found ?? registryOfLedger(0);
+  };
+}
+
+function registryOfLedger(up: 0 | 1): Registry {
+  const registry = new Registry();
+  new Gauge({ name: "ichido_ledger_up", help: "1 if the ledger answered.", registers: [registry] }).set(up);
+  return registry;
+}
+
+async function read(context: Context): Promise<Registry> {
+  const { ledger, config, clock } = context;
+  const registry = registryOfLedger(1);
+  const gauge = (name: string, labelNames: string[], help: string): Gauge =>
+    new Gauge({ name, help, labelNames, registers: [registry] });
+
+  const now = clock.now();
+  const backlog = await ledger.records.backlog(now);
+  const due = gauge("ichido_backlog_due", ["channel"], "Deliveries that are due now.");
+  const age = gauge("ichido_backlog_oldest_age_seconds", ["channel"], "How long the oldest has been due.");
+  const idle = Object.keys(config.channels).map((channel) => ({ channel, due: 0, dueSince: null }));
+  for (const each of [...idle, ...backlog]) {
+    due.labels(each.channel).set(each.due);
+    age.labels(each.channel).set(Math.max(0, now - (each.dueSince ?? now)) / 1000);
+  }
+
+  const held = gauge("ichido_channel_held", ["channel", "reason"], "1 while a channel is held.");
+  for (const { channel, reason } of await ledger.channels.holds()) held.labels(channel, reason).set(1);
+
+  const deliveries = gauge("ichido_deliveries", ["campaign", "state"], "Deliveries in the ledger.");
+  for (const campaign of await campaignNames(context)) {
+    const totals = totalsOf(await ledger.records.count(campaign));
+    for (const [state, count] of Object.entries(totals.deliveries))
+      deliveries.labels(campaign, state).set(count);
+  }
+  return registry;
+}

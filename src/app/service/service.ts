@@ -1,0 +1,125 @@
+import type { Hono } from "hono";
+import { worksOnlyInRequests } from "../../adapters/google/settings.ts";
+import { check } from "../../operations/campaigns/check.ts";
+import { checkIdentity } from "../../operations/campaigns/find-campaign.ts";
+import type { Context } from "../../operations/context.ts";
+import { createIntake } from "../../pipeline/admit/create-intake.ts";
+import { startWorker } from "../../pipeline/deliver/start-worker.ts";
+import { IchidoError, messageOf } from "../../support/errors.ts";
+import { configError } from "../../support/problems.ts";
+import type { ApiRuntime } from "../http/api/endpoint.ts";
+import { createApp } from "../http/app.ts";
+import { startCallbacks } from "../http/public/callbacks.ts";
+import { startUnsubscribe } from "../http/public/unsubscribe.ts";
+import { type HttpServer, listen } from "../http/server.ts";
+import { Metrics } from "../metrics/metrics.ts";
+import type { Runtime, ServicePart, StartPart } from "../runtime.ts";
+import { liveness } from "./liveness.ts";
+import { drain, type Incoming } from "./shutdown.ts";
+import { startGoogle } from "./start-google.ts";
+import { startSchedules } from "./start-schedules.ts";
+
+export interface ServiceOptions {
+  /** `serve`, the default, is a `worker` with the API. */
+  role?: Runtime["role"] | undefined;
+  /** Default: 127.0.0.1. */
+  host?: string | undefined;
+  /** Default: a free one. */
+  port?: number | undefined;
+  /** Parts of your own, beside the built-in ones. */
+  parts?: readonly StartPart[] | undefined;
+}
+
+export interface Service {
+  url: string;
+  port: number;
+  /** Aborts, with the error as its reason, on a fault that waiting cannot cure. The owner should then `stop`. */
+  failed: AbortSignal;
+  /** Stops in stages, within the config's `drain`. `drained` is false if that ran out. The ledger stays open. */
+  stop(): Promise<{ drained: boolean }>;
+}
+
+const PARTS = [startSchedules, startGoogle, startCallbacks, startUnsubscribe];
+
+/** Runs a worker, the parts and their HTTP server in this process. */
+export async function startService(context: Context, options: ServiceOptions = {}): Promise<Service> {
+  const { role = "serve", host = "127.0.0.1", port = 0 } = options;
+  await checkProject(context, role);
+
+  const metrics = new Metrics(context);
+  // Where there is CPU only during requests, each request brings its own worker, and this one claims nothing.
+  const lanes = worksOnlyInRequests(context.config) ? { channels: [] } : {};
+  const worker = await startWorker(context, { observer: metrics, ...lanes });
+  const wake = (): void => worker.wake();
+  const intake = createIntake(context, { wake });
+  const failure = new AbortController();
+  const stopping = new AbortController();
+  const hurried = new AbortController();
+  const parts: ServicePart[] = [];
+  let server: HttpServer | undefined;
+
+  function fail(error: unknown): void {
+    const stack_trace = error instanceof Error ? error.stack : undefined;
+    context.logger.error({ cause: messageOf(error), stack_trace }, "The service cannot go on");
+    failure.abort(error);
+  }
+  worker.failed.addEventListener("abort", () => fail(worker.failed.reason));
+
+  const incoming: Incoming = {
+    async finish() {
+      await Promise.all([server?.exchanges.idle(), ...parts.map((part) => part.stop?.().catch(fail))]);
+      await intake.close().catch(fail);
+    },
+    hurry() {
+      hurried.abort(
+        new IchidoError("unavailable", "This process is stopping. Send the request again to resume."),
+      );
+      server?.exchanges.cutTransfers();
+    },
+  };
+
+  let stopped: Promise<{ drained: boolean }> | undefined;
+  function stop(): Promise<{ drained: boolean }> {
+    stopping.abort();
+    stopped ??= drain(context, incoming, worker)
+      .then((drained) => ({ drained }))
+      .finally(() => server?.close());
+    return stopped;
+  }
+
+  try {
+    const runtime: Runtime = {
+      context,
+      role,
+      intake: metrics.counting(intake),
+      observer: metrics,
+      wake,
+      fail,
+    };
+    for (const start of [...PARTS, ...(options.parts ?? [])]) parts.push(await start(runtime));
+    const api = role === "serve" ? await loadApi({ ...runtime, signal: hurried.signal }) : undefined;
+    const partRoutes = parts.flatMap((part) => part.routes ?? []);
+    const isLive = liveness(context, worker);
+    const app = createApp({ context, metrics, isLive, stopping: stopping.signal, api, partRoutes });
+    server = await listen(app.fetch, { host, port, clock: context.clock });
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  context.logger.info({ role, host, port: server.port, url: server.url }, "listening");
+  return { url: server.url, port: server.port, failed: failure.signal, stop };
+}
+
+async function loadApi(runtime: ApiRuntime): Promise<Hono> {
+  return (await import("../http/api/routes.ts")).apiRoutes(runtime);
+}
+
+async function checkProject(context: Context, role: Runtime["role"]): Promise<void> {
+  const { config, clock } = context;
+  if (role === "serve" && config.apiKeys.length === 0) {
+    const message =
+      "the API is never open without a key; add one with a name, key and role, or run `ichido worker`";
+    throw configError([{ path: ["apiKeys"], message }], config.locate);
+  }
+  for (const snapshot of check(config, clock.now())) await checkIdentity(context, snapshot);
+}

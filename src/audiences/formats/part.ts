@@ -1,7 +1,0 @@
-import type { AudienceRow } from "../audience.ts";
-
-/** What a format's reader has made of the latest piece of its file. */
-export interface Part {
-  columns: readonly string[] | undefined;
-  rows: AudienceRow[];
-}

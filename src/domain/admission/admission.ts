@@ -1,0 +1,162 @@
+import { IchidoError } from "../../support/errors.ts";
+import { ok, type Result } from "../../support/result.ts";
+import type { Grant } from "../campaigns/grant.ts";
+import { type Message, type Offer, reachableStep, type Snapshot } from "../campaigns/snapshot.ts";
+import { HOLDOUT, offerFor, offersOf, variantOf } from "../campaigns/variants.ts";
+import { codeKey } from "../coupons/code.ts";
+import type { Coupon } from "../coupons/coupon.ts";
+import { expiryOf } from "../coupons/expiry.ts";
+import { couponIssuer } from "../coupons/issuing.ts";
+import type { Delivery, Reason } from "../deliveries/delivery.ts";
+import type { Member, MemberTexts } from "../members/member.ts";
+
+export interface Candidate {
+  member: Member;
+  period: string;
+}
+
+/** A batch's candidates as the ledger takes them. */
+export interface Applicants extends MemberTexts {
+  periods: readonly string[];
+}
+
+export function applicantsOf(
+  candidates: readonly Candidate[],
+  texts = candidates.map(({ member }) => JSON.stringify(member)),
+): Applicants {
+  return {
+    ids: candidates.map(({ member }) => member.member_id),
+    texts,
+    periods: candidates.map(({ period }) => period),
+  };
+}
+
+export function inPeriod(members: MemberTexts, period: string): Applicants {
+  return { ...members, periods: members.ids.map(() => period) };
+}
+
+export function candidatesOf({ texts, periods }: Applicants): Candidate[] {
+  return texts.map((text, position) => ({ member: JSON.parse(text), period: periods[position] as string }));
+}
+
+/** What the ledger knows about a batch, read under the campaign's lock. */
+export interface AdmissionFacts {
+  /** The positions of candidates that already have their grant. */
+  alreadyAdmitted: ReadonlySet<number>;
+  /** The sum issued so far against the budget, and its currency. */
+  spent: number;
+  currency: string | null;
+  /** Whether the batch's run is cancelled. Bulk events belong to the newest run of their period. */
+  cancelled?: boolean | undefined;
+}
+
+export type FirstDelivery = Pick<Delivery, "channel" | "state" | "reason">;
+
+export interface NewGrant extends Grant {
+  /** One for each of the campaign's messages, in order. */
+  deliveries: FirstDelivery[];
+}
+
+export interface Issuing {
+  now: number;
+  nextCode: () => string;
+  /** For a reminder: the open coupons in the other campaign, by member id. */
+  reminders?: ReadonlyMap<string, Coupon> | undefined;
+  /** The keys of those codes from `codeFrom` that some coupon already has. */
+  takenCodes?: ReadonlySet<string> | undefined;
+}
+
+/**
+ * A new grant for each candidate, in order, or null for one who is already admitted or whose run is cancelled.
+ * The candidates have been vetted, and no key repeats among them.
+ */
+export function decideAdmission(
+  snapshot: Snapshot,
+  candidates: readonly Candidate[],
+  facts: AdmissionFacts,
+  issuing: Issuing,
+): (NewGrant | null)[] {
+  if (facts.cancelled) return candidates.map(() => null);
+  checkCurrency(snapshot, facts);
+  const { alreadyAdmitted } = facts;
+  const terms = snapshot.coupon;
+  const issue = offerIssuer(snapshot, issuing);
+  const ended = hasEnded(snapshot, issuing.now);
+  const takenCodes = new Set(issuing.takenCodes);
+  let left = (terms?.budget ?? Number.POSITIVE_INFINITY) - facts.spent;
+
+  return candidates.map(({ member, period }, position): NewGrant | null => {
+    if (alreadyAdmitted.has(position)) return null;
+    const variant = variantOf(snapshot, member.member_id);
+    const offer = offerFor(snapshot, variant);
+    const without = (reason: Reason): NewGrant => {
+      return {
+        member,
+        period,
+        variant,
+        coupon: null,
+        deliveries: offer.messages.map((each) => skipped(each, reason)),
+      };
+    };
+    if (ended) return without("too_late");
+    if (variant === HOLDOUT) return without("holdout");
+    const reminder = issuing.reminders?.get(member.member_id);
+    if (snapshot.reminds && !reminder) return without("no_coupon");
+
+    const issued = issue(offer, member);
+    if (!issued.ok) throw new Error(`A member was admitted without being vetted: ${issued.problem}`);
+    const cost = issued.value?.amount ?? 0;
+    if (issued.value && cost > left) return without("over_budget");
+    if (issued.value && terms?.codeFrom) {
+      const key = codeKey(issued.value.code);
+      if (takenCodes.has(key)) return without("code_taken");
+      takenCodes.add(key);
+    }
+    left -= cost;
+    const deliveries = offer.messages.map((message) => firstDelivery(message, member));
+    return { member, period, variant, coupon: reminder ?? issued.value, deliveries };
+  });
+}
+
+/** Past its deadline, or past the last day of its coupon. */
+export function hasEnded(snapshot: Snapshot, now: number): boolean {
+  const expiry = snapshot.coupon?.validUntil ? expiryOf(snapshot.coupon, now, snapshot.timezone) : null;
+  return (
+    now >= Math.min(snapshot.timing?.sendBy ?? Number.POSITIVE_INFINITY, expiry ?? Number.POSITIVE_INFINITY)
+  );
+}
+
+/** Makes a member's coupon under one of the snapshot's offers: null if that has none. */
+export function offerIssuer(
+  snapshot: Snapshot,
+  { now, nextCode }: Issuing,
+): (offer: Offer, member: Member) => Result<Coupon | null> {
+  // Days of validity must not be used up while the campaign waits for its start.
+  const from = Math.max(now, snapshot.timing?.startAt ?? now);
+  const expiresAt = snapshot.coupon && expiryOf(snapshot.coupon, from, snapshot.timezone);
+  const issuers = new Map(
+    offersOf(snapshot).map((offer) => [
+      offer,
+      offer.coupon && couponIssuer(offer.coupon, expiresAt, nextCode),
+    ]),
+  );
+  return (offer, member) => issuers.get(offer)?.(member) ?? ok(null);
+}
+
+export function checkCurrency({ campaign, coupon }: Snapshot, { currency }: AdmissionFacts): void {
+  if (!coupon || currency === null || currency === coupon.currency) return;
+  throw new IchidoError(
+    "config",
+    `Campaign "${campaign}" has issued ${currency} coupons in this period; change its currency back.`,
+  );
+}
+
+export function skipped(message: Message, reason: Reason): FirstDelivery {
+  return { channel: message.steps[0].channel, state: "skipped", reason };
+}
+
+function firstDelivery(message: Message, member: Member): FirstDelivery {
+  const channel = reachableStep(message, member)?.channel;
+  if (channel === undefined) return skipped(message, "no_address");
+  return { channel, state: "pending", reason: null };
+}

@@ -1,0 +1,132 @@
+import type { Step } from "../campaigns/snapshot.ts";
+import type { Preview } from "../channels/channel.ts";
+import type { Consent } from "../consent/opt-out.ts";
+import type { Edition } from "../deliveries/compiled-snapshot.ts";
+import type { Delivery, DeliveryState, Reason } from "../deliveries/delivery.ts";
+import { positionOf, screen } from "../deliveries/screening.ts";
+import type { NewGrant } from "./admission.ts";
+
+export interface SampleMessage extends Preview {
+  memberId: string;
+  variant: string | null;
+}
+
+export interface ChannelForecast {
+  channel: string;
+  messages: number;
+  /** Billed parts, for SMS. */
+  segments: number | null;
+  longest: SampleMessage;
+  samples: SampleMessage[];
+}
+
+/** Coupons of one worth. */
+export interface Stake {
+  currency: string;
+  amount: number | null;
+  percent: number | null;
+  coupons: number;
+}
+
+export interface Outlook {
+  channel: string;
+  state: DeliveryState;
+  reason: Reason | null;
+  count: number;
+}
+
+const SAMPLES = 3;
+const UNSENT = {
+  grantId: "",
+  snapshotId: "",
+  attempts: 0,
+  dueAt: null,
+  uncertainSince: null,
+  detail: null,
+  providerId: null,
+};
+
+/** Adds up what would become of new grants if every provider took every message. It applies the pipeline's own rules. */
+export class Forecast {
+  readonly stakes = new Map<string, Stake>();
+  readonly outlooks = new Map<string, Outlook>();
+  readonly channels = new Map<string, ChannelForecast>();
+  readonly variants = new Map<string, number>();
+  readonly #edition: Edition;
+  readonly #sendAt: number;
+
+  constructor(edition: Edition, sendAt: number) {
+    this.#edition = edition;
+    this.#sendAt = sendAt;
+  }
+
+  add(grant: NewGrant, consent: Consent | undefined, capped: boolean): void {
+    const { coupon, variant } = grant;
+    if (variant) this.variants.set(variant, (this.variants.get(variant) ?? 0) + 1);
+    if (coupon && !coupon.ofGrant) {
+      const { currency, amount, percent = null } = coupon;
+      entry(this.stakes, `${amount} ${percent}`, () => ({ currency, amount, percent, coupons: 0 })).coupons++;
+    }
+    grant.deliveries.forEach((first, message) => {
+      const { channel, state, reason } = this.#follow(
+        Object.assign({ message }, UNSENT, first),
+        grant,
+        consent,
+        capped,
+      );
+      entry(this.outlooks, `${channel} ${state} ${reason}`, () => ({ channel, state, reason, count: 0 }))
+        .count++;
+    });
+  }
+
+  #follow(
+    delivery: Delivery,
+    grant: NewGrant,
+    consent: Consent | undefined,
+    capped: boolean,
+  ): Omit<Outlook, "count"> {
+    if (delivery.state !== "pending") return delivery;
+    const claimed = { delivery, grant, consent, capped };
+    const position = positionOf(this.#edition.renderer.snapshot, claimed);
+    const next = screen(claimed, position, this.#edition, this.#sendAt);
+    if (next) return this.#follow(next, grant, consent, capped);
+    return this.#measure(position.step, grant);
+  }
+
+  #measure(step: Step, grant: NewGrant): Omit<Outlook, "count"> {
+    const { renderer } = this.#edition;
+    const { channel } = step;
+    const rendered = renderer.render(step, grant);
+    if (!rendered.ok) return { channel, state: "failed", reason: rendered.reason };
+
+    const { payload } = rendered;
+    const preview = renderer.typeOf(step).preview?.(payload) ?? {
+      text: typeof payload === "string" ? payload : JSON.stringify(payload),
+    };
+    const variant = grant.variant ?? null;
+    const sample = (): SampleMessage => ({ memberId: grant.member.member_id, variant, ...preview });
+    const sum = entry(this.channels, channel, () => ({
+      channel,
+      messages: 0,
+      segments: null,
+      longest: sample(),
+      samples: [],
+    }));
+    sum.messages++;
+    if (preview.segments !== undefined) sum.segments = (sum.segments ?? 0) + preview.segments;
+    const extraSegments = (preview.segments ?? 0) - (sum.longest.segments ?? 0);
+    if ((extraSegments || preview.text.length - sum.longest.text.length) > 0) sum.longest = sample();
+    if (sum.samples.length < SAMPLES || !sum.samples.some((each) => each.variant === variant))
+      sum.samples.push(sample());
+    return { channel, state: "sent", reason: null };
+  }
+}
+
+function entry<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}

@@ -1,0 +1,34 @@
+import type { Renderer } from "../campaigns/renderer.ts";
+import { SAMPLE_CODE, sampleCoupon } from "../campaigns/sample.ts";
+import { reachableStep } from "../campaigns/snapshot.ts";
+import { HOLDOUT, offerFor, variantOf } from "../campaigns/variants.ts";
+import type { Member } from "../members/member.ts";
+import { offerIssuer } from "./admission.ts";
+
+/** Rehearses a member's coupon and every message that they could get. Returns what would go wrong, if anything. */
+export function memberVetter(
+  renderer: Renderer,
+  now: number,
+): (member: Member, period: string) => string | null {
+  const { snapshot } = renderer;
+  const issue = offerIssuer(snapshot, { now, nextCode: () => SAMPLE_CODE });
+  const reminded =
+    snapshot.reminds && sampleCoupon(snapshot.reminds.terms, { member_id: "" }, now, snapshot.timezone);
+  return (member, period) => {
+    const variant = variantOf(snapshot, member.member_id);
+    if (variant === HOLDOUT) return null;
+    const offer = offerFor(snapshot, variant);
+    const issued = issue(offer, member);
+    if (!issued.ok) return issued.problem;
+
+    const grant = { member, period, variant, coupon: reminded ?? issued.value };
+    for (const message of offer.messages) {
+      for (let step = reachableStep(message, member); step; ) {
+        const rendered = renderer.render(step, grant);
+        if (!rendered.ok) return `message "${message.id}": ${rendered.problem}`;
+        step = reachableStep(message, member, message.steps.indexOf(step) + 1);
+      }
+    }
+    return null;
+  };
+}

@@ -1,0 +1,80 @@
+import { type Path, type Problem, suggest } from "../../support/problems.ts";
+import type { ChannelType } from "../channels/channel.ts";
+import { RenderError } from "../templates/render-error.ts";
+import { Renderer } from "./renderer.ts";
+import { pathsReadBy, sampleGrant, sampleMember } from "./sample.ts";
+import type { Message, Snapshot, Step } from "./snapshot.ts";
+
+/** The variables that come from the config: their fields, and the key that provides them. */
+const PROVIDED = new Map([
+  ["coupon", { key: "coupon", fields: ["code", "amount", "currency", "percent", "min_spend", "expires_at"] }],
+  ["sender", { key: "sender", fields: ["name", "address", "contact"] }],
+  ["unsubscribe_url", { key: "publicUrl", fields: ["size"] }],
+]);
+
+/** What is wrong with a campaign's messages whoever gets them. What depends on the member is found at launch. */
+export function messageProblems(snapshot: Snapshot, types: readonly ChannelType[], now: number): Problem[] {
+  const renderer = new Renderer(snapshot, types);
+  const problemsIn = (messages: readonly Message[], variant: string | undefined, base: Path): Problem[] =>
+    messages.flatMap(({ steps }, index) =>
+      steps.flatMap((step, position) => {
+        const path = [...base, "messages", index, ...(position > 0 ? ["fallback", position - 1] : [])];
+        return stepProblems(renderer, step, variant, now).map((problem) => ({
+          ...problem,
+          path: [...path, ...problem.path],
+        }));
+      }),
+    );
+
+  const base = ["campaigns", snapshot.campaign];
+  const own = problemsIn(snapshot.messages, snapshot.variants?.[0]?.name, base);
+  if (own.length > 0 || !snapshot.variants) return own;
+  return snapshot.variants.flatMap(({ messages, name }, index) =>
+    problemsIn(messages, name, [...base, "variants", index]),
+  );
+}
+
+function stepProblems(renderer: Renderer, step: Step, variant: string | undefined, now: number): Problem[] {
+  const { snapshot } = renderer;
+  if (
+    renderer.typeOf(step).needsFooter &&
+    !snapshot.transactional &&
+    !(snapshot.sender && snapshot.publicUrl)
+  ) {
+    const missing = [!snapshot.sender && "sender", !snapshot.publicUrl && "publicUrl"]
+      .filter(Boolean)
+      .join(" and ");
+    const message =
+      `a marketing email or SMS must name its sender and offer a way to opt out; set ${missing}, ` +
+      "or transactional: true if this is a service message";
+    return [{ path: [], message }];
+  }
+  const problems = Object.entries(step.content as object).flatMap(([key, content]) =>
+    templateProblems(snapshot, { ...step, content }).map((message) => ({ path: [key], message })),
+  );
+  if (problems.length > 0) return problems;
+
+  // Too long with one character in each field is too long for everyone.
+  const shortest = sampleMember(pathsReadBy(step), () => "1");
+  const rendered = renderer.render(step, sampleGrant(snapshot, variant, shortest, now));
+  return !rendered.ok && rendered.reason === "message_too_long"
+    ? [{ path: [], message: rendered.problem }]
+    : [];
+}
+
+function templateProblems({ coupon, reminds, sender, publicUrl }: Snapshot, step: Step): string[] {
+  const present: Record<string, unknown> = { coupon: coupon ?? reminds, sender, publicUrl };
+  try {
+    return pathsReadBy(step).flatMap(([root = "", field]) => {
+      const { key, fields } = PROVIDED.get(root) ?? {};
+      if (!key || !fields) return [];
+      if (!present[key]) return [`it uses ${root}, but there is none; add \`${key}:\``];
+      return field === undefined || fields.includes(field)
+        ? []
+        : [`there is no ${root}.${field}; ${suggest(field, fields)}`];
+    });
+  } catch (error) {
+    if (error instanceof RenderError) return [error.message];
+    throw error;
+  }
+}

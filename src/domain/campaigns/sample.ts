@@ -1,0 +1,69 @@
+import type { Coupon } from "../coupons/coupon.ts";
+import { expiryOf } from "../coupons/expiry.ts";
+import { couponIssuer } from "../coupons/issuing.ts";
+import type { CouponTerms } from "../coupons/terms.ts";
+import type { Json, Member } from "../members/member.ts";
+import { variablePaths } from "../templates/liquid.ts";
+import type { Grant } from "./grant.ts";
+import { periodOf } from "./period.ts";
+import type { Snapshot, Step } from "./snapshot.ts";
+import { offerFor } from "./variants.ts";
+
+/** Shaped like a real code, so that a message's size is judged rightly, yet never issued. */
+export const SAMPLE_CODE = "TEST-0000-0000-0000";
+
+/** The variables that a step's templates read, such as ["coupon", "code"]. Throws a RenderError for bad syntax. */
+export function pathsReadBy(step: Step): string[][] {
+  const stringsIn = (value: unknown): string[] => {
+    if (typeof value === "string") return [value];
+    return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+  };
+  return stringsIn(step.content).flatMap(variablePaths);
+}
+
+/** A member who has every field in `paths`, each holding what `fill` gives. */
+export function sampleMember(paths: readonly string[][], fill: (field: string) => string): Member {
+  const valueAt = (below: readonly string[][], name: string): Json => {
+    const fields = new Set(below.flatMap((path) => path.slice(0, 1)));
+    if (fields.size === 0) return fill(name);
+    const inside = (field: string): string[][] =>
+      below.filter(([first]) => first === field).map((path) => path.slice(1));
+    return Object.fromEntries([...fields].map((field) => [field, valueAt(inside(field), field)]));
+  };
+  return valueAt([["member_id"], ...paths], "") as Member;
+}
+
+/** A coupon that is never stored. A member for whom the terms have no number gets the first one listed. */
+export function sampleCoupon(terms: CouponTerms, member: Member, now: number, zone: string): Coupon {
+  const lenient = (rule: CouponTerms["amount"]): CouponTerms["amount"] =>
+    typeof rule === "object"
+      ? { ...rule, default: rule.default ?? Object.values(rule.values)[0] ?? 1 }
+      : rule;
+  const sampleTerms = {
+    ...terms,
+    amount: lenient(terms.amount),
+    percent: lenient(terms.percent),
+    codeFrom: undefined,
+  };
+  const issued = couponIssuer(sampleTerms, expiryOf(terms, now, zone), () => SAMPLE_CODE)(member);
+  if (!issued.ok) throw new Error(issued.problem);
+  return issued.value;
+}
+
+/** A grant that is never stored. */
+export function sampleGrant(
+  snapshot: Snapshot,
+  variant: string | undefined,
+  member: Member,
+  now: number,
+): Grant {
+  const { grain, timezone, reminds } = snapshot;
+  const period = periodOf(grain, new Date(now).toISOString(), timezone);
+  const terms = reminds?.terms ?? offerFor(snapshot, variant).coupon;
+  return {
+    member,
+    period: period.ok ? period.value : "",
+    variant,
+    coupon: terms && sampleCoupon(terms, member, now, timezone),
+  };
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { duration } from "../../../support/units.ts";
+import type { BirthdayRule } from "../../members/birthdays.ts";
+import { fieldName } from "../../members/field-names.ts";
+import { type SqlSource, selectStatement, shopUrl } from "../../members/sql-settings.ts";
+import { type BigQueryAudience, bigQueryAudience } from "./google-source.ts";
+
+/** Text is a path or a gs:// URL. */
+export type AudienceSource =
+  string | BigQueryAudience | (({ file: string } | SqlSource) & { birthday?: BirthdayRule });
+
+const HINT = "give one of: file; database and query; bigquery";
+const file = z.string(HINT).min(1, HINT).describe("A path from the config's folder, or a gs:// URL.");
+
+const keys = z.strictObject({
+  file: file.optional(),
+  database: shopUrl.optional(),
+  query: selectStatement
+    .optional()
+    .describe("Returns member_id and any other fields. $1 is the period, $2 the due date."),
+  timeout: duration.prefault("10m").describe("The longest wait for the query's next rows."),
+  bigquery: bigQueryAudience.shape.bigquery.optional(),
+  birthday: z
+    .enum(["day", "month"])
+    .optional()
+    .describe("Keeps those whose birthday is on the due day, or in its month."),
+  birthdayField: z
+    .string()
+    .min(1)
+    .overwrite(fieldName)
+    .optional()
+    .describe("Default: birthday, or a like name."),
+});
+
+function sourceOf(given: z.output<typeof keys>, context: z.RefinementCtx): AudienceSource {
+  const { file, database, query, timeout, bigquery, birthday: on, birthdayField: field } = given;
+  const refuse = (message: string, ...path: string[]): never => {
+    context.addIssue({ code: "custom", path, message });
+    return z.NEVER;
+  };
+  if ([file, database ?? query, bigquery].filter(Boolean).length !== 1) return refuse(HINT);
+  if (field && !on)
+    return refuse("it has no effect without birthday: day or birthday: month", "birthdayField");
+  if (bigquery) return on ? refuse("pick birthdays in the query, with @run_date", "birthday") : { bigquery };
+  if (file) return on ? { file, birthday: { on, field } } : file;
+  if (!database || !query) return refuse("give database and query together");
+  return { database, query, timeout, ...(on && { birthday: { on, field } }) };
+}
+
+export const audienceSettings = z
+  .union([file, keys])
+  .transform((given, context) => (typeof given === "string" ? given : sourceOf(given, context)))
+  .describe("Whom schedules and triggers reach, and `send` without --audience.");

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { identifier, wholeNumber } from "../../../support/schema.ts";
+import { duration } from "../../../support/units.ts";
+import { couponTerms, worthKeys } from "../../coupons/terms.ts";
+import { GRAINS } from "../period.ts";
+import { HOLDOUT } from "../variants.ts";
+import { audienceSettings } from "./audience-schema.ts";
+import { type MessageConfig, messageId, messagesSchema, type StepSchema } from "./message-schema.ts";
+import { scheduleSettings } from "./schedule-schema.ts";
+import { campaignTimingKeys } from "./timing-schema.ts";
+
+const HOLDOUT_HINT = "write a percentage below 100, such as 10%";
+const size = wholeNumber(0, 1_000_000_000);
+const sizeRange = z
+  .strictObject({ min: size.optional(), max: size.optional() })
+  .refine(({ min = 0, max = min }) => min <= max, "make min no larger than max");
+
+function variantSchema(step: StepSchema) {
+  return z.strictObject({
+    name: identifier.refine((name) => name !== HOLDOUT, "choose another name; use holdout: for that group"),
+    weight: wholeNumber(1, 1_000_000)
+      .default(1)
+      .describe("Its share of the members, relative to the others'."),
+    ...worthKeys,
+    messages: messagesSchema(step).optional().describe("Its own wording of the campaign's messages."),
+  });
+}
+
+export function campaignSchema(step: StepSchema) {
+  return z
+    .strictObject({
+      once: z.enum(GRAINS).describe("How often one member can get this campaign."),
+      transactional: z
+        .boolean()
+        .default(false)
+        .describe("True for a service message, which is not marketing."),
+      coupon: couponTerms.optional(),
+      reminds: z
+        .union([identifier, z.strictObject({ campaign: identifier, expiringWithin: duration.optional() })])
+        .transform((value) => (typeof value === "string" ? { campaign: value } : value))
+        .optional()
+        .describe("Instead of a coupon: the campaign whose unredeemed codes this one tells of again."),
+      messages: messagesSchema(step),
+      holdout: z
+        .string(HOLDOUT_HINT)
+        .regex(/^\d{1,2}(\.\d+)? ?%$/, HOLDOUT_HINT)
+        .transform(Number.parseFloat)
+        .optional()
+        .describe("The share of members who get nothing, for comparison."),
+      variants: z.array(variantSchema(step)).min(2, "list at least two").max(16).optional(),
+      expectedMembers: z
+        .union([size, sizeRange])
+        .optional()
+        .describe("A launch is refused below half or above twice this number, or outside min and max."),
+      ...campaignTimingKeys,
+      audience: audienceSettings.optional(),
+      schedule: scheduleSettings.optional(),
+    })
+    .superRefine(({ coupon, reminds, messages, variants = [] }, context) => {
+      const complain = (path: PropertyKey[], message: string): void =>
+        context.addIssue({ code: "custom", path, message });
+      const idsOf = (list: readonly MessageConfig[]): string => list.map(messageId).join(", ");
+      if (coupon && reminds)
+        complain(["reminds"], "a reminder has no coupon of its own; remove one of the two");
+      variants.forEach((variant, index) => {
+        const at = (key: string): PropertyKey[] => ["variants", index, key];
+        if (variants.findIndex(({ name }) => name === variant.name) < index)
+          complain(at("name"), "give each variant its own name");
+        if (variant.messages && idsOf(variant.messages) !== idsOf(messages)) {
+          complain(at("messages"), `list the same messages as the campaign: ${idsOf(messages)}`);
+        }
+        if (!coupon && (variant.amount ?? variant.percent))
+          complain(["variants", index], "add coupon: to the campaign");
+        if (coupon?.budget && variant.percent && !variant.amount)
+          complain(at("percent"), "add amount too, so that the budget can count it");
+      });
+    });
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { identifier } from "../../../support/schema.ts";
+import type { ChannelType } from "../../channels/channel.ts";
+
+/** A channel's name, beside the keys of that channel's type. */
+export interface StepConfig {
+  channel: string;
+}
+
+export interface MessageConfig extends StepConfig {
+  id?: string | undefined;
+  fallback?: StepConfig[] | undefined;
+}
+
+/** Makes the schema of a step that also has the given keys. */
+export type StepSchema = (keys: z.ZodRawShape) => z.ZodType;
+
+/** A message's keys depend on the type of the channel that it names. */
+export function stepsOnChannels(channels: ReadonlyMap<string, ChannelType | undefined>): StepSchema {
+  const error = `set channel to one of those under channels: ${[...channels.keys()].join(", ") || "there are none"}`;
+  return (keys) => {
+    // A channel of unknown type has an error of its own; its messages need not add more.
+    const choices = [...channels].map(([name, type]) =>
+      (type?.content ?? z.looseObject({})).safeExtend({ channel: z.literal(name), ...keys }),
+    );
+    return z.discriminatedUnion("channel", choices as z.ZodObject[] as [z.ZodObject], { error });
+  };
+}
+
+/** For editors, which cannot follow a name to its channel. */
+export function stepsOfAnyType(types: readonly ChannelType[]): StepSchema {
+  const channel = z.string().describe("A name under channels.");
+  return (keys) => z.union(types.map((type) => type.content.safeExtend({ channel, ...keys })));
+}
+
+export const messageId = ({ id, channel }: MessageConfig): string => id ?? channel;
+
+export function messagesSchema(step: StepSchema): z.ZodType<MessageConfig[]> {
+  const message = step({
+    id: identifier.optional().describe("Its identity in the ledger. Default: the channel's name."),
+    fallback: z
+      .array(step({}))
+      .max(8)
+      .optional()
+      .describe("Channels to try in turn when the address is missing or the failure is certain."),
+  }) as z.ZodType<MessageConfig>;
+
+  return z
+    .array(message)
+    .min(1, "list at least one message")
+    .max(16)
+    .superRefine((messages, context) => {
+      const complain = (path: PropertyKey[], message: string): void =>
+        context.addIssue({ code: "custom", path, message });
+      messages.forEach((each, index) => {
+        if (messages.findIndex((other) => messageId(other) === messageId(each)) < index) {
+          complain([index], `an earlier message is also called "${messageId(each)}"; give this one an id`);
+        }
+        const chain = [each, ...(each.fallback ?? [])].map(({ channel }) => channel);
+        if (new Set(chain).size < chain.length)
+          complain([index, "fallback"], "name each channel only once in a chain");
+      });
+    });
+}

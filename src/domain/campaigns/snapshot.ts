@@ -1,0 +1,61 @@
+import type { Footer } from "../channels/channel.ts";
+import type { CouponTerms } from "../coupons/terms.ts";
+import type { AddressField, Member } from "../members/member.ts";
+import type { Identity } from "./identity.ts";
+import type { Grain } from "./period.ts";
+import type { Timing } from "./timetable.ts";
+
+/** One way to send a message: a link in its fallback chain. */
+export interface Step {
+  channel: string;
+  type: string;
+  address: AddressField | null;
+  content: unknown;
+  /** The channel's settings that shape the payload. */
+  frozen: unknown;
+}
+
+export interface Message {
+  id: string;
+  steps: [Step, ...Step[]];
+}
+
+/** What a member is given and told. */
+export interface Offer {
+  coupon: CouponTerms | null;
+  messages: Message[];
+}
+
+export interface Variant extends Offer {
+  name: string;
+  weight: number;
+}
+
+/** Every input to issuing and rendering, as plain JSON. Grants point to it, so edits cannot change a retry. */
+export interface Snapshot extends Offer {
+  campaign: string;
+  grain: Grain;
+  timezone: string;
+  transactional: boolean;
+  sender: Footer["sender"] | null;
+  publicUrl: string | null;
+  /** The percentage of members who get nothing. */
+  holdout?: number | undefined;
+  /** With these, each member gets one of them instead of the campaign's own offer. */
+  variants?: Variant[] | undefined;
+  /** For a reminder: whose coupons it tells of, and only those that expire within this time. */
+  reminds?: { campaign: string; withinMs?: number | undefined; terms: CouponTerms } | undefined;
+  timing?: Timing | undefined;
+}
+
+export const identityOf = (snapshot: Snapshot): Identity => ({
+  grain: snapshot.grain,
+  messageIds: snapshot.messages.map((message) => message.id),
+});
+
+/** The first step, from position `from` on, that the member has an address for. */
+export function reachableStep(message: Message, member: Member, from = 0): Step | undefined {
+  return message.steps.find(
+    (step, position) => position >= from && (step.address === null || member[step.address] !== undefined),
+  );
+}

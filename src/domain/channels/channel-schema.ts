@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { wholeNumber } from "../../support/schema.ts";
+import { duration, rate } from "../../support/units.ts";
+import type { ChannelType } from "./channel.ts";
+
+const positiveDuration = duration.refine((ms) => ms > 0, "write a time longer than zero");
+
+const retry = z
+  .strictObject({
+    attempts: wholeNumber(1, 1000).default(8).describe("Tries per delivery. An outage uses up none."),
+    minBackoff: positiveDuration.prefault("1s"),
+    maxBackoff: positiveDuration.prefault("10m"),
+  })
+  .refine(({ minBackoff, maxBackoff }) => minBackoff <= maxBackoff, {
+    path: ["maxBackoff"],
+    error: "make it at least as long as minBackoff",
+  });
+
+/** The keys that every channel has, whatever its provider. */
+function commonKeys({ name, defaults }: ChannelType) {
+  return {
+    type: z.literal(name),
+    concurrency: wholeNumber(1, 10_000)
+      .default(defaults.concurrency)
+      .describe("Sends in flight, per process."),
+    timeout: positiveDuration.prefault("10s").describe("The deadline for one attempt."),
+    rate: (defaults.rate ? rate.prefault(defaults.rate) : rate.optional()).describe("Shared by all workers."),
+    retry: retry.prefault({}),
+    onUnknown: z
+      .enum(["hold", "resend"])
+      .default("hold")
+      .describe("What to do when a message may have arrived and the provider does not deduplicate."),
+  };
+}
+
+/** A channel's common keys, beside those of its type. */
+export type ChannelConfig = z.output<z.ZodObject<ReturnType<typeof commonKeys>>>;
+
+export function channelSchema(types: readonly ChannelType[]): z.ZodType<ChannelConfig> {
+  const choices = types.map((type) => type.settings.safeExtend(commonKeys(type)));
+  const error = `set type to one of: ${types.map(({ name }) => name).join(", ")}`;
+  return z.discriminatedUnion("type", choices as z.ZodObject[] as [z.ZodObject], {
+    error,
+  }) as z.ZodType as z.ZodType<ChannelConfig>;
+}

@@ -1,0 +1,97 @@
+import type { z } from "zod";
+import type { Clock } from "../../support/clock.ts";
+import type { AddressField, Member } from "../members/member.ts";
+import type { Templates } from "../templates/templates.ts";
+import type { Outcome } from "./outcome.ts";
+
+/** A coupon as templates and providers see it. */
+export interface CouponView {
+  code: string;
+  /** In the currency's minor unit. Null for a percentage discount that has no cap. */
+  amount: number | null;
+  currency: string;
+  percent?: number;
+  min_spend?: number;
+  /** ISO 8601 with the project's offset: the last second of validity. Null if it never expires. */
+  expires_at: string | null;
+}
+
+/** What the law asks a marketing message to carry. */
+export interface Footer {
+  sender: { name: string; address: string; contact: string };
+  unsubscribeUrl: string;
+}
+
+/** Everything about one recipient that a message can be made from. */
+export interface Recipient {
+  member: Member;
+  /** The value of the channel type's address field; empty if it needs none. */
+  address: string;
+  coupon: CouponView | null;
+  /** What templates can read. */
+  variables: object;
+  /** Null for a transactional message, and on channel types that do not set `needsFooter`. */
+  footer: Footer | null;
+}
+
+export interface Outgoing<Payload> {
+  /** A UUID that is the same on every attempt at this message. */
+  key: string;
+  payload: Payload;
+  /** Names the delivery in a provider's callbacks: letters and digits. A test message has none. */
+  reference?: string | undefined;
+  /** Where the provider may report on this message, for channel types that set `takesCallbacks`. */
+  callbackUrl?: string | undefined;
+}
+
+export interface Preview {
+  title?: string | undefined;
+  text: string;
+  /** How many billed parts it takes, for SMS. */
+  segments?: number | undefined;
+}
+
+/** An open connection to a provider. */
+export interface Channel<Payload = unknown> {
+  /** Makes exactly one attempt and resolves within the timeout. Failures are outcomes, not errors. */
+  send(message: Outgoing<Payload>): Promise<Outcome>;
+  /** Asks whether the provider is up, without sending anything. "accepted" means that it is. */
+  probe?(): Promise<Outcome>;
+  close(): Promise<void>;
+}
+
+export interface ChannelContext {
+  /** The most sends that will be in flight at once. */
+  concurrency: number;
+  /** One deadline for a whole attempt, from connecting to the end of the reply. */
+  timeoutMs: number;
+  clock: Clock;
+}
+
+/** A kind of provider: what `type:` names in the config. Load heavy clients inside `open`. */
+export interface ChannelType<Settings = unknown, Content = unknown, Frozen = unknown, Payload = unknown> {
+  name: string;
+  /** The member field that it sends to, or null if the settings say where. */
+  address: AddressField | null;
+  /** Its own keys under `channels.<name>`. */
+  settings: z.ZodObject & z.ZodType<Settings>;
+  /** Its keys in a campaign's message. The parsed value must be plain JSON: snapshots store it. */
+  content: z.ZodObject & z.ZodType<Content>;
+  /** Used where the config is silent. `rate` is written as in the config, such as "1/s". */
+  defaults: { concurrency: number; rate?: string };
+  /** Whether marketing sent this way must name its sender and a way to opt out. */
+  needsFooter?: boolean;
+  takesCallbacks?: boolean;
+  /** How long the provider ignores a repeat of a key; 0 if it never does. */
+  dedupeWindowMs(settings: Settings): number;
+  /** The settings that shape a payload, such as the sender. Stored in snapshots: JSON, no secrets. */
+  freeze(settings: Settings): Frozen;
+  /**
+   * Parses a message's templates once. The function it returns is pure, so a retry has the same
+   * bytes. Both throw a RenderError for a message that cannot be made.
+   */
+  composer(content: Content, frozen: Frozen, templates: Templates): (recipient: Recipient) => Payload;
+  /** What a person would read, for a dry run. Without it, the payload is shown as it is. */
+  preview?(payload: Payload): Preview;
+  open(settings: Settings, context: ChannelContext): Promise<Channel<Payload>>;
+}

@@ -1,0 +1,91 @@
+import type { ConsentStore } from "../../pipeline/ledger/consent-store.ts";
+import { groupBy } from "../../support/collections.ts";
+import type { Member, MemberTexts } from "../members/member.ts";
+import { addressSubjects, bindings, type Consent, memberSubject, type OptOut } from "./opt-out.ts";
+
+export interface LookUp {
+  /** For each member, in order; undefined where no opt-out concerns them. */
+  consents: (Consent | undefined)[];
+  /** Opt-outs that now extend to addresses which the ledger had not yet seen. The caller stores them. */
+  newBindings: OptOut[];
+}
+
+/** One query for a whole batch. */
+export async function lookUpConsent(
+  store: Pick<ConsentStore, "find">,
+  secret: string,
+  members: readonly Member[],
+): Promise<LookUp> {
+  const known = members.map((member) => {
+    const addresses = addressSubjects(secret, member);
+    const own = memberSubject(member.member_id);
+    return { own, addresses, subjects: [own, ...Object.values(addresses)] };
+  });
+  const found = await stillInForce(store, await store.find(known.flatMap(({ subjects }) => subjects)));
+  if (found.length === 0) return { consents: [], newBindings: [] };
+
+  const bySubject = groupBySubject(found);
+  const isNew = (binding: OptOut): boolean =>
+    !bySubject
+      .get(binding.subject)
+      ?.some(
+        ({ kind, memberId, channel }) =>
+          kind === binding.kind && memberId === binding.memberId && channel === binding.channel,
+      );
+  const newBindings = known
+    .flatMap(({ own, addresses }) => bindings(bySubject.get(own) ?? [], addresses))
+    .filter(isNew);
+  groupBySubject(newBindings, bySubject);
+  const consents = known.map(({ addresses, subjects }) =>
+    subjects.some((subject) => bySubject.has(subject))
+      ? { addresses, optOuts: subjects.flatMap((subject) => bySubject.get(subject) ?? []) }
+      : undefined,
+  );
+  return { consents, newBindings };
+}
+
+/**
+ * An address is opted out only while its member is: a launch may store a binding just after the opt-out was
+ * lifted. It asks again for each member's own that was not found, since `find` need not be a snapshot.
+ */
+async function stillInForce(store: Pick<ConsentStore, "find">, found: OptOut[]): Promise<OptOut[]> {
+  const keyOf = ({ memberId, channel }: OptOut): string => `${memberId}\t${channel ?? ""}`;
+  const own = new Set(
+    found.filter(({ subject, memberId }) => subject === memberSubject(memberId)).map(keyOf),
+  );
+  const holds = (optOut: OptOut): boolean => optOut.kind === "suppression" || own.has(keyOf(optOut));
+  const absent = new Set(found.filter((each) => !holds(each)).map(({ memberId }) => memberSubject(memberId)));
+  if (absent.size === 0) return found;
+  for (const optOut of await store.find([...absent])) own.add(keyOf(optOut));
+  return found.filter(holds);
+}
+
+/** The opt-outs of any of these members, extended to the addresses that they have here. */
+export async function bindingsOf(
+  store: Pick<ConsentStore, "find">,
+  secret: string,
+  { ids, texts }: MemberTexts,
+): Promise<OptOut[]> {
+  const bySubject = groupBySubject(await store.find(ids.map(memberSubject)));
+  return texts.flatMap((text, position) => {
+    const optOuts = bySubject.get(memberSubject(ids[position] as string));
+    return optOuts ? bindings(optOuts, addressSubjects(secret, JSON.parse(text))) : [];
+  });
+}
+
+/** Stores those bindings, so that the addresses stay opted out under any other id. */
+export async function bindOptOuts(
+  store: Pick<ConsentStore, "find" | "add">,
+  secret: string,
+  members: MemberTexts,
+): Promise<void> {
+  const found = await bindingsOf(store, secret, members);
+  if (found.length > 0) await store.add(found);
+}
+
+export function groupBySubject(
+  optOuts: readonly OptOut[],
+  into?: Map<string, OptOut[]>,
+): Map<string, OptOut[]> {
+  return groupBy(optOuts, ({ subject }) => subject, into);
+}

@@ -1,0 +1,94 @@
+import { hash } from "node:crypto";
+import { storable } from "../../support/text.ts";
+import { ADDRESS_FIELDS, type AddressField, type Member } from "../members/member.ts";
+
+/** A refusal of marketing, or an address that must not be written to again. No audience file can undo one. */
+export interface OptOut {
+  /** What it binds: a member id, or the keyed hash of an address. */
+  subject: string;
+  kind: "opt_out" | "suppression";
+  /** Whose it is. One on an address also binds other members who have that address. */
+  memberId: string;
+  /** Null for every channel. */
+  channel: string | null;
+  /** The address field that the channel sends to. */
+  field: AddressField | null;
+  /** How it came, such as "unsubscribe link" or "import". */
+  source: string;
+  reason: string | null;
+  at: number;
+}
+
+/** What opt-outs say about one member. */
+export interface Consent {
+  optOuts: readonly OptOut[];
+  /** The subjects of the member's addresses. */
+  addresses: Partial<Record<AddressField, string>>;
+}
+
+export const memberSubject = (memberId: string): string => `m:${memberId}`;
+
+/** Hashed, so that an opt-out outlives the erasure of the address. */
+function addressSubject(secret: string, address: string): string {
+  return `a:${hash("sha256", `${secret}\n${address.toLowerCase()}`, "base64url").slice(0, 22)}`;
+}
+
+export function addressSubjects(secret: string, member: Member): Consent["addresses"] {
+  const subjects: Consent["addresses"] = {};
+  for (const field of ADDRESS_FIELDS) {
+    const address = member[field];
+    if (address !== undefined) subjects[field] = addressSubject(secret, address);
+  }
+  return subjects;
+}
+
+/** A member's opt-outs, each extended to those of their addresses that it concerns. */
+export function bindings(optOuts: readonly OptOut[], addresses: Consent["addresses"]): OptOut[] {
+  return optOuts.flatMap((optOut) =>
+    ADDRESS_FIELDS.flatMap((field) => {
+      const subject = addresses[field];
+      return subject && (optOut.channel === null || optOut.field === field) ? [{ ...optOut, subject }] : [];
+    }),
+  );
+}
+
+/** Stops all messages to the address that a provider says is dead. Empty if the channel sends to no address. */
+export function suppression(
+  secret: string,
+  member: Member,
+  { channel, address: field }: { channel: string; address: AddressField | null },
+  detail: string,
+  at: number,
+): OptOut[] {
+  const address = field && member[field];
+  if (!address) return [];
+  const subject = addressSubject(secret, address);
+  return [
+    {
+      subject,
+      kind: "suppression",
+      memberId: member.member_id,
+      channel,
+      field,
+      source: "provider",
+      reason: storable(detail),
+      at,
+    },
+  ];
+}
+
+/** What stands in the way of a message on this channel, if anything. */
+export function objection(
+  { optOuts, addresses }: Consent,
+  { channel, address }: { channel: string; address: AddressField | null },
+  transactional: boolean,
+): OptOut["kind"] | null {
+  const destination = address && addresses[address];
+  // An address that opted out on one channel is not written to through another one either.
+  const refuses = (each: OptOut): boolean =>
+    (each.channel ?? channel) === channel || each.subject === destination;
+  if (!transactional && optOuts.some((each) => each.kind === "opt_out" && refuses(each))) return "opt_out";
+  return optOuts.some((each) => each.kind === "suppression" && each.subject === destination)
+    ? "suppression"
+    : null;
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { isCurrency } from "../../support/money.ts";
+import { wholeNumber } from "../../support/schema.ts";
+import { fieldName } from "../members/field-names.ts";
+import { foldKey } from "./amount.ts";
+
+const MINOR_UNITS = "write a whole number in the currency's minor unit (yen, cents)";
+const VALID_FOR = "write days, hours or minutes, such as 30d";
+const money = wholeNumber(1, 1_000_000_000, MINOR_UNITS);
+const field = z.string().min(1).overwrite(fieldName);
+
+/** One number for everyone, or one chosen by a member field. */
+function rule(value: z.ZodType<number, unknown>) {
+  const byField = z.strictObject({
+    by: field.describe("The member field that decides."),
+    values: z
+      .record(z.string(), value)
+      .refine(
+        (values) => new Set(Object.keys(values).map(foldKey)).size === Object.keys(values).length,
+        "two values differ only in letter case or width; keep one",
+      )
+      .describe("The number for each value of that field. Letter case does not matter."),
+    default: value.optional().describe("For any other value. Without it, such a member is a bad row."),
+  });
+  return z.union([value, byField]).optional();
+}
+
+/** What a coupon is worth. A variant may set its own. */
+export const worthKeys = {
+  amount: rule(money).describe(
+    "In minor units: ¥500 and $5 are both 500. With percent, the most that comes off.",
+  ),
+  percent: rule(wholeNumber(1, 100)).describe("A percentage of the order, instead of a fixed amount."),
+};
+
+export const couponTerms = z
+  .strictObject({
+    currency: z.string().refine(isCurrency, "write an ISO 4217 code in capitals, such as JPY"),
+    ...worthKeys,
+    minSpend: money.optional().describe("The smallest order that it can be used on."),
+    validFor: z
+      .string(VALID_FOR)
+      .regex(/^[1-9]\d{0,3}[dhms]$/, VALID_FOR)
+      .optional()
+      .describe("How long after issue it can be used. Days run to midnight in the project's time zone."),
+    validUntil: z.iso
+      .date("write a date such as 2026-12-31")
+      .optional()
+      .describe("The last day on which it can be used. With validFor, the earlier one holds."),
+    budget: wholeNumber(1, Number.MAX_SAFE_INTEGER, MINOR_UNITS)
+      .optional()
+      .describe("The most that may be issued in one period. Members past it are skipped."),
+    codeFrom: field.optional().describe("The member field that holds a code made by another system."),
+  })
+  .refine(
+    ({ amount, percent }) => amount !== undefined || percent !== undefined,
+    "give it an amount or a percent",
+  )
+  .refine(({ amount, budget }) => amount !== undefined || budget === undefined, {
+    path: ["budget"],
+    error: "a percentage has no cost to count; add amount, the most that one coupon takes off",
+  })
+  .describe("The coupon that each member gets.");
+
+export type CouponTerms = z.output<typeof couponTerms>;

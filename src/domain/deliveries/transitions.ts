@@ -1,0 +1,203 @@
+import { storable } from "../../support/text.ts";
+import { DAY_MS } from "../../support/units.ts";
+import type { Outcome } from "../channels/outcome.ts";
+import type { Delivery, DeliveryState, Reason } from "./delivery.ts";
+import type { RetryPolicy } from "./retry-policy.ts";
+
+/*
+ * Every change of a delivery's state, as pure functions.
+ *
+ *   pending ─► sending ─┬─► sent
+ *      ▲                ├─► unknown ── resolve ─► sent, failed or pending
+ *      ├── retry ───────┼─► failed ─── replay ──► pending
+ *      │                └─► skipped
+ *      └─ replay ─ cancelled ◄─ pending
+ */
+
+export interface ChannelPolicy {
+  retry: RetryPolicy;
+  timeoutMs: number;
+  dedupeWindowMs: number;
+  onUnknown: "hold" | "resend";
+}
+
+export interface Attempt {
+  outcome: Outcome;
+  startedAt: number;
+  /** False when the failure was the channel's and says nothing about this delivery. */
+  counts: boolean;
+  /** The next channel in the chain that can reach the member. */
+  fallback: string | undefined;
+}
+
+const STAND_BACK_MS = 1000;
+
+export const repeatsUnknown = (policy: ChannelPolicy): boolean =>
+  policy.dedupeWindowMs > 0 || policy.onUnknown === "resend";
+
+/** The provider's Retry-After. An absurd one must not park a delivery for ever. */
+export function requestedWaitMs(outcome: Outcome): number {
+  return outcome.kind === "retry" ? Math.min(outcome.retryAfterMs || 0, DAY_MS) : 0;
+}
+
+/** Whether an attempt that starts now is sure to end before the provider forgets the key. */
+export function maySend({ uncertainSince }: Delivery, policy: ChannelPolicy, now: number): boolean {
+  if (uncertainSince === null || policy.onUnknown === "resend") return true;
+  return policy.dedupeWindowMs > 0 && now + policy.timeoutMs < uncertainSince + policy.dedupeWindowMs;
+}
+
+export function afterAttempt(
+  before: Delivery,
+  attempt: Attempt,
+  policy: ChannelPolicy,
+  now: number,
+): Delivery {
+  const { outcome } = attempt;
+  const attempts = before.attempts + (attempt.counts ? 1 : 0);
+  if (outcome.kind === "accepted") {
+    const providerId = outcome.providerId ? storable(outcome.providerId) : null;
+    return {
+      ...before,
+      state: "sent",
+      attempts,
+      dueAt: null,
+      uncertainSince: null,
+      reason: null,
+      detail: null,
+      providerId,
+    };
+  }
+
+  const delivery = { ...before, attempts };
+  const mayRetry = attempts < policy.retry.attempts;
+  // Retries go first, so one that is not being counted must stand back for others to be tried.
+  const leastMs = !attempt.counts && attempts > 0 ? STAND_BACK_MS : 0;
+  const dueAt = (): number =>
+    now + policy.retry.delayMs(attempts, Math.max(requestedWaitMs(outcome), leastMs));
+  switch (outcome.kind) {
+    case "rejected":
+      return giveUp(delivery, "rejected", outcome.detail, attempt.fallback);
+    case "retry":
+      return mayRetry
+        ? defer(delivery, dueAt(), outcome.cause, outcome.detail)
+        : giveUp(delivery, "attempts_used_up", outcome.detail, attempt.fallback);
+    case "unknown":
+      delivery.uncertainSince ??= attempt.startedAt;
+      return mayRetry && repeatsUnknown(policy)
+        ? defer(delivery, dueAt(), "no_answer", outcome.detail)
+        : move(delivery, "unknown", "no_answer", outcome.detail);
+  }
+}
+
+/** This channel will not carry the message. Only a certain failure moves on to the next one. */
+export function giveUp(
+  delivery: Delivery,
+  reason: Reason,
+  detail: string,
+  fallback: string | undefined,
+): Delivery {
+  if (fallback === undefined || delivery.uncertainSince !== null)
+    return end(delivery, "failed", reason, detail);
+  return {
+    ...move(delivery, "pending", "fell_back", `${delivery.channel}: ${detail}`),
+    channel: fallback,
+    attempts: 0,
+  };
+}
+
+/** Ends a delivery as not sent, unless an earlier attempt may have arrived: nothing later can settle that. */
+export function end(
+  delivery: Delivery,
+  state: "failed" | "skipped" | "cancelled",
+  reason: Reason,
+  detail: string | null = null,
+): Delivery {
+  return move(delivery, delivery.uncertainSince === null ? state : "unknown", reason, detail);
+}
+
+export function defer(
+  delivery: Delivery,
+  dueAt: number,
+  reason: Reason,
+  detail: string | null = null,
+): Delivery {
+  return { ...move(delivery, "pending", reason, detail), dueAt };
+}
+
+/** Hands back a claim that was never started, without using up an attempt. */
+export function release(delivery: Delivery): Delivery {
+  return { ...delivery, state: "pending", reason: null, detail: null };
+}
+
+/** The claim's lease ran out, so its worker may or may not have sent this. */
+export function afterLostWorker(
+  delivery: Delivery,
+  claim: { claimedAt: number; repeatable: boolean },
+): Delivery {
+  const uncertain = { ...delivery, uncertainSince: delivery.uncertainSince ?? claim.claimedAt };
+  return claim.repeatable
+    ? defer(uncertain, claim.claimedAt, "worker_lost")
+    : move(uncertain, "unknown", "worker_lost");
+}
+
+/** A replay's wait, for the provider to forget its key, must outlast the cancellation. */
+export function cancel(delivery: Delivery, note: string | null): Delivery {
+  const dueAt = delivery.reason === "replayed" ? delivery.dueAt : null;
+  return { ...end(delivery, "cancelled", "cancelled", note), dueAt };
+}
+
+/** Starts a failed or cancelled delivery afresh, from today's snapshot and the top of its chain. */
+export function replay(delivery: Delivery, today: Pick<Delivery, "snapshotId" | "channel">): Delivery {
+  // One that an operator marked failed may have arrived after all: it keeps its bytes, for the provider to recognise.
+  const route = delivery.reason === "resolved" ? {} : today;
+  return { ...move(delivery, "pending", "replayed"), ...route, attempts: 0, dueAt: delivery.dueAt };
+}
+
+export const RESOLUTIONS = ["sent", "failed", "resend"] as const;
+export type Resolution = (typeof RESOLUTIONS)[number];
+
+/** An operator's word on an unknown delivery. */
+export function resolve(delivery: Delivery, resolution: Resolution): Delivery {
+  const certain = { ...delivery, uncertainSince: null };
+  return resolution === "resend"
+    ? { ...move(certain, "pending", "resolved"), attempts: 0 }
+    : move(certain, resolution, "resolved");
+}
+
+/** What a provider reports later about a message. */
+export interface Receipt {
+  /** `accepted`: it has the message. `bounced`: it will never arrive. */
+  kind: "accepted" | "delivered" | "bounced";
+  providerId?: string | undefined;
+  detail?: string | undefined;
+  /** Nothing else sent to this address will arrive either. */
+  deadAddress?: boolean | undefined;
+}
+
+/** Null if the receipt tells nothing new: they come repeated and out of order. */
+export function afterReceipt(delivery: Delivery, { kind, providerId, detail }: Receipt): Delivery | null {
+  const { state, reason } = delivery;
+  const inDoubt = state === "sending" || delivery.uncertainSince !== null || reason === "resolved";
+  const addsToSent = state === "sent" && kind !== "accepted" && reason !== kind;
+  // After a replay, a receipt with the first message's id says nothing about the second.
+  const aboutAnother =
+    state === "sent" && providerId && delivery.providerId && providerId !== delivery.providerId;
+  if (!(inDoubt || addsToSent) || (aboutAnother && kind === "bounced")) return null;
+
+  const known = {
+    ...delivery,
+    uncertainSince: null,
+    providerId: providerId ? storable(providerId) : delivery.providerId,
+  };
+  if (kind === "bounced") return move(known, "failed", "bounced", detail);
+  return move(known, "sent", kind === "delivered" ? "delivered" : "confirmed");
+}
+
+function move(
+  delivery: Delivery,
+  state: DeliveryState,
+  reason: Reason,
+  detail: string | null = null,
+): Delivery {
+  return { ...delivery, state, dueAt: null, reason, detail: detail && storable(detail) };
+}

@@ -1,0 +1,11 @@
+import { IchidoError } from "../../support/errors.ts";
+
+/** Why a value cannot be used. It may be logged, so it never quotes the value. */
+export interface Refusal {
+  problem: string;
+}
+
+/** A fault that leaves no later row trustworthy, so that skipping one row would not do. */
+export function unreadable(name: string, line: number | undefined, cause: string): IchidoError {
+  return new IchidoError("audience", `${name}${line === undefined ? "" : `, line ${line}`}: ${cause}`);
+}

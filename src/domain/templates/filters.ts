@@ -1,0 +1,111 @@
+import { type Context, type Liquid, toValue } from "liquidjs";
+import { formatMoney, isCurrency } from "../../support/money.ts";
+import { ZoneCalendar } from "./dates.ts";
+import { type Escape, escapeHtml, Markup, print, textOf } from "./output.ts";
+import { RenderError } from "./render-error.ts";
+import { strftime } from "./strftime.ts";
+
+type Call = { context: Context };
+type Handler = (this: Call, value: unknown, ...options: unknown[]) => unknown;
+
+const MAX_REMEMBERED = 100;
+
+/** `money`, and a `date` that gives the same text on every machine. */
+export function addFormatFilters(liquid: Liquid, timezone: string): void {
+  const calendarOf = remembering((zone) => new ZoneCalendar(zone));
+  const formatOf = remembering((locale) => {
+    // Intl would answer an unknown language in the machine's own.
+    if (
+      !/^[a-z]{2,3}(-[A-Z]{2})?$/.test(locale) ||
+      Intl.DateTimeFormat.supportedLocalesOf(locale).length === 0
+    ) {
+      throw new RenderError('unknown locale; write one such as "ja" or "en-GB"');
+    }
+    return remembering((format) => strftime(format, locale));
+  });
+
+  liquid.registerFilter("money", money);
+  liquid.registerFilter("date", function (this: Call, value: unknown, ...options: unknown[]): string {
+    const [format = "%Y-%m-%d", zone = timezone] = options.filter((option) => !Array.isArray(option));
+    const [name, locale] = options.find(Array.isArray) ?? ["locale", "en-US"];
+    if (name !== "locale") throw new RenderError("the only named option of date is locale");
+    const text = formatOf(textOf(locale))(textOf(format))(calendarOf(textOf(zone)).read(textOf(value)));
+    this.context.memoryLimit.use(text.length);
+    return text;
+  });
+}
+
+/** On text, liquidjs's `first` and `last` would give half of a character such as 𠮷. */
+export function keepCharactersWhole(liquid: Liquid): void {
+  for (const name of ["first", "last"]) {
+    const pick = liquid.filters[name] as Handler;
+    liquid.registerFilter(name, function (this: Call, value: unknown) {
+      const plain = toValue(value);
+      return pick.call(this, typeof plain === "string" ? [...plain] : value);
+    });
+  }
+}
+
+function money(this: Call, amount: unknown, currency?: unknown): string {
+  const code =
+    toValue(currency) ?? (this.context.globals as { coupon?: { currency: string } }).coupon?.currency;
+  if (typeof code !== "string" || !isCurrency(code)) {
+    throw new RenderError('money needs a coupon, or a currency code as in money: "JPY"');
+  }
+  // A CSV file gives every number as text.
+  const digits = textOf(amount);
+  if (!/^-?\d{1,15}$/.test(digits)) {
+    throw new RenderError("money needs a whole number in the currency's minor unit, such as 1250 for $12.50");
+  }
+  return formatMoney(Number(digits), code);
+}
+
+/** Teaches the filters that make or tidy markup not to have it escaped a second time. */
+export function addMarkupFilters(liquid: Liquid, escapeText: Escape): void {
+  const wrap = (name: string, replace: (original: Handler) => Handler): void =>
+    liquid.registerFilter(name, replace(liquid.filters[name] as Handler));
+
+  for (const name of ["escape", "xml_escape"]) liquid.registerFilter(name, (value: unknown) => value);
+  wrap("escape_once", (original) =>
+    escapeText === escapeHtml
+      ? function (value) {
+          return value instanceof Markup
+            ? value
+            : new Markup(textOf(value), textOf(original.call(this, value)));
+        }
+      : (value) => value,
+  );
+  wrap(
+    "size",
+    (original) =>
+      function (value) {
+        return original.call(this, toValue(value));
+      },
+  );
+  for (const name of ["strip", "lstrip", "rstrip", "strip_newlines", "newline_to_br"]) {
+    wrap(
+      name,
+      (original) =>
+        function (value, ...options) {
+          // With an argument, `strip` could cut an entity in half.
+          if (options.length > 0) return original.call(this, value, ...options);
+          const { plain, escaped } = print(value, escapeText);
+          return new Markup(textOf(original.call(this, plain)), textOf(original.call(this, escaped)));
+        },
+    );
+  }
+}
+
+/** The keys come from templates and so are few, but a template may take one from a member's field. */
+function remembering<Result>(make: (key: string) => Result): (key: string) => Result {
+  const results = new Map<string, Result>();
+  return (key) => {
+    let result = results.get(key);
+    if (result === undefined) {
+      if (results.size >= MAX_REMEMBERED) results.clear();
+      result = make(key);
+      results.set(key, result);
+    }
+    return result;
+  };
+}

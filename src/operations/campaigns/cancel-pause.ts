@@ -1,0 +1,52 @@
+import type { Pause } from "../../pipeline/ledger/brake-store.ts";
+import { sleep } from "../../support/clock.ts";
+import { IchidoError } from "../../support/errors.ts";
+import type { Context } from "../context.ts";
+
+const UNDER_WAY = " is under way; if it was cut short, run it again";
+/** Another cancellation is waited for until it is this old: long enough to outlast its sends in flight. */
+const TURN_MS = 30_000;
+const LOOK_MS = 50;
+
+/** Marks the pause that a cancellation takes for itself, so that only a rerun of it, or a wider one, lifts it. */
+const reasonFor = (period: string | undefined): string =>
+  `a cancellation${period ? ` of ${period}` : ""}${UNDER_WAY}`;
+
+export const isForCancelling = (pause: Pause | undefined): boolean =>
+  pause?.reason?.endsWith(UNDER_WAY) ?? false;
+
+export async function pauseOf({ ledger }: Context, campaign: string): Promise<Pause | undefined> {
+  return (await ledger.brakes.pauses()).find((each) => each.campaign === campaign);
+}
+
+/** The reason of the campaign's pause, if a cancellation took it. */
+export async function cancellingReason(context: Context, campaign: string): Promise<string | undefined> {
+  const pause = await pauseOf(context, campaign);
+  return (isForCancelling(pause) && pause?.reason) || undefined;
+}
+
+/** Pauses a campaign for a cancellation, and returns what lifts that again. An operator's pause stays as it is. */
+export async function pauseToCancel(
+  context: Context,
+  campaign: string,
+  period: string | undefined,
+): Promise<() => Promise<boolean>> {
+  const { ledger, clock } = context;
+  const reason = reasonFor(period);
+  for (;;) {
+    const narrower = period ? undefined : await cancellingReason(context, campaign);
+    await ledger.brakes.pause({ campaign, since: clock.now(), reason }, narrower);
+    const pause = await pauseOf(context, campaign);
+    if (!pause) continue;
+    if (pause.reason === reason || !isForCancelling(pause)) break;
+    // They take turns, or whichever finished first would lift the pause from under the other.
+    if (clock.now() - pause.since > TURN_MS) {
+      throw new IchidoError(
+        "conflict",
+        `"${campaign}" is paused, and nothing more was cancelled: ${pause.reason}. Then repeat this one.`,
+      );
+    }
+    await sleep(clock, LOOK_MS);
+  }
+  return () => ledger.brakes.resume(campaign, reason);
+}

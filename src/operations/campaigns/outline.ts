@@ -1,0 +1,77 @@
+import { campaignNamed, hasAudience } from "../../app/config/load.ts";
+import { memberFields } from "../../domain/campaigns/member-fields.ts";
+import type { Grain } from "../../domain/campaigns/period.ts";
+import { Renderer } from "../../domain/campaigns/renderer.ts";
+import { pathsReadBy, sampleGrant, sampleMember } from "../../domain/campaigns/sample.ts";
+import type { Step } from "../../domain/campaigns/snapshot.ts";
+import { offerFor } from "../../domain/campaigns/variants.ts";
+import type { AddressField } from "../../domain/members/member.ts";
+import type { Context } from "../context.ts";
+import { checkedSnapshot } from "./check.ts";
+
+export interface OutlinedMessage {
+  variant: string | null;
+  channel: string;
+  address: AddressField | null;
+  /** Sent only if the step before it cannot be. */
+  fallback: boolean;
+  title: string | null;
+  /** Member fields stand as their names in brackets. Null if the template needs real values, such as dates. */
+  text: string | null;
+}
+
+export interface Outline {
+  campaign: string;
+  once: Grain;
+  /** The member fields that its coupon and messages read. */
+  fields: string[];
+  /** Whether the config names its members, so that it can be launched without a file. */
+  hasAudience: boolean;
+  /** How an audience file is read, unless a launch says otherwise. */
+  encoding: string | null;
+  columns: Record<string, string>;
+  messages: OutlinedMessage[];
+}
+
+/** A campaign as the config has it today: what it needs from an audience, and what it would say. */
+export function outline(
+  { config, clock }: Pick<Context, "config" | "clock">,
+  { campaign }: { campaign: string },
+): Outline {
+  const now = clock.now();
+  const snapshot = checkedSnapshot(config, campaign, now);
+  const renderer = new Renderer(snapshot, config.channelTypes);
+  const variants = snapshot.variants?.map(({ name }) => name) ?? [undefined];
+  return {
+    campaign,
+    once: snapshot.grain,
+    fields: memberFields(snapshot),
+    hasAudience: hasAudience(campaignNamed(config, campaign)),
+    encoding: config.audiences.encoding ?? null,
+    columns: config.audiences.columns ?? {},
+    messages: variants.flatMap((variant) =>
+      offerFor(snapshot, variant).messages.flatMap(({ steps }) =>
+        steps.map((step, position) => ({
+          variant: variant ?? null,
+          channel: step.channel,
+          address: step.address,
+          fallback: position > 0,
+          ...wordingOf(renderer, step, variant, now),
+        })),
+      ),
+    ),
+  };
+}
+
+function wordingOf(
+  renderer: Renderer,
+  step: Step,
+  variant: string | undefined,
+  now: number,
+): Pick<OutlinedMessage, "title" | "text"> {
+  const member = sampleMember(pathsReadBy(step), (field) => `[${field}]`);
+  const rendered = renderer.render(step, sampleGrant(renderer.snapshot, variant, member, now));
+  if (!rendered.ok) return { title: null, text: null };
+  const preview = renderer.typeOf(step).preview?.(rendered.payload);
+  return { title: preview?.title ?? null, text: preview?.text ?? JSON.stringify(rendered.payload) };
+}

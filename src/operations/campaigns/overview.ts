@@ -1,0 +1,79 @@
+import { Readable } from "node:stream";
+import type { Grain } from "../../domain/campaigns/period.ts";
+import type { Hold } from "../../domain/deliveries/breaker.ts";
+import { REASONS } from "../../domain/deliveries/delivery.ts";
+import { isoTime } from "../../support/time.ts";
+import type { Context } from "../context.ts";
+import { findCampaign } from "./find-campaign.ts";
+import { type Status, statusOf } from "./status.ts";
+
+export interface CampaignSummary extends Omit<Status, "periods" | "runs"> {
+  once: Grain;
+  /** False for one that has records but has left the config. */
+  configured: boolean;
+}
+
+export interface ChannelSummary {
+  channel: string;
+  type: string;
+  /** Deliveries that are due now. */
+  due: number;
+  dueSince: string | null;
+  hold: { reason: Hold["reason"]; why: string; detail: string; since: string; nextTrialAt: string } | null;
+}
+
+export interface Overview {
+  campaigns: CampaignSummary[];
+  channels: ChannelSummary[];
+}
+
+/** Each query waits for a turn of a busy event loop, so they overlap; the limit keeps the worker's from queueing. */
+const CAMPAIGNS_AT_ONCE = 8;
+
+/** Every campaign and channel at a glance. */
+export async function overview(context: Context): Promise<Overview> {
+  const [campaigns, channels] = await Promise.all([campaignSummaries(context), channelSummaries(context)]);
+  return { campaigns, channels };
+}
+
+async function campaignSummaries(context: Context): Promise<CampaignSummary[]> {
+  async function summaryOf(name: string): Promise<CampaignSummary> {
+    const [{ periods: _periods, runs: _runs, ...status }, { grain }] = await Promise.all([
+      statusOf(context, name),
+      findCampaign(context, name, undefined),
+    ]);
+    return { ...status, once: grain, configured: Object.hasOwn(context.config.campaigns, name) };
+  }
+  return Readable.from(await campaignNames(context))
+    .map(summaryOf, { concurrency: CAMPAIGNS_AT_ONCE })
+    .toArray();
+}
+
+/** Those in the config, then those that only the ledger knows. */
+export async function campaignNames({ config, ledger }: Context): Promise<string[]> {
+  return [...new Set([...Object.keys(config.campaigns), ...(await ledger.records.campaigns())])];
+}
+
+async function channelSummaries({ config, ledger, clock }: Context): Promise<ChannelSummary[]> {
+  const [holds, backlogs] = await Promise.all([ledger.channels.holds(), ledger.records.backlog(clock.now())]);
+  const time = (ms: number): string => isoTime(ms, config.timezone);
+  return Object.entries(config.channels).map(([channel, { type }]) => {
+    const { due = 0, dueSince = null } = backlogs.find((each) => each.channel === channel) ?? {};
+    const hold = holds.find((each) => each.channel === channel);
+    return {
+      channel,
+      type,
+      due,
+      dueSince: dueSince === null ? null : time(dueSince),
+      hold: hold
+        ? {
+            reason: hold.reason,
+            why: REASONS[hold.reason],
+            detail: hold.detail,
+            since: time(hold.since),
+            nextTrialAt: time(hold.nextTrialAt),
+          }
+        : null,
+    };
+  });
+}

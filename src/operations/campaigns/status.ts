@@ -1,0 +1,196 @@
+import type { Hold } from "../../domain/deliveries/breaker.ts";
+import { DELIVERY_STATES, type DeliveryState, REASONS } from "../../domain/deliveries/delivery.ts";
+import type { Pause } from "../../pipeline/ledger/brake-store.ts";
+import type { Run } from "../../pipeline/ledger/grant-store.ts";
+import type { CohortCount, Tally } from "../../pipeline/ledger/record-store.ts";
+import { isoTime } from "../../support/time.ts";
+import type { Context } from "../context.ts";
+import { isForCancelling, pauseOf } from "./cancel-pause.ts";
+import { countedPeriods } from "./find-campaign.ts";
+
+export type DeliveryCounts = Record<DeliveryState, number>;
+
+/** `incomplete`: its launch has not admitted everyone. If the launch died, run it again. */
+export type Progress = "incomplete" | "sending" | "finished";
+
+export interface Totals {
+  members: number;
+  coupons: number;
+  /** The sum of the coupons, in minor units, by currency. */
+  issued: Record<string, number>;
+  deliveries: DeliveryCounts;
+}
+
+/** Pending deliveries that are not moving, and why. */
+export interface Wait {
+  channel: string;
+  deliveries: number;
+  reason: Hold["reason"] | "paused" | "not_configured" | "not_due";
+  detail: string;
+  /** When they will next be tried. */
+  until: string | null;
+}
+
+export interface RunStatus
+  extends Pick<Run, "id" | "period" | "source" | "members" | "admitted" | "invalidRows"> {
+  /** `superseded`: it never finished admitting, and a later run of the same source and period did. */
+  state: Progress | "cancelled" | "superseded";
+  startedAt: string;
+}
+
+export interface Status extends Totals {
+  campaign: string;
+  state: Progress | "not started";
+  paused: { since: string; reason: string | null } | null;
+  /** Every delivery, by channel, state and reason. */
+  breakdown: Tally[];
+  waiting: Wait[];
+  periods: (Totals & { period: string })[];
+  runs: RunStatus[];
+}
+
+export async function status(
+  context: Context,
+  request: { campaign: string; period?: string | undefined },
+): Promise<Status> {
+  return statusOf(context, request.campaign, await countedPeriods(context, request));
+}
+
+export async function statusOf(
+  context: Context,
+  campaign: string,
+  periods?: readonly string[],
+): Promise<Status> {
+  const { ledger, config } = context;
+  // Runs first: one seen sealed has all its deliveries in the counts.
+  const [runs, pause] = await Promise.all([
+    ledger.grants.runs(campaign, periods),
+    pauseOf(context, campaign),
+  ]);
+  const cohorts = await ledger.records.count(campaign, periods);
+  const totals = totalsOf(cohorts);
+  const runStatuses = runs.map((run): RunStatus => {
+    const { id, period, source, members, admitted, invalidRows } = run;
+    const state = stateOfRun(run, runs, cohorts);
+    return {
+      id,
+      period,
+      state,
+      source,
+      members,
+      admitted,
+      invalidRows,
+      startedAt: isoTime(run.startedAt, config.timezone),
+    };
+  });
+  const progress = runStatuses.some(({ state }) => state === "incomplete")
+    ? "incomplete"
+    : progressOf(totals);
+  return {
+    campaign,
+    state: cohorts.length > 0 ? progress : "not started",
+    paused: pause ? { since: isoTime(pause.since, config.timezone), reason: pause.reason } : null,
+    ...totals,
+    breakdown: merged(cohorts.flatMap(({ tallies }) => tallies)),
+    waiting: totals.deliveries.pending > 0 ? await waitsOf(context, campaign, cohorts, pause) : [],
+    periods: cohorts.map((cohort) => ({ period: cohort.period, ...totalsOf([cohort]) })),
+    runs: runStatuses,
+  };
+}
+
+const progressOf = ({ deliveries }: Totals): Progress =>
+  unfinished(deliveries) > 0 ? "sending" : "finished";
+
+function stateOfRun(
+  run: Run,
+  newestFirst: readonly Run[],
+  cohorts: readonly CohortCount[],
+): RunStatus["state"] {
+  if (run.cancelledAt) return "cancelled";
+  if (run.sealedAt !== null)
+    return progressOf(totalsOf(cohorts.filter(({ period }) => period === run.period)));
+  const later = newestFirst.slice(0, newestFirst.indexOf(run));
+  const replaces = ({ period, source, sealedAt }: Run): boolean =>
+    period === run.period && source === run.source && sealedAt !== null;
+  return later.some(replaces) ? "superseded" : "incomplete";
+}
+
+export const unfinished = (counts: DeliveryCounts): number => counts.pending + counts.sending;
+
+export function totalsOf(cohorts: readonly CohortCount[]): Totals {
+  const deliveries = Object.fromEntries(DELIVERY_STATES.map((state) => [state, 0])) as DeliveryCounts;
+  const totals: Totals = { members: 0, coupons: 0, issued: {}, deliveries };
+  for (const { grants, coupons, amount, currency, tallies } of cohorts) {
+    totals.members += grants;
+    totals.coupons += coupons;
+    if (currency) totals.issued[currency] = (totals.issued[currency] ?? 0) + amount;
+    for (const { state, count } of tallies) deliveries[state] += count;
+  }
+  return totals;
+}
+
+function merged(tallies: readonly Tally[]): Tally[] {
+  const byKind = new Map<string, Tally>();
+  for (const tally of tallies) {
+    const kind = `${tally.channel} ${tally.state} ${tally.reason}`;
+    byKind.set(kind, { ...tally, count: tally.count + (byKind.get(kind)?.count ?? 0) });
+  }
+  return [...byKind.values()];
+}
+
+async function waitsOf(
+  { ledger, config, clock }: Context,
+  campaign: string,
+  cohorts: CohortCount[],
+  pause: Pause | undefined,
+): Promise<Wait[]> {
+  const scope = { campaign, periods: cohorts.map(({ period }) => period) };
+  const [holds, backlog] = await Promise.all([
+    ledger.channels.holds(),
+    ledger.records.backlog(clock.now(), scope),
+  ]);
+  const pending = cohorts.flatMap(({ tallies }) => tallies).filter(({ state }) => state === "pending");
+  const time = (ms: number): string => isoTime(ms, config.timezone);
+
+  return [...new Set(pending.map(({ channel }) => channel))].flatMap((channel): Wait[] => {
+    const own = pending.filter((tally) => tally.channel === channel);
+    const deliveries = own.reduce((sum, { count }) => sum + count, 0);
+    const { due = 0, nextDueAt = null } = backlog.find((each) => each.channel === channel) ?? {};
+    const hold = holds.find((each) => each.channel === channel);
+    if (pause) {
+      // Resuming would send what somebody meant to cancel.
+      const advice = isForCancelling(pause) ? "" : `; ichido resume ${campaign}`;
+      const detail = `the campaign is paused${pause.reason ? ` (${pause.reason})` : ""}${advice}`;
+      return [{ channel, deliveries, reason: "paused", detail, until: null }];
+    }
+    if (!Object.hasOwn(config.channels, channel)) {
+      const detail = "the channel is no longer in the config; put it back";
+      return [{ channel, deliveries, reason: "not_configured", detail, until: null }];
+    }
+    if (hold) {
+      const detail = `the channel is held: ${REASONS[hold.reason]} (${hold.detail})`;
+      return [{ channel, deliveries, reason: hold.reason, detail, until: time(hold.nextTrialAt) }];
+    }
+    if (nextDueAt === null || due >= deliveries) return [];
+    const why =
+      [...new Set(own.flatMap(({ reason }) => (reason ? REASONS[reason] : [])))].join("; ") ||
+      "they are due later";
+    return [
+      {
+        channel,
+        deliveries: deliveries - due,
+        reason: "not_due",
+        detail: why,
+        until: time(nextDueAt),
+      },
+    ];
+  });
+}
+
+/** The periods that are still being admitted or sent. */
+export async function periodsUnderWay({ ledger }: Context, campaign: string): Promise<string[]> {
+  const admitting = (await ledger.grants.runs(campaign)).filter(({ sealedAt }) => sealedAt === null);
+  const cohorts = await ledger.records.count(campaign);
+  const sending = cohorts.filter((cohort) => unfinished(totalsOf([cohort]).deliveries) > 0);
+  return [...new Set([...admitting, ...sending].map(({ period }) => period))];
+}

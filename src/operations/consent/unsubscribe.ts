@@ -1,0 +1,78 @@
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { memberSubject, type OptOut } from "../../domain/consent/opt-out.ts";
+import { verifyReference } from "../../domain/deliveries/reference.ts";
+import { positionOf } from "../../domain/deliveries/screening.ts";
+import type { AddressField } from "../../domain/members/member.ts";
+import type { Context } from "../context.ts";
+import { recordOptOuts } from "./consent.ts";
+
+/** The channel that the link came by, or all marketing. */
+export type UnsubscribeScope = "channel" | "all";
+
+/** What the holder of an unsubscribe link may see. Mail gets forwarded, so none of it identifies the member. */
+export interface Subscription {
+  sender: Snapshot["sender"];
+  /** The kind of address that the link was sent to. */
+  field: AddressField | null;
+  stopped: UnsubscribeScope | null;
+}
+
+interface Link extends Omit<Subscription, "stopped"> {
+  memberId: string;
+  channel: string;
+}
+
+/** Null for a token that this installation did not make. It changes nothing. */
+export async function subscriptionOf(context: Context, token: string): Promise<Subscription | null> {
+  const link = await follow(context, token);
+  return link && describe(context, link);
+}
+
+export async function unsubscribe(
+  context: Context,
+  token: string,
+  scope: UnsubscribeScope,
+): Promise<Subscription | null> {
+  const link = await follow(context, token);
+  if (!link) return null;
+  const { memberId, channel, field } = link;
+  const optOut: OptOut = {
+    subject: memberSubject(memberId),
+    kind: "opt_out",
+    memberId,
+    ...(scope === "all" ? { channel: null, field: null } : { channel, field }),
+    source: "unsubscribe link",
+    reason: null,
+    at: context.clock.now(),
+  };
+  await recordOptOuts(context, [optOut], []);
+  return describe(context, link);
+}
+
+/** By the message's snapshot, so that a link still works after its campaign or channel has left the config. */
+async function follow({ ledger, config }: Context, token: string): Promise<Link | null> {
+  const key = verifyReference(ledger.installation.secret, token);
+  if (!key) return null;
+  for await (const [entry] of ledger.records.entries(key)) {
+    if (!entry) continue;
+    const snapshot = await ledger.campaigns.snapshot(entry.delivery.snapshotId);
+    const { channel, address: field } = positionOf(snapshot, entry).step;
+    return {
+      memberId: entry.grant.member.member_id,
+      channel,
+      field,
+      sender: config.sender ?? snapshot.sender,
+    };
+  }
+  return null;
+}
+
+async function describe(
+  { ledger }: Context,
+  { memberId, channel, field, sender }: Link,
+): Promise<Subscription> {
+  const optOuts = await ledger.consent.find([memberSubject(memberId)]);
+  const refused = new Set(optOuts.map((optOut) => optOut.channel));
+  if (refused.has(null)) return { sender, field, stopped: "all" };
+  return { sender, field, stopped: refused.has(channel) ? "channel" : null };
+}

@@ -1,0 +1,184 @@
+import { randomBytes } from "node:crypto";
+import type { CouponView } from "../../domain/channels/channel.ts";
+import * as checkout from "../../domain/coupons/checkout.ts";
+import { codeKey, codeMaker, FOREIGN_CODE_HINT, foreignCode } from "../../domain/coupons/code.ts";
+import { type CouponState, stateOf } from "../../domain/coupons/coupon.ts";
+import { expiryOf } from "../../domain/coupons/expiry.ts";
+import { viewCoupon } from "../../domain/coupons/view.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { storable } from "../../support/text.ts";
+import { isoTime } from "../../support/time.ts";
+import type { Context } from "../context.ts";
+import { requireMemberId } from "../deliveries/selection.ts";
+
+export interface CouponDetails extends CouponView {
+  state: CouponState;
+  campaign: string;
+  period: string;
+  member_id: string;
+  order_id: string | null;
+  /** What came off the order that redeemed it, or would come off the one being validated. */
+  discount: number | null;
+  history: {
+    kind: checkout.CouponEvent["kind"];
+    at: string;
+    code: string;
+    order_id: string | null;
+    note: string | null;
+  }[];
+}
+
+/** A refusal is an ordinary answer at a checkout, not an error. */
+export type CouponResult =
+  | { ok: true; coupon: CouponDetails; changed: boolean }
+  | { ok: false; refusal: checkout.Refusal; problem: string };
+
+interface ByCode {
+  /** However it was typed: letter case, hyphens, spaces and full width do not matter. */
+  code: string;
+}
+
+interface WithReason extends ByCode {
+  reason?: string | undefined;
+}
+
+const ORDER_ID = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
+
+const refused = (refusal: checkout.Refusal): CouponResult => ({
+  ok: false,
+  refusal,
+  problem: checkout.REFUSALS[refusal],
+});
+const noteOf = ({ reason }: WithReason): string | null => (reason ? storable(reason) : null);
+
+export async function showCoupon(context: Context, { code }: ByCode): Promise<CouponResult> {
+  const record = await context.ledger.coupons.find(codeKey(code));
+  return record ? { ok: true, coupon: couponDetails(context, record), changed: false } : refused("not_found");
+}
+
+/** Whether the order could redeem the coupon now, and for how much. It changes nothing. */
+export async function validateCoupon(
+  context: Context,
+  request: ByCode & checkout.Order,
+): Promise<CouponResult> {
+  checkOrder(request);
+  const record = await context.ledger.coupons.find(codeKey(request.code));
+  if (!record) return refused("not_found");
+  const decision = checkout.redeem(record, request, context.clock.now());
+  if (!decision.ok) return refused(decision.refusal);
+  return {
+    ok: true,
+    coupon: couponDetails(context, { ...record, discount: (decision.change ?? record).discount }),
+    changed: false,
+  };
+}
+
+/** One order wins, and its repeats get the same answer. */
+export async function redeemCoupon(
+  context: Context,
+  request: ByCode & checkout.Order & { orderId: string },
+): Promise<CouponResult> {
+  checkOrder({ ...request, orderId: request.orderId ?? "" });
+  return change(context, request, (record, now) => checkout.redeem(record, request, now));
+}
+
+export function reverseCoupon(
+  context: Context,
+  request: WithReason & { orderId?: string | undefined },
+): Promise<CouponResult> {
+  return change(context, request, (record, now) =>
+    checkout.reverse(record, request.orderId, noteOf(request), now),
+  );
+}
+
+export function voidCoupon(context: Context, request: WithReason): Promise<CouponResult> {
+  return change(context, request, (record, now) => checkout.voidCoupon(record, noteOf(request), now));
+}
+
+/** Replaces a coupon with one of the same worth and fresh validity. No message is sent: tell the member the new code. */
+export async function reissueCoupon(
+  context: Context,
+  request: WithReason & { newCode?: string | undefined },
+): Promise<CouponResult> {
+  const { ledger, clock } = context;
+  const old = await ledger.coupons.find(codeKey(request.code));
+  if (!old) return refused("not_found");
+  const snapshot = await ledger.campaigns.snapshot(old.snapshotId);
+  const terms = snapshot.coupon;
+  if (terms?.codeFrom && request.newCode === undefined) {
+    throw new IchidoError("usage", "This campaign's codes are made by another system; give the new one.");
+  }
+  const code = foreignCode(request.newCode ?? codeMaker(randomBytes)());
+  if (!code) throw new IchidoError("usage", `The new code: ${FOREIGN_CODE_HINT}.`);
+  if (await ledger.coupons.find(codeKey(code)))
+    throw new IchidoError("conflict", "The new code is already taken.");
+
+  // The old one may last longer: it was imported, or counts from a `startAt` that is still to come.
+  const { expiresAt: promised } = old.coupon;
+  const fresh = terms ? expiryOf(terms, clock.now(), snapshot.timezone) : promised;
+  const expiresAt = fresh === null || promised === null ? null : Math.max(fresh, promised);
+  return change(context, request, (record, now) =>
+    checkout.reissue(record, { code, expiresAt }, noteOf(request), now),
+  );
+}
+
+/** A member's coupons, newest first. */
+export async function wallet(context: Context, { memberId }: { memberId: string }): Promise<CouponDetails[]> {
+  const records = await context.ledger.coupons.ofMember(requireMemberId(memberId));
+  return records.map((record) => couponDetails(context, record));
+}
+
+async function change(
+  context: Context,
+  { code }: ByCode,
+  decide: (record: checkout.CouponRecord, now: number) => checkout.Decision,
+): Promise<CouponResult> {
+  let result = refused("not_found");
+  await context.ledger.coupons.change(codeKey(code), (record) => {
+    const decision = decide(record, context.clock.now());
+    if (!decision.ok) {
+      result = refused(decision.refusal);
+      return null;
+    }
+    const { change } = decision;
+    const after = change ? { ...record, ...change, events: [...record.events, change.event] } : record;
+    result = { ok: true, coupon: couponDetails(context, after), changed: change !== null };
+    return change;
+  });
+  return result;
+}
+
+function checkOrder({ orderId, subtotal }: checkout.Order): void {
+  if (orderId !== undefined && !ORDER_ID.test(orderId)) {
+    throw new IchidoError("usage", "An order id is 1 to 200 characters on one line.");
+  }
+  if (
+    subtotal !== undefined &&
+    !(Number.isSafeInteger(subtotal * 100) && Number.isInteger(subtotal) && subtotal >= 0)
+  ) {
+    throw new IchidoError("usage", "A subtotal is a whole number in the currency's minor unit.");
+  }
+}
+
+export function couponDetails({ config, clock }: Context, record: checkout.CouponRecord): CouponDetails {
+  const { coupon, replacedCode, campaign, period, memberId, events } = record;
+  const zone = config.timezone;
+  // Whoever has a replaced code may be the reason why it was replaced, and must not learn the new one.
+  const known = replacedCode ? events.filter(({ code }) => code === replacedCode) : events;
+  return {
+    ...viewCoupon({ ...coupon, code: replacedCode ?? coupon.code }, zone),
+    state: replacedCode ? "void" : stateOf(coupon, clock.now()),
+    campaign,
+    period,
+    member_id: memberId,
+    order_id: replacedCode ? null : record.orderId,
+    discount: replacedCode ? null : record.discount,
+    history: known.map(({ kind, at, code, orderId, note }) => ({
+      kind,
+      at: isoTime(at, zone),
+      code,
+      order_id: orderId,
+      note,
+    })),
+  };
+}

@@ -1,0 +1,80 @@
+import type { CouponTally } from "../../pipeline/ledger/coupon-store.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { countedPeriods } from "../campaigns/find-campaign.ts";
+import type { Context } from "../context.ts";
+
+export interface Sum {
+  coupons: number;
+  /** Face value in minor units. A percentage with no limit has none. */
+  amount: number;
+}
+
+/** issued = redeemed + voided + expired + open, in coupons and in money. A replaced code counts as voided. */
+export interface Books {
+  members: number;
+  issued: Sum;
+  redeemed: Sum;
+  voided: Sum;
+  expired: Sum;
+  open: Sum;
+  /** What really came off orders. */
+  discounted: number;
+  /** Redeemed coupons per member, from 0 to 1. */
+  redemptionRate: number;
+}
+
+export interface CouponReport extends Books {
+  campaign: string;
+  currency: string | null;
+  /** For each period, as the config has it today. */
+  budget: number | null;
+  variants: (Books & { variant: string })[];
+}
+
+export async function report(
+  context: Context,
+  request: { campaign: string; period?: string | undefined },
+): Promise<CouponReport> {
+  const { config, ledger, clock } = context;
+  const { campaign } = request;
+  const tallies = await ledger.coupons.tallies(campaign, await countedPeriods(context, request), clock.now());
+  const [currency = null, other] = new Set(tallies.flatMap((tally) => tally.currency ?? []));
+  if (other)
+    throw new IchidoError(
+      "usage",
+      `"${campaign}" has issued ${currency} and ${other}; report one period at a time.`,
+    );
+  const names = new Set(tallies.flatMap(({ variant }) => variant ?? []));
+  return {
+    campaign,
+    currency,
+    budget: config.campaigns[campaign]?.coupon?.budget ?? null,
+    ...booksOf(tallies),
+    variants: [...names].map((variant) => ({
+      variant,
+      ...booksOf(tallies.filter((tally) => tally.variant === variant)),
+    })),
+  };
+}
+
+function booksOf(tallies: readonly CouponTally[]): Books {
+  const sum = (counts: (tally: CouponTally) => boolean): Sum =>
+    tallies
+      .filter(counts)
+      .reduce(
+        (total, { count, amount }) => ({ coupons: total.coupons + count, amount: total.amount + amount }),
+        { coupons: 0, amount: 0 },
+      );
+  const members = sum(({ state }) => state !== "replaced").coupons;
+  const redeemed = sum(({ state }) => state === "redeemed");
+  return {
+    members,
+    issued: sum(({ state }) => state !== "none"),
+    redeemed,
+    voided: sum(({ state }) => state === "void" || state === "replaced"),
+    expired: sum(({ state, expired }) => state === "open" && expired),
+    open: sum(({ state, expired }) => state === "open" && !expired),
+    discounted: tallies.reduce((total, { discount }) => total + discount, 0),
+    redemptionRate: members > 0 ? redeemed.coupons / members : 0,
+  };
+}

@@ -1,0 +1,91 @@
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { stepsOf } from "../../domain/campaigns/variants.ts";
+import { startWorker } from "../../pipeline/deliver/start-worker.ts";
+import type { Scope } from "../../pipeline/ledger/claim-store.ts";
+import { type Status, statusOf, totalsOf, unfinished } from "../campaigns/status.ts";
+import { type Context, launchPatience } from "../context.ts";
+import { Watch, type WatchEnding, type WatchOptions } from "./watch.ts";
+
+/** `detached`: the sending is left to workers. */
+export type Ending = WatchEnding | "detached";
+
+export interface DeliverOptions extends WatchOptions {
+  /** Leave the sending to running workers. */
+  detach?: boolean | undefined;
+  /** Stops in stages: sends in flight finish and are recorded. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface DeliveryReport extends Status {
+  ending: Ending;
+}
+
+/** Admits more while the worker sends. It calls `wake` after each batch, and ends early if `signal` aborts. */
+export type Feed = (wake: () => void, signal: AbortSignal) => Promise<void>;
+
+/** Works through some periods of one campaign, beside any other process that does the same. */
+export async function deliver(
+  context: Context,
+  scope: Scope,
+  options: DeliverOptions,
+  launch?: { snapshot: Snapshot; feed: Feed },
+): Promise<DeliveryReport> {
+  const { signal = new AbortController().signal } = options;
+  let ending: Ending;
+  if (options.detach) {
+    await launch?.feed(() => undefined, signal);
+    ending = signal.aborted ? "stopped" : "detached";
+  } else {
+    ending = await work(context, scope, { ...options, signal }, launch);
+  }
+  const status = await launchPatience(
+    context,
+    signal,
+  )(() => statusOf(context, scope.campaign, scope.periods));
+  return { ending, ...status };
+}
+
+async function work(
+  context: Context,
+  scope: Scope,
+  options: DeliverOptions & { signal: AbortSignal },
+  launch: { snapshot: Snapshot; feed: Feed } | undefined,
+): Promise<Ending> {
+  const watch = new Watch(context, scope, options);
+  const worker = await startWorker(context, {
+    scope,
+    channels: await channelsInPlay(context, scope, launch?.snapshot),
+    observer: { recorded: (deliveries) => watch.recorded(deliveries.length) },
+  });
+  const failure = new AbortController();
+  const halt = AbortSignal.any([options.signal, worker.failed, failure.signal]);
+  const stop = (): void => void worker.stop().catch((error) => failure.abort(error));
+  // At once, not at the watch's next look: each moment more starts sends that the stop must wait for.
+  halt.addEventListener("abort", stop);
+
+  const fed = (launch?.feed(() => worker.wake(), halt) ?? Promise.resolve()).then(
+    () => watch.fed(),
+    (error) => failure.abort(error),
+  );
+  try {
+    const ending = await watch.untilEnd(halt);
+    worker.failed.throwIfAborted();
+    failure.signal.throwIfAborted();
+    return ending;
+  } finally {
+    failure.abort();
+    const [{ drained }] = await Promise.all([worker.stop(), fed]);
+    if (!drained) context.logger.error({}, "The drain time ran out; what was in flight will be recovered");
+  }
+}
+
+/** Today's channels, and all of them if earlier grants are waiting: their snapshots may name any. */
+async function channelsInPlay(
+  { config, ledger }: Context,
+  scope: Scope,
+  today: Snapshot | undefined,
+): Promise<string[]> {
+  const earlier = totalsOf(await ledger.records.count(scope.campaign, scope.periods));
+  if (!today || unfinished(earlier.deliveries) > 0) return Object.keys(config.channels);
+  return [...new Set(stepsOf(today).map(({ channel }) => channel))];
+}

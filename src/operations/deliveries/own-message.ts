@@ -1,0 +1,34 @@
+import { idempotencyKey } from "../../domain/deliveries/idempotency-key.ts";
+import { parseReference } from "../../domain/deliveries/reference.ts";
+import type { Ledger } from "../../pipeline/ledger/ledger.ts";
+
+/**
+ * Whether this ledger sent the message with this reference and idempotency key. References repeat
+ * between ledgers, so on a shared provider account a bounce in staging would name a real member.
+ */
+export async function isOwnMessage(
+  ledger: Ledger,
+  channel: string,
+  reference: string,
+  key: string,
+): Promise<boolean> {
+  const deliveryKey = parseReference(reference);
+  if (!deliveryKey) return false;
+  for await (const entries of ledger.records.entries(deliveryKey)) {
+    for (const { campaign, grant } of entries) {
+      const message = (await ledger.campaigns.identity(campaign))?.messageIds[deliveryKey.message];
+      if (message === undefined) continue;
+      const identity = {
+        installationId: ledger.installation.id,
+        campaign,
+        period: grant.period,
+        memberId: grant.member.member_id,
+        message,
+      };
+      // As the message's first step, or as its fallback.
+      if ([undefined, channel].some((fallback) => idempotencyKey({ ...identity, fallback }) === key))
+        return true;
+    }
+  }
+  return false;
+}

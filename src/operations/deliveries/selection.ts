@@ -1,0 +1,33 @@
+import { REASONS } from "../../domain/deliveries/delivery.ts";
+import { cleanId } from "../../domain/members/values/id.ts";
+import type { Selection } from "../../pipeline/ledger/record-store.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { suggest } from "../../support/problems.ts";
+import { findCampaign } from "../campaigns/find-campaign.ts";
+import type { Context } from "../context.ts";
+
+/** With its period cut to the grain. A misspelt name is refused, since "none found" would pass for an answer. */
+export async function checkedSelection(context: Context, selection: Selection): Promise<Selection> {
+  const { campaign, channel, states, reason } = selection;
+  const memberId = selection.memberId === undefined ? undefined : requireMemberId(selection.memberId);
+  const { period } = await findCampaign(context, campaign, selection.period);
+  if (reason !== undefined) requireKnown("reason", reason, Object.keys(REASONS));
+  if (channel !== undefined && !Object.hasOwn(context.config.channels, channel)) {
+    // Records outlive their channel's entry in the config.
+    const cohorts = await context.ledger.records.count(campaign);
+    const used = cohorts.flatMap(({ tallies }) => tallies.map((tally) => tally.channel));
+    requireKnown("channel", channel, [...new Set([...Object.keys(context.config.channels), ...used])]);
+  }
+  return { campaign, period, memberId, channel, states, reason };
+}
+
+export function requireMemberId(text: string): string {
+  const id = text.trim() === "" ? { problem: "is empty" } : cleanId(text.trim());
+  if (typeof id !== "string") throw new IchidoError("usage", `The member id ${id.problem}.`);
+  return id;
+}
+
+function requireKnown(kind: string, name: string, known: readonly string[]): void {
+  if (known.includes(name)) return;
+  throw new IchidoError("usage", `There is no ${kind} ${JSON.stringify(name)}; ${suggest(name, known)}`);
+}

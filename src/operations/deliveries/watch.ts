@@ -1,0 +1,75 @@
+import type { Scope } from "../../pipeline/ledger/claim-store.ts";
+import { Wakeup } from "../../support/wakeup.ts";
+import { type DeliveryCounts, statusOf, totalsOf, unfinished } from "../campaigns/status.ts";
+import { type Context, launchPatience } from "../context.ts";
+
+/** `finished`: nothing is pending or sending. `waiting`: only held or deferred work is left. */
+export type WatchEnding = "finished" | "waiting" | "stopped";
+
+export interface WatchOptions {
+  /** How long to wait while nothing can be sent. Default: 5 minutes. */
+  waitMs?: number | undefined;
+  onDeliveries?: ((counts: DeliveryCounts) => void) | undefined;
+}
+
+const DEFAULT_WAIT_MS = 5 * 60_000;
+const LOOK_MS = 250;
+
+/** Decides when a run is over. It asks the ledger, since other processes may hold part of the work. */
+export class Watch {
+  readonly #context: Context;
+  readonly #scope: Scope;
+  readonly #options: WatchOptions;
+  readonly #wakeup: Wakeup;
+  #fed = false;
+  #left = Number.POSITIVE_INFINITY;
+
+  constructor(context: Context, scope: Scope, options: WatchOptions) {
+    this.#context = context;
+    this.#scope = scope;
+    this.#options = options;
+    this.#wakeup = new Wakeup(context.clock);
+  }
+
+  /** Nothing more will be admitted. */
+  fed(): void {
+    this.#fed = true;
+    this.#wakeup.call();
+  }
+
+  /** Looks again at once if that may have been the last of the work. */
+  recorded(count: number): void {
+    this.#left -= count;
+    if (this.#fed && this.#left <= 0) this.#wakeup.call();
+  }
+
+  async untilEnd(signal: AbortSignal): Promise<WatchEnding> {
+    const { ledger, clock } = this.#context;
+    const { campaign, periods } = this.#scope;
+    const { waitMs = DEFAULT_WAIT_MS, onDeliveries } = this.#options;
+    const patiently = launchPatience(this.#context, signal);
+    let lastLeft: number | undefined;
+    let movedAt = clock.elapsed();
+
+    while (!signal.aborted) {
+      const fed = this.#fed;
+      const { deliveries } = totalsOf(await patiently(() => ledger.records.count(campaign, periods)));
+      onDeliveries?.(deliveries);
+      const left = unfinished(deliveries);
+      this.#left = left;
+      if (fed && left === 0) return "finished";
+      if (left !== lastLeft) movedAt = clock.elapsed();
+      lastLeft = left;
+      if (fed && clock.elapsed() - movedAt >= waitMs && (await patiently(() => this.#allWaiting())))
+        return "waiting";
+      await this.#wakeup.wait(LOOK_MS);
+    }
+    return "stopped";
+  }
+
+  async #allWaiting(): Promise<boolean> {
+    const { deliveries, waiting } = await statusOf(this.#context, this.#scope.campaign, this.#scope.periods);
+    const stuck = waiting.reduce((sum, wait) => sum + wait.deliveries, 0);
+    return stuck > 0 && stuck >= unfinished(deliveries);
+  }
+}

@@ -1,0 +1,67 @@
+import { openAudienceFile } from "../../adapters/audiences/files/file.ts";
+import type { Audience } from "../../domain/members/audience.ts";
+import { type Member, parseMembers } from "../../domain/members/member.ts";
+import {
+  type BadRowsOption,
+  discard,
+  refuseBadRows,
+  reportBadRows,
+} from "../../pipeline/stage/stage-audience.ts";
+import { pagesOf, type Staging, stage } from "../../pipeline/stage/staging.ts";
+import { ahead } from "../../support/ahead.ts";
+import { type Context, launchPatience } from "../context.ts";
+import { readOptions } from "../launches/open-audience.ts";
+
+export interface ImportRequest extends BadRowsOption {
+  /** The path of a file, or rows of your own. */
+  file: string | Audience;
+  encoding?: string | undefined;
+  skipInvalid?: boolean | undefined;
+  /** Stops it between pages. What was recorded stays, and importing again does the rest. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface ImportReport {
+  imported: number;
+  /** Rows that the ledger had already, and that changed nothing. */
+  alreadyKnown: number;
+  invalidRows: number;
+}
+
+interface Importer extends Pick<Staging, "vet" | "vetTogether" | "keyOf" | "codeOf"> {
+  /** Stores a page of good rows, perhaps beside another, and returns how many were new. It must be safe to repeat. */
+  record(rows: Member[]): Promise<number>;
+}
+
+/** Checks a whole file, and only then records it. */
+export async function importFile(
+  context: Context,
+  request: ImportRequest,
+  { record, ...checks }: Importer,
+): Promise<ImportReport> {
+  const { config, ledger, logger } = context;
+  const { file, signal } = request;
+  const patiently = launchPatience(context, signal);
+  const staged = await stage(
+    typeof file === "string" ? openAudienceFile(file, readOptions(config, request, "expires_at")) : file,
+    { ...checks, store: ledger.audiences, logger, patiently, onBatch: () => signal?.throwIfAborted() },
+  );
+  try {
+    await reportBadRows(context, staged, request);
+    await refuseBadRows(
+      context,
+      staged,
+      request,
+      "nothing was imported. Mend the file, or use --skip-invalid.",
+    );
+    let imported = 0;
+    const recorded = ahead(pagesOf(ledger.audiences, staged, patiently), async ({ members }) => {
+      signal?.throwIfAborted();
+      return patiently(() => record(parseMembers(members)));
+    });
+    for await (const count of recorded) imported += count;
+    return { imported, alreadyKnown: staged.members - imported, invalidRows: staged.invalidRows };
+  } finally {
+    await discard(context, staged);
+  }
+}

@@ -1,0 +1,161 @@
+import { channelNamed } from "../../app/config/load.ts";
+import { candidatesOf, decideAdmission, inPeriod } from "../../domain/admission/admission.ts";
+import { type ChannelForecast, Forecast, type Outlook, type Stake } from "../../domain/admission/forecast.ts";
+import { SAMPLE_CODE } from "../../domain/campaigns/sample.ts";
+import { isCapped } from "../../domain/consent/frequency-cap.ts";
+import { bindingsOf, groupBySubject, lookUpConsent } from "../../domain/consent/look-up.ts";
+import type { Consent, OptOut } from "../../domain/consent/opt-out.ts";
+import { editionOf } from "../../domain/deliveries/compiled-snapshot.ts";
+import type { BadRow } from "../../domain/members/audience.ts";
+import type { Member, MemberTexts } from "../../domain/members/member.ts";
+import { couponFacts } from "../../pipeline/admit/admit.ts";
+import {
+  type BadRowsOption,
+  discard,
+  firstBadRows,
+  reportBadRows,
+} from "../../pipeline/stage/stage-audience.ts";
+import { pagesOf } from "../../pipeline/stage/staging.ts";
+import { ahead } from "../../support/ahead.ts";
+import { isoTime } from "../../support/time.ts";
+import { type Totals, totalsOf } from "../campaigns/status.ts";
+import { type Context, launchPatience } from "../context.ts";
+import { type Guards, type Plan, type PlanRequest, planLaunch, sizeWarning } from "./plan.ts";
+
+/** What a launch would add to the ledger, if providers took every message. */
+export interface DryRun extends Totals {
+  campaign: string;
+  period: string;
+  alreadyAdmitted: number;
+  invalidRows: number;
+  repeatedRows: number;
+  /** The first few. */
+  badRows: Pick<BadRow, "line" | "problem">[];
+  /** Why the audience's size would stop the launch. */
+  sizeProblem: string | null;
+  stakes: Stake[];
+  breakdown: Outlook[];
+  variants: Record<string, number>;
+  channels: ChannelForecast[];
+  /** When the first message could go, given the start time and quiet hours. */
+  startsAt: string;
+  /** For the slowest channel, from its rate, or else its concurrency and a reply in 100 ms. */
+  estimatedSeconds: number;
+}
+
+export interface DryRunRequest extends PlanRequest, Guards, BadRowsOption {}
+
+const ASSUMED_REPLY_MS = 100;
+
+/** Goes through a whole audience with the real rules, and issues nothing. */
+export async function dryRun(context: Context, request: DryRunRequest): Promise<DryRun> {
+  const plan = await planLaunch(context, request);
+  try {
+    await reportBadRows(context, plan.staged, request);
+    return await rehearse(context, plan, request);
+  } finally {
+    await discard(context, plan.staged);
+  }
+}
+
+export async function rehearse(
+  context: Context,
+  plan: Plan,
+  options: Guards & Pick<PlanRequest, "signal">,
+): Promise<DryRun> {
+  const { config, ledger, clock } = context;
+  const { snapshot, period, staged } = plan;
+  const { campaign } = snapshot;
+  const now = clock.now();
+  const edition = editionOf(snapshot, config.channelTypes);
+  const sendAt = edition.timetable.nextOpening(now);
+  const forecast = new Forecast(edition, sendAt);
+  const consentOf = await consentReader(context, plan, options.signal);
+  const cap = snapshot.transactional ? undefined : config.frequencyCap;
+
+  const factsOf = async (members: MemberTexts) => {
+    const applicants = inPeriod(members, period);
+    const candidates = candidatesOf(applicants);
+    const [facts, coupons, consents, contacts] = await Promise.all([
+      ledger.grants.facts({ campaign, cohort: period, applicants }),
+      couponFacts(context, snapshot, members),
+      consentOf(candidates.map(({ member }) => member)),
+      cap && ledger.consent.contacts(members.ids),
+    ]);
+    return { facts, candidates, coupons, consents, contacts };
+  };
+
+  let admitted = 0;
+  let spent = 0;
+  const pages = pagesOf(ledger.audiences, staged, launchPatience(context, options.signal));
+  for await (const { facts, candidates, coupons, consents, contacts } of ahead(pages, ({ members }) =>
+    factsOf(members),
+  )) {
+    options.signal?.throwIfAborted();
+    const issuing = { now, ...coupons, nextCode: () => SAMPLE_CODE };
+    decideAdmission(snapshot, candidates, { ...facts, spent: facts.spent + spent }, issuing).forEach(
+      (grant, index) => {
+        if (!grant) return;
+        admitted++;
+        if (!snapshot.reminds) spent += grant.coupon?.amount ?? 0;
+        forecast.add(
+          grant,
+          consents[index],
+          !!cap && isCapped(contacts?.get(grant.member.member_id) ?? [], cap, sendAt),
+        );
+      },
+    );
+  }
+
+  const stakes = [...forecast.stakes.values()].sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0));
+  const tallies = [...forecast.outlooks.values()];
+  const channels = [...forecast.channels.values()];
+  const coupons = stakes.reduce((sum, stake) => sum + stake.coupons, 0);
+  return {
+    campaign,
+    period,
+    ...totalsOf([
+      { period, grants: admitted, coupons, amount: spent, currency: stakes[0]?.currency ?? null, tallies },
+    ]),
+    alreadyAdmitted: staged.members - admitted,
+    invalidRows: staged.invalidRows,
+    repeatedRows: staged.repeatedRows,
+    badRows: (await firstBadRows(context, staged)).map(({ line, problem }) => ({ line, problem })),
+    sizeProblem: sizeWarning(context, plan, options),
+    stakes,
+    breakdown: tallies,
+    variants: Object.fromEntries(forecast.variants),
+    channels,
+    startsAt: isoTime(sendAt, config.timezone),
+    estimatedSeconds: Math.ceil(
+      Math.max(0, ...channels.map((channel) => sendingMs(context, channel))) / 1000,
+    ),
+  };
+}
+
+/** A launch would extend opt-outs to the audience's addresses first. Here those are kept in memory instead. */
+async function consentReader(
+  context: Context,
+  { staged }: Plan,
+  signal: AbortSignal | undefined,
+): Promise<(members: readonly Member[]) => Promise<(Consent | undefined)[]>> {
+  const { consent, audiences, installation } = context.ledger;
+  if (!(await consent.any())) return async () => [];
+
+  const bound = new Map<string, OptOut[]>();
+  const pages = pagesOf(audiences, staged, launchPatience(context, signal));
+  for await (const bindings of ahead(pages, ({ members }) =>
+    bindingsOf(consent, installation.secret, members),
+  )) {
+    signal?.throwIfAborted();
+    groupBySubject(bindings, bound);
+  }
+  const find = async (subjects: readonly string[]): Promise<OptOut[]> =>
+    (await consent.find(subjects)).concat(subjects.flatMap((subject) => bound.get(subject) ?? []));
+  return async (members) => (await lookUpConsent({ find }, installation.secret, members)).consents;
+}
+
+function sendingMs({ config }: Context, { channel, messages }: ChannelForecast): number {
+  const { rate, concurrency } = channelNamed(config, channel).settings;
+  return messages * Math.max(rate ? rate.perMs / rate.count : 0, ASSUMED_REPLY_MS / concurrency);
+}

@@ -1,0 +1,112 @@
+import { dirname, resolve } from "node:path";
+import { openAudienceFile } from "../../adapters/audiences/files/file.ts";
+import { type Config, campaignNamed } from "../../app/config/load.ts";
+import { periodOf } from "../../domain/campaigns/period.ts";
+import type { AudienceSource } from "../../domain/campaigns/schema/audience-schema.ts";
+import { isGoogleSource } from "../../domain/campaigns/schema/google-source.ts";
+import type { Audience } from "../../domain/members/audience.ts";
+import { keepBirthdays } from "../../domain/members/birthdays.ts";
+import { dateFieldsWith, type ReadOptions } from "../../domain/members/options.ts";
+import { usesParameter } from "../../domain/members/sql-settings.ts";
+import { IchidoError } from "../../support/errors.ts";
+
+export interface AudienceRequest {
+  campaign: string;
+  period: string;
+  /** The period before it was cut to the campaign's grain, such as a schedule's due time. It gives the due date. */
+  label?: string | undefined;
+  /** A path or URL, or an audience of your own. Without one, the campaign's `audience` in the config. */
+  audience?: string | Audience | undefined;
+  /** Overrides `audiences.encoding` for this file. */
+  encoding?: string | undefined;
+  /** Interrupts a slow query. */
+  signal?: AbortSignal | undefined;
+}
+
+/** A campaign's birthday rule also holds for an audience that is named in its place. */
+export async function openAudience(config: Config, request: AudienceRequest): Promise<Audience> {
+  const source = campaignNamed(config, request.campaign).audience;
+  const rule = typeof source === "object" && "birthday" in source ? source.birthday : undefined;
+  const options = readOptions(config, request, rule?.field);
+  if (!rule) return openWhole(config, source, request, options);
+  const due = requireDue(config, request, rule.on, `has birthday: ${rule.on}`);
+  return keepBirthdays(await openWhole(config, source, request, options), rule, due, options);
+}
+
+/** Whether each period or day may have other members, so that a later launch cannot stand in for an earlier one. */
+export function variesByDate(source: AudienceSource | undefined): boolean {
+  if (typeof source !== "object") return false;
+  if ("bigquery" in source) return /@(?:period|run_date)\b/i.test(source.bigquery.query);
+  return (
+    "birthday" in source ||
+    ("query" in source && (usesParameter(source.query, 1) || usesParameter(source.query, 2)))
+  );
+}
+
+async function openWhole(
+  config: Config,
+  source: AudienceSource | undefined,
+  request: AudienceRequest,
+  options: ReadOptions,
+): Promise<Audience> {
+  const { audience, campaign, period, signal } = request;
+  if (typeof audience === "object") return audience;
+  const chosen = audience ?? withoutOptions(source);
+  if (chosen === undefined) {
+    throw new IchidoError(
+      "usage",
+      `Name the members with --audience <file>, or give "${campaign}" an audience in the config.`,
+    );
+  }
+  if (typeof chosen === "object" && "query" in chosen) {
+    const dueDate = usesParameter(chosen.query, 2)
+      ? requireDue(config, request, "day", "has a query that uses $2")
+      : null;
+    const { openSqlAudience } = await import("../../adapters/audiences/sql/sql-audience.ts");
+    const name = dueDate ? `SQL audience of ${dueDate}` : "SQL audience";
+    return openSqlAudience(chosen, { name, period, dueDate, signal }, options);
+  }
+  if (isGoogleSource(chosen)) {
+    const { openGoogleAudience } = await import("../../adapters/audiences/bigquery/audiences.ts");
+    return openGoogleAudience(config, chosen, request);
+  }
+  return openAudienceFile(audience ?? besideConfig(config, chosen as string), options);
+}
+
+/** The path of the campaign's own audience, where that is a file. */
+export function ownAudienceFile(config: Config, campaign: string): string | undefined {
+  const source = withoutOptions(campaignNamed(config, campaign).audience);
+  return typeof source === "string" ? besideConfig(config, source) : undefined;
+}
+
+const withoutOptions = (
+  source: AudienceSource | undefined,
+): Exclude<AudienceSource, { file: string }> | undefined =>
+  typeof source === "object" && "file" in source ? source.file : source;
+
+const besideConfig = ({ stateFolder }: Config, path: string): string => resolve(dirname(stateFolder), path);
+
+export function readOptions(
+  { audiences, timezone }: Config,
+  { encoding }: Pick<AudienceRequest, "encoding">,
+  dateField?: string,
+): ReadOptions {
+  const dateFields = dateFieldsWith(audiences, dateField);
+  return { ...audiences, dateFields, encoding: encoding ?? audiences.encoding, timezone };
+}
+
+/** Never from the clock: the same command must mean the same members tomorrow. */
+function requireDue(
+  config: Config,
+  request: AudienceRequest,
+  grain: "day" | "month",
+  because: string,
+): string {
+  const due = periodOf(grain, request.label ?? request.period, config.timezone);
+  if (due.ok) return due.value;
+  const example = grain === "day" ? "2026-10-31" : "2026-10";
+  throw new IchidoError(
+    "usage",
+    `Campaign "${request.campaign}" ${because}, so its period must name a ${grain}, such as ${example}.`,
+  );
+}

@@ -1,0 +1,113 @@
+import { campaignNamed } from "../../app/config/load.ts";
+import { hasEnded } from "../../domain/admission/admission.ts";
+import { sizeProblem } from "../../domain/admission/expected-size.ts";
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { Timetable } from "../../domain/campaigns/timetable.ts";
+import { expiryOf } from "../../domain/coupons/expiry.ts";
+import type { Audience } from "../../domain/members/audience.ts";
+import { remindedCoupons } from "../../pipeline/admit/admit.ts";
+import { refuseBadRows, type StageOptions, stageAudience } from "../../pipeline/stage/stage-audience.ts";
+import type { StagedAudience } from "../../pipeline/stage/staging.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { isoTime } from "../../support/time.ts";
+import { checkedSnapshot } from "../campaigns/check.ts";
+import { checkIdentity, requirePeriod } from "../campaigns/find-campaign.ts";
+import { totalsOf, unfinished } from "../campaigns/status.ts";
+import type { Context } from "../context.ts";
+import { type AudienceRequest, openAudience } from "./open-audience.ts";
+
+export interface PlanRequest extends StageOptions, Omit<AudienceRequest, "period"> {
+  period?: string | undefined;
+}
+
+/** Everything that a launch will do, fixed before anything is issued. */
+export interface Plan {
+  snapshot: Snapshot;
+  period: string;
+  staged: StagedAudience;
+}
+
+export interface Guards {
+  /** Send to the good rows even though some are bad. */
+  skipInvalid?: boolean | undefined;
+  /** How many members to expect this time, instead of the campaign's `expectedMembers`. */
+  expect?: number | undefined;
+}
+
+/** Checks the campaign and stages the audience. The caller discards what was staged. */
+export async function planLaunch(context: Context, request: PlanRequest): Promise<Plan> {
+  const { config, clock } = context;
+  const snapshot = checkedSnapshot(config, request.campaign, clock.now());
+  await checkIdentity(context, snapshot);
+  const period = requirePeriod(config, request.campaign, snapshot.grain, request.period);
+  await refuseIfEnded(context, snapshot, period);
+  const audience =
+    holdersFor(context, snapshot, request) ??
+    (await openAudience(config, { label: request.period, ...request, period }));
+  return { snapshot, period, staged: await stageAudience(context, { snapshot, period, audience }, request) };
+}
+
+/** Throws if the plan must not be launched as it is. */
+export async function guardLaunch(
+  context: Context,
+  { snapshot, staged }: Plan,
+  guards: Guards,
+): Promise<void> {
+  await refuseBadRows(context, staged, guards);
+  const problem = sizeWarning(context, { snapshot, staged }, guards);
+  if (problem) {
+    const fix = `If that is right, run it with --expect ${staged.members}`;
+    throw new IchidoError("audience", `${staged.name}: ${problem}. Nothing was issued. ${fix}.`);
+  }
+}
+
+export function sizeWarning(
+  { config }: Context,
+  { snapshot, staged }: Omit<Plan, "period">,
+  { expect }: Guards,
+): string | null {
+  return sizeProblem(expect ?? campaignNamed(config, snapshot.campaign).expectedMembers, staged.members);
+}
+
+/** A run that is under way may still be resumed, so that its remaining deliveries get their reason. */
+export async function refuseIfEnded(
+  { ledger, clock }: Context,
+  snapshot: Snapshot,
+  period: string,
+): Promise<void> {
+  const problem = whyTooLate(snapshot, clock.now());
+  if (!problem) return;
+  if (unfinished(totalsOf(await ledger.records.count(snapshot.campaign, [period])).deliveries) > 0) return;
+  throw new IchidoError("usage", `Campaign "${snapshot.campaign}" ${problem}.`);
+}
+
+/** Such a launch would use up every member's "once" and tell nobody. */
+function whyTooLate(snapshot: Snapshot, now: number): string | null {
+  if (hasEnded(snapshot, now)) return "has ended: its sendBy or coupon.validUntil has passed";
+  const { coupon, timezone, timing = {} } = snapshot;
+  const { startAt = now, sendBy = Number.POSITIVE_INFINITY } = timing;
+  const opening = new Timetable(timing, timezone).nextOpening(now);
+  const expiry = coupon && expiryOf(coupon, Math.max(now, startAt), timezone);
+  if (opening < Math.min(sendBy, expiry ?? sendBy)) return null;
+  const loss = opening >= sendBy ? "its sendBy will have passed" : "its coupons will have expired";
+  return `cannot send before ${isoTime(opening, timezone)} (startAt, quietHours), and by then ${loss}`;
+}
+
+/** A reminder that is given no audience goes to everyone who holds a coupon to be reminded of. */
+function holdersFor(
+  { config, ledger, clock }: Context,
+  { campaign, reminds }: Snapshot,
+  request: PlanRequest,
+): Audience | undefined {
+  if (!reminds || request.audience !== undefined || "audience" in campaignNamed(config, campaign))
+    return undefined;
+  return {
+    name: `open coupons of ${reminds.campaign}`,
+    async *batches() {
+      let line = 0;
+      for await (const members of ledger.coupons.holders(remindedCoupons(reminds, clock.now()))) {
+        yield members.map((member) => ({ line: ++line, member }));
+      }
+    },
+  };
+}

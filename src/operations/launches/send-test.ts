@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import { Renderer } from "../../domain/campaigns/renderer.ts";
+import { pathsReadBy, sampleGrant, sampleMember } from "../../domain/campaigns/sample.ts";
+import type { Step } from "../../domain/campaigns/snapshot.ts";
+import { offerFor } from "../../domain/campaigns/variants.ts";
+import type { Outcome } from "../../domain/channels/outcome.ts";
+import { memberCleaner } from "../../domain/members/clean.ts";
+import { ADDRESS_FIELDS, type Member } from "../../domain/members/member.ts";
+import { openRoute } from "../../pipeline/deliver/start-worker.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { suggest } from "../../support/problems.ts";
+import { checkedSnapshot } from "../campaigns/check.ts";
+import type { Context } from "../context.ts";
+
+export interface TestRequest {
+  campaign: string;
+  /** Addresses, or a member id for channels that need no address. */
+  to: readonly string[];
+  /** Member fields. Those that templates read and that are not given get sample values. */
+  fields?: Record<string, unknown> | undefined;
+  channel?: string | undefined;
+  /** Default: the first. */
+  variant?: string | undefined;
+}
+
+export interface TestResult {
+  channel: string;
+  outcome: Outcome;
+}
+
+const LOOKS_LIKE = {
+  email: /@/,
+  phone: /^[+\d(][\d\s().-]{8,}$/,
+  line_user_id: /^U[0-9a-f]{32}$/,
+  push_token: /./,
+};
+
+/** Sends a campaign's messages once, with a sample coupon, to the tester alone. The ledger is not touched. */
+export async function sendTest(
+  context: Omit<Context, "ledger" | "logger">,
+  request: TestRequest,
+): Promise<TestResult[]> {
+  const { config, clock } = context;
+  const snapshot = checkedSnapshot(config, request.campaign, clock.now());
+  const names = snapshot.variants?.map(({ name }) => name) ?? [];
+  const variant = request.variant ?? names[0];
+  if (variant !== undefined && !names.includes(variant)) {
+    throw new IchidoError(
+      "usage",
+      `There is no variant ${JSON.stringify(variant)}; ${suggest(variant, names)}`,
+    );
+  }
+  const steps = offerFor(snapshot, variant)
+    .messages.flatMap((message) => message.steps)
+    .filter(({ channel }) => (request.channel ?? channel) === channel);
+
+  const given = Object.fromEntries(request.to.map((address) => [fieldFor(address, steps), address]));
+  const chosen = steps.filter(({ address }) => (address ?? "member_id") in given);
+  if (chosen.length === 0) {
+    const wanted = [...new Set(steps.map(({ address }) => address ?? "member_id"))].join(" or ");
+    const cause = wanted ? `--to must be a ${wanted}` : `it has no message on channel "${request.channel}"`;
+    throw new IchidoError("usage", `Nothing of campaign "${request.campaign}" can be tested: ${cause}.`);
+  }
+
+  const renderer = new Renderer(snapshot, config.channelTypes);
+  const grant = sampleGrant(
+    snapshot,
+    variant,
+    tester(context, chosen, { ...request.fields, ...given }),
+    clock.now(),
+  );
+  const parcels = chosen.map((step) => {
+    const rendered = renderer.render(step, grant);
+    if (rendered.ok) return { name: step.channel, payload: rendered.payload };
+    throw new IchidoError(
+      "usage",
+      `Channel "${step.channel}": ${rendered.problem}. Give member fields with --field.`,
+    );
+  });
+
+  const results: TestResult[] = [];
+  for (const { name, payload } of parcels) {
+    const { channel } = await openRoute(context, name);
+    try {
+      // A key of its own, so that no provider later takes the real message for a repeat.
+      results.push({ channel: name, outcome: await channel.send({ key: randomUUID(), payload }) });
+    } finally {
+      await channel.close();
+    }
+  }
+  return results;
+}
+
+function fieldFor(address: string, steps: readonly Step[]): string {
+  const fits = ([field, shape]: [string, RegExp]): boolean =>
+    shape.test(address.normalize("NFKC")) && steps.some((step) => step.address === field);
+  return Object.entries(LOOKS_LIKE).find(fits)?.[0] ?? "member_id";
+}
+
+function tester({ config }: Pick<Context, "config">, steps: readonly Step[], fields: object): Member {
+  const cleaned = memberCleaner({ ...config.audiences, timezone: config.timezone })({
+    member_id: "test",
+    ...fields,
+  });
+  if ("problem" in cleaned) throw new IchidoError("usage", cleaned.problem);
+  const paths = steps
+    .flatMap(pathsReadBy)
+    .filter(([field]) => !ADDRESS_FIELDS.some((address) => address === field));
+  const sample = sampleMember(paths, (field) => (/birth|date|_at$|_on$/.test(field) ? "2000-01-01" : "Test"));
+  return { ...sample, ...cleaned.member };
+}

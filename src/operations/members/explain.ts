@@ -1,0 +1,98 @@
+import { type Delivery, REASONS } from "../../domain/deliveries/delivery.ts";
+import type { Entry, HistoryStep } from "../../pipeline/ledger/record-store.ts";
+import { isoTime } from "../../support/time.ts";
+import { type OptOutView, optOutsOf } from "../consent/consent.ts";
+import type { Context } from "../context.ts";
+import { type CouponDetails, couponDetails } from "../coupons/coupons.ts";
+import { requireMemberId } from "../deliveries/selection.ts";
+
+export interface Moment extends Pick<Delivery, "channel" | "state" | "reason" | "detail"> {
+  at: string;
+  /** The reason, as a sentence. */
+  why: string | null;
+}
+
+export interface DeliveryStory extends Moment {
+  attempts: number;
+  dueAt: string | null;
+  /** What happened before, oldest first. */
+  history: Moment[];
+}
+
+export interface GrantStory {
+  campaign: string;
+  period: string;
+  admittedAt: string;
+  variant: string | null;
+  erased: boolean;
+  /** On a reminder, the other campaign's. */
+  coupon: CouponDetails | null;
+  deliveries: DeliveryStory[];
+}
+
+export interface Explanation {
+  memberId: string;
+  /** Empty for a member who was never admitted to anything. */
+  grants: GrantStory[];
+  /** Lifted ones too. */
+  optOuts: OptOutView[];
+}
+
+/** Everything that happened to one member, and why. */
+export async function explain(context: Context, request: { memberId: string }): Promise<Explanation> {
+  const { ledger, config } = context;
+  const zone = config.timezone;
+  const memberId = requireMemberId(request.memberId);
+  const [records, campaigns, optOuts] = await Promise.all([
+    ledger.coupons.ofMember(memberId),
+    ledger.records.campaigns(),
+    optOutsOf(context, memberId),
+  ]);
+  const coupons = new Map(records.map((record) => [record.grantId, couponDetails(context, record)]));
+  const grants = new Map<string, GrantStory>();
+  for (const campaign of campaigns) {
+    for await (const entries of ledger.records.entries({ campaign, memberId })) {
+      const history = await ledger.records.history(entries.map(({ delivery }) => delivery.grantId));
+      for (const entry of entries) {
+        const { period, admittedAt, coupon, variant = null, erased = false } = entry.grant;
+        const story = grants.get(entry.delivery.grantId) ?? {
+          campaign,
+          period,
+          admittedAt: isoTime(admittedAt, zone),
+          variant,
+          erased,
+          coupon: coupons.get(coupon?.ofGrant ?? entry.delivery.grantId) ?? null,
+          deliveries: [],
+        };
+        story.deliveries.push(deliveryStory(entry, history, zone));
+        grants.set(entry.delivery.grantId, story);
+      }
+    }
+  }
+  return { memberId, grants: [...grants.values()], optOuts };
+}
+
+function deliveryStory(
+  { delivery, updatedAt }: Entry,
+  history: readonly HistoryStep[],
+  zone: string,
+): DeliveryStory {
+  const moment = ({ channel, state, reason, detail }: Delivery | HistoryStep, at: number): Moment => ({
+    at: isoTime(at, zone),
+    channel,
+    state,
+    reason,
+    why: reason && REASONS[reason],
+    detail,
+  });
+  const steps = history.filter(
+    ({ grantId, message }) => grantId === delivery.grantId && message === delivery.message,
+  );
+  const lastIsNow = steps.at(-1)?.state === delivery.state && steps.at(-1)?.at === updatedAt;
+  return {
+    ...moment(delivery, updatedAt),
+    attempts: delivery.attempts,
+    dueAt: delivery.state === "pending" && delivery.dueAt !== null ? isoTime(delivery.dueAt, zone) : null,
+    history: (lastIsNow ? steps.slice(0, -1) : steps).map((step) => moment(step, step.at)),
+  };
+}

@@ -1,0 +1,30 @@
+import type { Context } from "../context.ts";
+import { showCoupon } from "../coupons/coupons.ts";
+import { type Explanation, explain } from "./explain.ts";
+
+export interface SearchResult {
+  /** Set if the text is a coupon code, even one that has been replaced. */
+  coupon: { code: string; memberId: string } | null;
+  /** The code's owner, then the member with this id. With neither, that id's empty record. */
+  members: Explanation[];
+}
+
+/** Looks a text up both as a member id and as a coupon code, since a caller may have been told either. */
+export async function search(context: Context, { text }: { text: string }): Promise<SearchResult> {
+  const [member, holder] = await Promise.all([explain(context, { memberId: text }), holderOf(context, text)]);
+  if (!holder) return { coupon: null, members: [member] };
+
+  const { code, owner } = holder;
+  const known = member.grants.length > 0 || member.optOuts.length > 0;
+  const alsoMember = known && member.memberId !== owner.memberId;
+  return { coupon: { code, memberId: owner.memberId }, members: alsoMember ? [owner, member] : [owner] };
+}
+
+async function holderOf(
+  context: Context,
+  code: string,
+): Promise<{ code: string; owner: Explanation } | null> {
+  const found = await showCoupon(context, { code });
+  if (!found.ok) return null;
+  return { code: found.coupon.code, owner: await explain(context, { memberId: found.coupon.member_id }) };
+}

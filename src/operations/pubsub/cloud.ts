@@ -1,0 +1,37 @@
+import type { ObjectStore } from "../../adapters/google/storage.ts";
+import { Publisher } from "../../adapters/pubsub/publisher.ts";
+import type { Context } from "../context.ts";
+
+/** A context, with the Google clients that its work shares. */
+export interface Cloud extends Context {
+  publisher: Publisher;
+  /** Loaded on first use: a worker that only takes events never needs it. */
+  store(): Promise<ObjectStore>;
+}
+
+/** Close its `publisher` when done. */
+export function openCloud(context: Context): Cloud {
+  let store: Promise<ObjectStore> | undefined;
+  return {
+    ...context,
+    publisher: new Publisher(),
+    store() {
+      store ??= import("../../adapters/google/storage.ts").then(
+        ({ ObjectStore }) => new ObjectStore(context.config),
+      );
+      return store;
+    },
+  };
+}
+
+export async function inCloud<Value>(
+  context: Context,
+  work: (cloud: Cloud) => Promise<Value>,
+): Promise<Value> {
+  const cloud = openCloud(context);
+  try {
+    return await work(cloud);
+  } finally {
+    await cloud.publisher.close();
+  }
+}

@@ -1,0 +1,163 @@
+import { z } from "zod";
+import { missingKey } from "../../adapters/google/settings.ts";
+import { type BorrowOptions, borrowMessages } from "../../adapters/pubsub/borrow.ts";
+import { bodyOf, isSettled, KIND, KINDS, shortName, type Verdict } from "../../adapters/pubsub/message.ts";
+import type { PulledMessage } from "../../adapters/pubsub/puller.ts";
+import { createIntake } from "../../pipeline/admit/create-intake.ts";
+import { slices } from "../../support/collections.ts";
+import { IchidoError, isUnavailable } from "../../support/errors.ts";
+import { isoTime } from "../../support/time.ts";
+import type { Context } from "../context.ts";
+import { replay } from "../deliveries/replay.ts";
+import { type Cloud, inCloud } from "./cloud.ts";
+import { type Consumer, consumersOf } from "./consumers.ts";
+import { refusalKey } from "./refusals.ts";
+
+export interface DeadLetter {
+  id: string;
+  /** `delivery`: a message to a member that failed. The others were refused until Pub/Sub gave up. */
+  kind: "event" | "chunk" | "delivery";
+  at: string;
+  /** The short name of the subscription that gave up on it. */
+  subscription: string | null;
+  attempts: number | null;
+  memberId: string | null;
+  /** Null if no worker recorded one, as when the ledger was out of reach. */
+  reason: string | null;
+  body: string;
+}
+
+export interface ReplayOptions extends BorrowOptions {
+  kind?: DeadLetter["kind"] | undefined;
+  /** Also removes letters that are rejected again. */
+  discard?: boolean | undefined;
+}
+
+/** `issued` and `done` letters are removed. `reason` is now the replay's own. */
+export type ReplayedLetter = DeadLetter & { outcome: Verdict["status"]; removed: boolean };
+
+const SOURCE = "CloudPubSubDeadLetterSourceSubscription";
+const ATTEMPTS = "CloudPubSubDeadLetterSourceDeliveryCount";
+const KEYS_PER_READ = 1000;
+
+const failedDelivery = z.object({
+  campaign: z.string(),
+  period: z.string(),
+  member_id: z.string(),
+  channel: z.string(),
+  reason: z.string(),
+  detail: z.string().nullable(),
+});
+
+/** Shows dead letters, and leaves them on their subscription. */
+export function listDeadLetters(context: Context, options: BorrowOptions): Promise<DeadLetter[]> {
+  return borrowMessages(context, subscriptionOf(context), options, (messages) =>
+    lettersOf(context, messages),
+  );
+}
+
+/**
+ * Handles dead letters here, as their subscriptions would. Publishing them again would also repeat
+ * them to the topic's other subscribers. The sending is left to workers.
+ */
+export async function replayDeadLetters(context: Context, options: ReplayOptions): Promise<ReplayedLetter[]> {
+  const subscription = subscriptionOf(context);
+  const intake = createIntake(context, { wake: () => undefined, capacity: options.limit });
+  return inCloud(context, (cloud) => {
+    const consumers = consumersOf(cloud, intake);
+    return borrowMessages(context, subscription, options, async (all, remove) => {
+      const messages = all.filter((message) => (options.kind ?? kindOf(message)) === kindOf(message));
+      const letters = await lettersOf(context, messages);
+      const verdicts = await replayAll(cloud, consumers, messages);
+      return messages.map((message, index) => {
+        const verdict = verdicts.get(message) as Verdict;
+        const removed = isSettled(verdict) || (verdict.status === "rejected" && options.discard === true);
+        if (removed) remove(message);
+        const reason = "reason" in verdict ? verdict.reason : null;
+        return { ...(letters[index] as DeadLetter), reason, outcome: verdict.status, removed };
+      });
+    });
+  }).finally(() => intake.close());
+}
+
+function subscriptionOf({ config }: Context): string {
+  const subscription = config.google?.deadLetters.subscription;
+  if (subscription) return subscription;
+  throw missingKey(config, ["deadLetters", "subscription"], "read dead letters");
+}
+
+function kindOf({ attributes }: PulledMessage): DeadLetter["kind"] {
+  if (attributes[KIND] === KINDS.failure) return "delivery";
+  return attributes[KIND] === KINDS.chunk ? "chunk" : "event";
+}
+
+const sourceOf = ({ attributes }: PulledMessage): string => shortName(attributes[SOURCE] ?? "");
+
+async function lettersOf(
+  { config, ledger }: Context,
+  messages: readonly PulledMessage[],
+): Promise<DeadLetter[]> {
+  const keys = messages.map((message) => refusalKey(sourceOf(message), message.data));
+  const reasons = new Map<string | undefined, string>();
+  for (const some of slices(keys, KEYS_PER_READ)) {
+    const page = [...new Set(some)];
+    for (const { key, reason } of await ledger.chunks.refusals(page)) reasons.set(key, reason);
+  }
+  return messages.map((message, index) => {
+    const body = bodyOf(message);
+    const memberId = body.ok ? body.value.member_id : undefined;
+    const failure = failureOf(message);
+    return {
+      id: message.id,
+      kind: kindOf(message),
+      at: isoTime(message.publishedAt, config.timezone),
+      subscription: sourceOf(message) || null,
+      attempts: Number(message.attributes[ATTEMPTS]) || null,
+      memberId: typeof memberId === "string" || Number.isSafeInteger(memberId) ? String(memberId) : null,
+      reason: failure
+        ? [failure.reason, failure.detail].filter(Boolean).join(": ")
+        : (reasons.get(keys[index]) ?? null),
+      body: message.data.toString(),
+    };
+  });
+}
+
+function failureOf(message: PulledMessage): z.infer<typeof failedDelivery> | undefined {
+  if (kindOf(message) !== "delivery") return undefined;
+  const body = bodyOf(message);
+  return body.ok ? failedDelivery.safeParse(body.value).data : undefined;
+}
+
+async function replayAll(
+  cloud: Cloud,
+  consumers: readonly Consumer[],
+  messages: readonly PulledMessage[],
+): Promise<Map<PulledMessage, Verdict>> {
+  const verdicts = new Map<PulledMessage, Verdict>();
+  for (const { subscription, handle } of consumers) {
+    const own = messages.filter((message) => sourceOf(message) === shortName(subscription));
+    // Subscriptions of two projects may share a short name, and the wrong one could give the wrong coupon.
+    if (consumers.filter((each) => shortName(each.subscription) === shortName(subscription)).length > 1)
+      continue;
+    for (const [index, verdict] of (await handle(own)).entries())
+      verdicts.set(own[index] as PulledMessage, verdict);
+  }
+  for (const message of messages) {
+    if (!verdicts.has(message)) verdicts.set(message, await replayFailure(cloud, message));
+  }
+  return verdicts;
+}
+
+async function replayFailure(context: Context, message: PulledMessage): Promise<Verdict> {
+  const failure = failureOf(message);
+  if (!failure)
+    return { status: "rejected", reason: "it does not come from exactly one subscription in the config" };
+  const { campaign, period, member_id: memberId, channel } = failure;
+  try {
+    const { changed } = await replay(context, { campaign, period, memberId, channel, detach: true });
+    return { status: changed > 0 ? "issued" : "done" };
+  } catch (error) {
+    if (!(error instanceof IchidoError)) throw error;
+    return { status: isUnavailable(error) ? "retry" : "rejected", reason: error.message };
+  }
+}

@@ -1,0 +1,102 @@
+import type { SubscriptionConfig } from "../../adapters/google/schema.ts";
+import {
+  bodyOf,
+  type Handler,
+  KIND,
+  KINDS,
+  type Message,
+  RUN,
+  type Verdict,
+} from "../../adapters/pubsub/message.ts";
+import type { EventResult, Intake } from "../../pipeline/admit/intake.ts";
+import { Coalescer } from "../../support/coalescer.ts";
+import { messageOf } from "../../support/errors.ts";
+import { fail, type Result } from "../../support/result.ts";
+import { storable } from "../../support/text.ts";
+import type { Context } from "../context.ts";
+import { findRun } from "./fanout/plan.ts";
+
+interface Arrival {
+  place: number;
+  event: Record<string, unknown>;
+  run: string | undefined;
+}
+
+const ISSUED: Verdict = { status: "issued" };
+const DONE: Verdict = { status: "done" };
+const MEMBERS_PER_CHECK = 10_000;
+
+/** Admits a subscription's messages as events. A fan-out's queue behind the others. */
+export function eventHandler(context: Context, intake: Intake, subscription: SubscriptionConfig): Handler {
+  // Pushed messages come one at a time, and Firestore bills each read.
+  const checks = new Coalescer<Arrival, boolean>(MEMBERS_PER_CHECK, (members) =>
+    areCancelled(context, members),
+  );
+
+  return async (messages) => {
+    const verdicts = messages.map(() => DONE);
+    const events: Arrival[] = [];
+    const members: Arrival[] = [];
+    for (const [place, message] of messages.entries()) {
+      const event = eventOf(message, subscription);
+      const { [KIND]: kind, [RUN]: run } = message.attributes;
+      if (event.ok) (kind === KINDS.member ? members : events).push({ place, event: event.value, run });
+      else verdicts[place] = { status: "rejected", reason: event.problem };
+    }
+
+    async function admit(arrivals: Arrival[], bulk: boolean): Promise<void> {
+      if (arrivals.length === 0) return;
+      const results = await intake.submit(
+        arrivals.map(({ event }) => event),
+        { bulk },
+      );
+      for (const [index, { place }] of arrivals.entries())
+        verdicts[place] = verdictOf(results[index] as EventResult);
+    }
+    async function stillWanted(): Promise<Arrival[]> {
+      try {
+        const cancelled = await checks.addAll(members, true);
+        return members.filter((_, index) => !cancelled[index]);
+      } catch (error) {
+        for (const { place } of members) verdicts[place] = { status: "retry", reason: messageOf(error) };
+        return [];
+      }
+    }
+    await Promise.all([admit(events, false), stillWanted().then((wanted) => admit(wanted, true))]);
+    return verdicts;
+  };
+}
+
+/** By each one's own run: a corrected fan-out must not bring the rest of a cancelled one back to life. */
+async function areCancelled(context: Context, members: readonly Arrival[]): Promise<boolean[]> {
+  const cancelled = new Map<string | undefined, boolean>();
+  for (const { run: id, event } of members) {
+    if (id === undefined || cancelled.has(id)) continue;
+    const name = { id, campaign: storable(String(event.campaign)), period: storable(String(event.period)) };
+    cancelled.set(id, Boolean((await findRun(context, name))?.cancelledAt));
+  }
+  return members.map(({ run }) => cancelled.get(run) === true);
+}
+
+function eventOf(message: Message, { campaign, periodField }: SubscriptionConfig): Result<Arrival["event"]> {
+  const body = bodyOf(message);
+  if (!body.ok) return body;
+  const event = body.value;
+  if (campaign !== undefined) {
+    // Admitting it under the subscription's campaign would give a coupon that nobody asked for.
+    if ((event.campaign ?? campaign) !== campaign)
+      return fail(`this subscription is only for the campaign ${campaign}`);
+    event.campaign = campaign;
+  }
+  // A fan-out has one period, whatever columns its members have.
+  if (periodField !== undefined && message.attributes[KIND] !== KINDS.member) {
+    event.period = event[periodField] ?? event.period;
+    if (event.period === undefined) return fail(`${periodField} is missing; it gives the period`);
+  }
+  return body;
+}
+
+function verdictOf(result: EventResult): Verdict {
+  if ("reason" in result) return result;
+  return result.status === "admitted" ? ISSUED : DONE;
+}

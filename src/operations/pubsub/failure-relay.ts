@@ -1,0 +1,63 @@
+import { KINDS } from "../../adapters/pubsub/message.ts";
+import { PUBLISH_TIMEOUT_MS } from "../../adapters/pubsub/publisher.ts";
+import type { Failure } from "../../pipeline/ledger/chunk-store.ts";
+import { sleep } from "../../support/clock.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { Cloud } from "./cloud.ts";
+
+const BATCH = 500;
+const HOLD_MS = PUBLISH_TIMEOUT_MS + 10_000;
+const POLL_MS = 2000;
+
+/**
+ * Empties the ledger's outbox of failed deliveries into the dead-letter topic. A failure is forgotten
+ * only once it is published, so a crash can repeat one and cannot lose one. Returns how many went.
+ */
+export async function relayFailures(
+  { config, ledger, clock, publisher }: Cloud,
+  signal: AbortSignal,
+): Promise<number> {
+  const topic = config.google?.deadLetters.topic;
+  let relayed = 0;
+  while (topic && !signal.aborted) {
+    const failures = await ledger.chunks.takeFailures(BATCH, clock.now(), clock.now() + HOLD_MS);
+    if (failures.length === 0) break;
+    await publisher.publish(topic, KINDS.failure, failures.map(letterOf));
+    await ledger.chunks.forgetFailures(failures.map(({ id }) => id));
+    relayed += failures.length;
+  }
+  return relayed;
+}
+
+/** The failures wait in the ledger, so no fault here is a reason to stop sending. */
+export async function keepRelayingFailures(cloud: Cloud, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    let waitMs = POLL_MS;
+    try {
+      await relayFailures(cloud, signal);
+    } catch (error) {
+      cloud.logger.error(
+        { cause: messageOf(error) },
+        "Failed deliveries are waiting for the dead-letter topic",
+      );
+      waitMs = HOLD_MS;
+    }
+    await sleep(cloud.clock, waitMs, signal);
+  }
+}
+
+/** It holds no address and no coupon code, since it ends in a log. */
+function letterOf({ id, campaign, period, memberId, channel, reason, detail, at }: Failure): Buffer {
+  const failedAt = new Date(at).toISOString();
+  const letter = {
+    failure_id: id,
+    campaign,
+    period,
+    member_id: memberId,
+    channel,
+    reason,
+    detail,
+    failed_at: failedAt,
+  };
+  return Buffer.from(JSON.stringify(letter));
+}

@@ -1,0 +1,40 @@
+import { Readable } from "node:stream";
+import type { ShardedAudience } from "../../../adapters/audiences/bigquery/shards.ts";
+import { firstBadRows } from "../../../pipeline/stage/stage-audience.ts";
+import { badRowsOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import type { Cloud } from "../cloud.ts";
+import { JSON_LINES } from "./write-chunks.ts";
+
+/** Writes every bad row to the bucket, since a job's own files go when it ends. */
+export async function writeBadRows(
+  cloud: Cloud,
+  staged: StagedAudience,
+  audience: ShardedAudience,
+  url: string,
+): Promise<void> {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const { line, problem, fields } of badRowsOf(cloud.ledger.audiences, staged)) {
+      yield `${JSON.stringify({ place: audience.placeOf(line), problem, row: fields })}\n`;
+    }
+  }
+  await (await cloud.store()).create(url, Readable.from(lines()), JSON_LINES);
+}
+
+export async function badRowsError(
+  cloud: Cloud,
+  staged: StagedAudience,
+  audience: ShardedAudience,
+  url: string,
+): Promise<IchidoError> {
+  const shown = await firstBadRows(cloud, staged);
+  const count = staged.invalidRows;
+  return new IchidoError(
+    "audience",
+    [
+      ...shown.map(({ line, problem }) => `${audience.placeOf(line)}: ${problem}`),
+      `${count} bad ${count === 1 ? "row" : "rows"}, listed in ${url}, so nothing was issued.`,
+      "Mend the data and add --requery, or add --skip-invalid.",
+    ].join("\n"),
+  );
+}

@@ -1,0 +1,53 @@
+import { requireKey } from "../../../adapters/google/settings.ts";
+import { KINDS, RUN } from "../../../adapters/pubsub/message.ts";
+import type { ChunkState } from "../../../pipeline/ledger/chunk-store.ts";
+import type { Run } from "../../../pipeline/ledger/grant-store.ts";
+import { launchPatience } from "../../context.ts";
+import type { Cloud } from "../cloud.ts";
+import { type Fanout, readChunk } from "./manifest.ts";
+import { findRun } from "./plan.ts";
+import { memberIdOf, ungranted } from "./ungranted.ts";
+
+/** Each chunk's state, by index. Undefined for one that was never published. */
+export async function chunkStates(
+  cloud: Cloud,
+  { run, manifest }: Fanout,
+  signal?: AbortSignal,
+): Promise<(ChunkState | undefined)[]> {
+  const progress = await launchPatience(cloud, signal)(() => cloud.ledger.chunks.progress(run.id));
+  const states = new Map(progress.map(({ index, state }) => [index, state]));
+  return manifest.chunks.map((_, index) => states.get(index));
+}
+
+export const needsPublishing = (state: ChunkState | undefined): boolean =>
+  state === undefined || state === "short";
+
+export async function isCancelled(cloud: Cloud, run: Run, signal?: AbortSignal): Promise<boolean> {
+  return Boolean((await launchPatience(cloud, signal)(() => findRun(cloud, run)))?.cancelledAt);
+}
+
+/**
+ * Publishes a chunk's events unless that is done already, and returns how many it published. Dying
+ * half way only means that some are published twice.
+ */
+export async function publishChunk(
+  cloud: Cloud,
+  fanout: Fanout,
+  index: number,
+  signal?: AbortSignal,
+): Promise<number> {
+  const { config, ledger, publisher } = cloud;
+  const { run, manifest } = fanout;
+  const state = (await chunkStates(cloud, fanout, signal))[index];
+  if (!needsPublishing(state)) return 0;
+  const all = await readChunk(cloud, manifest, index);
+  const events = state === "short" ? await ungranted(cloud, run, all, memberIdOf, signal) : all;
+  await publisher.publish(requireKey(config, "fanout", "fan out").deliveryTopic, KINDS.member, events, {
+    [RUN]: run.id,
+  });
+  await launchPatience(
+    cloud,
+    signal,
+  )(() => ledger.chunks.advance(run.id, { index, state: "published", members: all.length }));
+  return events.length;
+}

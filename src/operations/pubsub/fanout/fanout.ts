@@ -1,0 +1,142 @@
+import { requireKey } from "../../../adapters/google/settings.ts";
+import { KINDS } from "../../../adapters/pubsub/message.ts";
+import type { Run } from "../../../pipeline/ledger/grant-store.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import { type Context, launchPatience } from "../../context.ts";
+import { type Cloud, inCloud } from "../cloud.ts";
+import { chunkMessage } from "./chunk-handler.ts";
+import { chunkStates, isCancelled, needsPublishing, publishChunk } from "./chunk-step.ts";
+import type { ExportOptions } from "./export-step.ts";
+import { type Fanout, type Manifest, manifestUrl, readManifest } from "./manifest.ts";
+import { type FanoutName, type FanoutPlan, findRun, planOf, runsOf } from "./plan.ts";
+import { reconcile, type Shortfall } from "./reconcile.ts";
+
+/** The chunks for one of several processes: one by its index, or every `of`th from it. */
+export interface Share {
+  index: number;
+  of?: number;
+}
+
+export interface FanoutRequest extends FanoutName, ExportOptions {
+  /** Default: all three, in this order. */
+  step?: "export" | "chunk" | "reconcile" | undefined;
+  /** For the chunk step. Default: every chunk. */
+  share?: Share | undefined;
+  /** How long to reconcile while no member reaches the ledger. Default: 10 minutes. */
+  waitMs?: number | undefined;
+}
+
+interface RunSummary extends Pick<Run, "campaign" | "period" | "members" | "admitted" | "invalidRows"> {
+  run: string;
+  manifest: string;
+  /** `reconciled`: every exported member has a grant. Workers may still be sending. */
+  state: "incomplete" | "reconciled" | "cancelled";
+}
+
+export interface FanoutReport extends RunSummary {
+  /** Null if the run was reconciled or cancelled before this call, since its files may be gone. */
+  export: Omit<Manifest, "chunks" | "invalidRows"> | null;
+  chunks: number;
+  /** The indexes of the chunks that are still to be published. */
+  unfinished: number[];
+  /** The events that this process published. */
+  published: number;
+  /** Null unless this call reconciled. */
+  shortfall: Shortfall | null;
+}
+
+const DEFAULT_WAIT_MS = 10 * 60_000;
+
+/** Spreads an audience over Pub/Sub workers. Any step may die or run twice; calling it again resumes. */
+export function fanout(context: Context, request: FanoutRequest): Promise<FanoutReport> {
+  return inCloud(context, async (cloud) => {
+    const { step, share, signal, waitMs = DEFAULT_WAIT_MS } = request;
+    const { config, ledger, clock } = cloud;
+    requireKey(config, "fanout", "fan out");
+    const plan = planOf(cloud, request);
+    const run = await (step === undefined || step === "export"
+      ? (await import("./export-step.ts")).exportStep(cloud, plan, request)
+      : exportedRun(cloud, plan));
+    if (run.sealedAt !== null || run.cancelledAt !== null) {
+      const chunks = (await ledger.chunks.progress(run.id)).length;
+      return { ...summaryOf(run), export: null, chunks, unfinished: [], published: 0, shortfall: null };
+    }
+
+    const job = { run, manifest: await readManifest(cloud, run) };
+    let published = 0;
+    let shortfall: Shortfall | null = null;
+    if (step === "chunk")
+      published = await publishHere(cloud, job, await indexesOf(cloud, job, share), signal);
+    if (step === undefined) published = await handOut(cloud, job, signal);
+    if (step === undefined || step === "reconcile")
+      shortfall = await reconcile(cloud, job, { waitMs, signal });
+
+    if (shortfall?.missing === 0)
+      await launchPatience(cloud, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
+
+    const { chunks, invalidRows: _, ...exported } = job.manifest;
+    const latest = (await findRun(cloud, run)) ?? run;
+    return {
+      ...summaryOf(latest),
+      export: exported,
+      chunks: chunks.length,
+      unfinished: await indexesOf(cloud, job),
+      published,
+      shortfall,
+    };
+  });
+}
+
+async function exportedRun(cloud: Cloud, plan: FanoutPlan): Promise<Run> {
+  const [run] = await runsOf(cloud, plan);
+  if (run) return run;
+  throw new IchidoError(
+    "usage",
+    "Nothing is exported for this campaign, period and audience; run --step export first.",
+  );
+}
+
+/** A chunk that is named by its index is taken whatever its state, so that a wrong index is reported. */
+async function indexesOf(
+  cloud: Cloud,
+  job: Fanout,
+  { index, of }: Share = { index: 0, of: 1 },
+): Promise<number[]> {
+  if (of === undefined) return [index];
+  const states = await chunkStates(cloud, job);
+  return [...states.keys()].filter((each) => each % of === index && needsPublishing(states[each]));
+}
+
+async function handOut(cloud: Cloud, job: Fanout, signal: AbortSignal | undefined): Promise<number> {
+  const indexes = await indexesOf(cloud, job);
+  const topic = cloud.config.google?.fanout?.chunkTopic;
+  if (!topic) return publishHere(cloud, job, indexes, signal);
+  await cloud.publisher.publish(
+    topic,
+    KINDS.chunk,
+    indexes.map((index) => chunkMessage(job.run, index)),
+  );
+  return 0;
+}
+
+async function publishHere(
+  cloud: Cloud,
+  job: Fanout,
+  indexes: number[],
+  signal: AbortSignal | undefined,
+): Promise<number> {
+  let published = 0;
+  for (const index of indexes) {
+    signal?.throwIfAborted();
+    if (await isCancelled(cloud, job.run, signal)) break;
+    published += await publishChunk(cloud, job, index, signal);
+  }
+  return published;
+}
+
+function summaryOf(run: Run): RunSummary {
+  const { id, campaign, period, members, admitted, invalidRows } = run;
+  const progress = run.sealedAt === null ? "incomplete" : "reconciled";
+  const state = run.cancelledAt === null ? progress : "cancelled";
+  return { campaign, period, run: id, manifest: manifestUrl(run), state, members, admitted, invalidRows };
+}

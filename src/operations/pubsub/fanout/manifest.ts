@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { statusOf } from "../../../adapters/google/faults.ts";
+import type { Run } from "../../../pipeline/ledger/grant-store.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import type { Cloud } from "../cloud.ts";
+
+const count = z.int().min(0);
+
+const manifestSchema = z.object({
+  /** The files that the members were read from. */
+  source: z.string(),
+  job: z.object({ id: z.string(), bytesBilled: count }).nullable(),
+  /** Every row is one of these three, or a member in a chunk. */
+  invalidRows: count,
+  repeatedRows: count,
+  alreadyAdmitted: count,
+  /** Where the bad rows are, with their reasons. */
+  rejects: z.string().nullable(),
+  /** Each is a file of events, one to a line. */
+  chunks: z.array(z.object({ url: z.string(), members: count })),
+});
+
+/** What a fan-out has to publish. It is written once. */
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export interface Fanout {
+  run: Run;
+  manifest: Manifest;
+}
+
+const NOT_FOUND = 404;
+const NEWLINE = 10;
+
+type RunName = Pick<Run, "source" | "digest">;
+
+export const manifestUrl = ({ source, digest }: RunName): string =>
+  `${source}/manifest-${digest.split(":").at(-1)}.json`;
+
+export async function readManifest(cloud: Cloud, run: RunName): Promise<Manifest> {
+  return manifestSchema.parse(JSON.parse((await readKept(cloud, manifestUrl(run))).toString()));
+}
+
+/** The bodies of a chunk's events. */
+export async function readChunk(cloud: Cloud, { chunks }: Manifest, index: number): Promise<Buffer[]> {
+  const chunk = chunks[index];
+  if (!chunk)
+    throw new IchidoError("usage", `There is no chunk ${index}; this fan-out has ${chunks.length}, from 0.`);
+  const content = await readKept(cloud, chunk.url);
+  const events: Buffer[] = [];
+  for (
+    let start = 0, end = content.indexOf(NEWLINE);
+    end >= 0;
+    start = end + 1, end = content.indexOf(NEWLINE, start)
+  ) {
+    events.push(content.subarray(start, end));
+  }
+  if (events.length === chunk.members) return events;
+  throw new IchidoError(
+    "conflict",
+    `${chunk.url} has ${events.length} of its ${chunk.members} members; start again with --requery.`,
+  );
+}
+
+async function readKept({ store }: Cloud, url: string): Promise<Buffer> {
+  try {
+    return await (await store()).read(url);
+  } catch (error) {
+    if (statusOf(Object(error).cause) !== NOT_FOUND) throw error;
+    throw new IchidoError("not_found", `${url} is gone; start again with --requery.`, { cause: error });
+  }
+}

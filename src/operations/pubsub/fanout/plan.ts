@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import { type AudienceQuery, audienceQuery } from "../../../adapters/audiences/bigquery/query.ts";
+import { requireKey } from "../../../adapters/google/settings.ts";
+import { campaignNamed } from "../../../app/config/load.ts";
+import { googleSourceOf, isGoogleSource } from "../../../domain/campaigns/schema/google-source.ts";
+import { FANOUT_DIGEST, isFanout, type Run } from "../../../pipeline/ledger/grant-store.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import { requirePeriod } from "../../campaigns/find-campaign.ts";
+import type { Context } from "../../context.ts";
+
+export interface FanoutName {
+  campaign: string;
+  /** There is one fan-out for each label, so days can have one each under `once: year`. */
+  period?: string | undefined;
+  /** A gs:// URL. Default: the campaign's audience. */
+  audience?: string | undefined;
+}
+
+/** What every process that is given the same name and config works out alike. */
+export interface FanoutPlan {
+  campaign: string;
+  period: string;
+  /** The period as it was given. */
+  label: string;
+  /** A query, or a gs:// URL. */
+  source: AudienceQuery | string;
+  key: string;
+  folder: string;
+}
+
+export function planOf({ config, ledger }: Context, name: FanoutName): FanoutPlan {
+  const { campaign } = name;
+  const settings = campaignNamed(config, campaign);
+  const period = requirePeriod(config, campaign, settings.once, name.period);
+  const label = name.period?.trim() || period;
+  const given = name.audience ?? googleSourceOf(settings);
+  if (!isGoogleSource(given)) {
+    throw new IchidoError(
+      "usage",
+      `A fan-out needs a BigQuery audience in the campaign "${campaign}", or --audience gs://bucket/files.`,
+    );
+  }
+  const source =
+    typeof given === "string" ? given : audienceQuery(config, given, { campaign, period, label });
+  const reads = typeof source === "string" ? source : [source.sql, source.parameters, source.format];
+  const key = createHash("sha256")
+    .update(JSON.stringify([ledger.installation.id, campaign, label, reads]))
+    .digest("hex")
+    .slice(0, 32);
+  // `status` shows the folder, and so tells whoever resumes a scheduled fan-out which --period to give.
+  const shown = label.replace(/[^\w.:+-]/g, "_").replace(/^\.+$/, "_");
+  const folder = `${requireKey(config, "exports", "fan out")}/${campaign}/${shown}/${key}`;
+  return { campaign, period, label, source, key, folder };
+}
+
+/** The digest of the plan's nth run. Each `--requery` adds one. */
+export const digestOf = ({ key }: FanoutPlan, number: number | ""): string =>
+  `${FANOUT_DIGEST}${key}:${number}`;
+
+/** A fan-out's run as it stands now. */
+export async function findRun(
+  { ledger }: Context,
+  { campaign, period, id }: Pick<Run, "campaign" | "period" | "id">,
+): Promise<Run | undefined> {
+  const runs = await ledger.grants.runs(campaign, [period]);
+  return runs.find((run) => run.id === id && isFanout(run));
+}
+
+/** Newest first. */
+export async function runsOf({ ledger }: Context, plan: FanoutPlan): Promise<Run[]> {
+  const runs = await ledger.grants.runs(plan.campaign, [plan.period]);
+  return runs.filter(({ digest }) => digest.startsWith(digestOf(plan, "")));
+}

@@ -1,0 +1,27 @@
+import { inPeriod } from "../../../domain/admission/admission.ts";
+import type { Run } from "../../../pipeline/ledger/grant-store.ts";
+import { slices } from "../../../support/collections.ts";
+import { launchPatience } from "../../context.ts";
+import type { Cloud } from "../cloud.ts";
+
+const IDS_PER_READ = 2000;
+
+export const memberIdOf = (event: Buffer): string => JSON.parse(event.toString()).member_id;
+
+/** Those of the items whose member has no grant yet. */
+export async function ungranted<Item>(
+  cloud: Cloud,
+  { campaign, period }: Pick<Run, "campaign" | "period">,
+  items: readonly Item[],
+  idOf: (item: Item) => string,
+  signal: AbortSignal | undefined,
+): Promise<Item[]> {
+  const patiently = launchPatience(cloud, signal);
+  const left: Item[] = [];
+  for (const page of slices(items, IDS_PER_READ)) {
+    const applicants = inPeriod({ ids: page.map(idOf), texts: [] }, period);
+    const facts = await patiently(() => cloud.ledger.grants.facts({ campaign, cohort: period, applicants }));
+    left.push(...page.filter((_, position) => !facts.alreadyAdmitted.has(position)));
+  }
+  return left;
+}

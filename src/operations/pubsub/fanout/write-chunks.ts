@@ -1,0 +1,63 @@
+import { requireKey } from "../../../adapters/google/settings.ts";
+import { bindOptOuts } from "../../../domain/consent/look-up.ts";
+import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
+import { launchPatience } from "../../context.ts";
+import type { Cloud } from "../cloud.ts";
+import type { Manifest } from "./manifest.ts";
+import type { FanoutPlan } from "./plan.ts";
+import { ungranted } from "./ungranted.ts";
+
+/** With one more row, a whole chunk still fits a publish request. */
+const CHUNK_BYTES = 4_000_000;
+export const JSON_LINES = "application/x-ndjson";
+
+/**
+ * Cuts the checked members into files of ready-made events. BigQuery's own shards will not do for
+ * chunks: they hold anything from nothing to a gigabyte, bad and repeated rows included.
+ */
+export async function writeChunks(
+  cloud: Cloud,
+  plan: FanoutPlan,
+  { staged, folder, signal }: { staged: StagedAudience; folder: string; signal: AbortSignal | undefined },
+): Promise<Manifest["chunks"]> {
+  const { config, ledger } = cloud;
+  const { campaign, period } = plan;
+  const { chunkMembers } = requireKey(config, "fanout", "fan out");
+  const store = await cloud.store();
+  const patiently = launchPatience(cloud, signal);
+  const cohorts = await patiently(() => ledger.records.count(campaign, [period, ""]));
+  const anyGrants = cohorts.some(({ grants }) => grants > 0);
+  const anyOptOuts = await patiently(() => ledger.consent.any());
+
+  const chunks: Manifest["chunks"] = [];
+  let lines: string[] = [];
+  let bytes = 0;
+  async function flush(): Promise<void> {
+    const url = `${folder}/chunk-${String(chunks.length).padStart(6, "0")}.jsonl`;
+    chunks.push({ url, members: lines.length });
+    await store.create(url, lines.join(""), JSON_LINES);
+    lines = [];
+    bytes = 0;
+  }
+
+  for await (const { members } of pagesOf(ledger.audiences, staged, patiently)) {
+    signal?.throwIfAborted();
+    // Before anything is published: an opted-out member of the last chunk may share an address with one of the first.
+    if (anyOptOuts) await patiently(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
+    const { ids, texts } = members;
+    const all = [...ids.keys()];
+    const fresh = anyGrants ? await ungranted(cloud, plan, all, (at) => ids[at] as string, signal) : all;
+    for (const at of fresh) {
+      const line = `${JSON.stringify(eventOf(JSON.parse(texts[at] as string), plan))}\n`;
+      bytes += Buffer.byteLength(line);
+      if (lines.push(line) === chunkMembers || bytes >= CHUNK_BYTES) await flush();
+    }
+  }
+  if (lines.length > 0) await flush();
+  return chunks;
+}
+
+/** A member's own `campaign` and `period` travel in capitals, which the intake reads as those fields again. */
+function eventOf(member: Record<string, unknown>, { campaign, period }: FanoutPlan): object {
+  return Object.assign(member, { CAMPAIGN: member.campaign, PERIOD: member.period, campaign, period });
+}

@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import { type Handler, type Message, shortName } from "../../adapters/pubsub/message.ts";
+import { messageOf } from "../../support/errors.ts";
+import { storable } from "../../support/text.ts";
+import { throttle } from "../../support/throttle.ts";
+import type { Context } from "../context.ts";
+
+const WARN_EVERY_MS = 10_000;
+
+/** A dead letter is a new message with a new id, so its reason is filed under what stays the same. */
+export function refusalKey(subscription: string, data: Buffer): string {
+  return createHash("sha256")
+    .update(`${shortName(subscription)}\n`)
+    .update(data)
+    .digest("hex");
+}
+
+/** Writes down why messages are refused, before they are nacked. */
+export function recordingRefusals(
+  { ledger, clock, logger }: Context,
+  subscription: string,
+  handle: Handler,
+): Handler {
+  const sparingly = throttle(clock, WARN_EVERY_MS);
+  function warn(fields: object, message: string): void {
+    sparingly(() => logger.warn({ subscription, ...fields }, message));
+  }
+
+  return async (messages) => {
+    const verdicts = await handle(messages);
+    const reasons = new Map<string, string>();
+    for (const [index, verdict] of verdicts.entries()) {
+      if (!("reason" in verdict)) continue;
+      reasons.set(refusalKey(subscription, (messages[index] as Message).data), verdict.reason);
+    }
+    if (reasons.size === 0) return verdicts;
+    const refusals = [...reasons].map(([key, reason]) => ({ key, reason: storable(reason) }));
+    const fields = { messages: refusals.length, reason: refusals[0]?.reason };
+    await ledger.chunks.recordRefusals(refusals, clock.now()).then(
+      () => warn(fields, "Refused some messages, which Pub/Sub will retry and then dead-letter"),
+      (error) =>
+        warn({ ...fields, cause: messageOf(error) }, "Refused some messages, and could not record why"),
+    );
+    return verdicts;
+  };
+}

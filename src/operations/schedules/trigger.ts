@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import { DateTime } from "luxon";
+import { campaignNamed, hasAudience } from "../../app/config/load.ts";
+import { leaseTriggered } from "../../domain/schedules/decisions.ts";
+import { planOf } from "../../domain/schedules/plan.ts";
+import { NEVER_FIRED } from "../../domain/schedules/state.ts";
+import { fire, type Launched } from "../../pipeline/schedule/fire.ts";
+import { sleep } from "../../support/clock.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { isoTime } from "../../support/time.ts";
+import { requirePeriod } from "../campaigns/find-campaign.ts";
+import type { Context } from "../context.ts";
+
+export interface TriggerRequest {
+  campaign: string;
+  /** RFC 3339, and the same on every repeat. The period and the due date come from it. */
+  scheduledAt: string;
+  signal?: AbortSignal | undefined;
+}
+
+export type TriggerReport = { campaign: string; period: string } & (
+  | Launched
+  | { status: "repeat" | "ended" }
+);
+
+const RFC_3339 = /^[2-9]\d{3}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/i;
+const POLL_MS = 500;
+
+/**
+ * Launches a campaign over its audience for an outside scheduler, once for each scheduled time.
+ * It resolves only when everyone is admitted, so a repeat waits for the first call or takes over from it.
+ */
+export async function trigger(
+  context: Context,
+  { campaign, scheduledAt, signal }: TriggerRequest,
+): Promise<TriggerReport> {
+  const { config, ledger, clock } = context;
+  const settings = campaignNamed(config, campaign);
+  if (!hasAudience(settings))
+    throw new IchidoError("usage", `Campaign "${campaign}" has no audience in the config; give it one.`);
+  const dueAt = dueTimeOf(scheduledAt);
+  const subject = {
+    campaign,
+    period: requirePeriod(config, campaign, settings.once, isoTime(dueAt, config.timezone)),
+  };
+  const plan = planOf(config, campaign);
+  const token = randomUUID();
+
+  while (!signal?.aborted) {
+    const { firings } = await ledger.schedules.update(campaign, (state) =>
+      leaseTriggered(plan, state ?? NEVER_FIRED, dueAt, token, clock.now()),
+    );
+    const firing = firings.find((each) => each.dueAt === dueAt);
+    if (firing?.state === "fired") return { ...subject, status: "repeat" };
+    if (firing?.state !== "launching") return { ...subject, status: "ended" };
+    if (firing.token === token) {
+      const result = await fire(context, plan, { firing, token, signal });
+      if (result.status === "failed") throw result.error;
+      if (result.status !== "stopped") return { ...subject, ...result };
+    }
+    await sleep(clock, POLL_MS, signal);
+  }
+  throw new IchidoError(
+    "unavailable",
+    "The launch was stopped before it finished. Trigger it again to resume.",
+  );
+}
+
+function dueTimeOf(text: string): number {
+  const time = DateTime.fromISO(text);
+  if (RFC_3339.test(text) && time.isValid) return time.startOf("second").toMillis();
+  throw new IchidoError(
+    "usage",
+    "Give the scheduled time with its offset, such as 2026-11-01T09:00:00+09:00.",
+  );
+}

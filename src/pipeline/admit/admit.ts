@@ -1,0 +1,69 @@
+import { randomBytes } from "node:crypto";
+import {
+  type Candidate,
+  candidatesOf,
+  decideAdmission,
+  type Issuing,
+} from "../../domain/admission/admission.ts";
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { codeKey, codeMaker } from "../../domain/coupons/code.ts";
+import { type MemberTexts, parseMembers } from "../../domain/members/member.ts";
+import type { Context } from "../../operations/context.ts";
+import { IchidoError } from "../../support/errors.ts";
+import type { OpenCoupons } from "../ledger/coupon-store.ts";
+import type { AdmissionBatch } from "../ledger/grant-store.ts";
+
+/** A snapshot that the ledger has stored. */
+export interface Registered {
+  snapshot: Snapshot;
+  snapshotId: string;
+}
+
+/** The run was cancelled, so nothing more of it is admitted. */
+export class RunCancelledError extends IchidoError {
+  override readonly name = "RunCancelledError";
+
+  constructor() {
+    super("conflict", "The run was cancelled.");
+  }
+}
+
+/** The one way in: a page of a run and a single event are both a batch. Safe to repeat. Says who got a grant. */
+export async function admit(
+  context: Context,
+  { snapshot, snapshotId }: Registered,
+  batch: Pick<AdmissionBatch, "cohort" | "applicants" | "urgent" | "run">,
+  candidates = (): readonly Candidate[] => candidatesOf(batch.applicants),
+): Promise<boolean[]> {
+  const now = context.clock.now();
+  const coupons = await couponFacts(context, snapshot, batch.applicants);
+  return context.ledger.grants.admit({ ...batch, campaign: snapshot.campaign, snapshotId, now }, (facts) => {
+    if (facts.cancelled && batch.run) throw new RunCancelledError();
+    return decideAdmission(snapshot, candidates(), facts, {
+      now,
+      ...coupons,
+      nextCode: codeMaker(randomBytes),
+    });
+  });
+}
+
+/** What other coupons have to do with these members: those to be reminded of, and codes that are taken. */
+export async function couponFacts(
+  { ledger, clock }: Context,
+  { reminds, coupon }: Snapshot,
+  members: MemberTexts,
+): Promise<Pick<Issuing, "reminders" | "takenCodes">> {
+  if (reminds)
+    return { reminders: await ledger.coupons.openOf(remindedCoupons(reminds, clock.now()), members.ids) };
+  const field = coupon?.codeFrom;
+  if (!field) return {};
+  const keys = parseMembers(members).map((member) => codeKey(String(member[field] ?? "")));
+  return { takenCodes: new Set((await ledger.coupons.owners(keys)).keys()) };
+}
+
+export function remindedCoupons(
+  { campaign, withinMs }: NonNullable<Snapshot["reminds"]>,
+  now: number,
+): OpenCoupons {
+  return { campaign, now, expiringBy: withinMs === undefined ? undefined : now + withinMs };
+}

@@ -1,0 +1,129 @@
+import { applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
+import { memberVetter } from "../../domain/admission/vetting.ts";
+import { memberFields } from "../../domain/campaigns/member-fields.ts";
+import { periodOf } from "../../domain/campaigns/period.ts";
+import { Renderer } from "../../domain/campaigns/renderer.ts";
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { checkedSnapshot } from "../../operations/campaigns/check.ts";
+import { register } from "../../operations/campaigns/find-campaign.ts";
+import type { Context } from "../../operations/context.ts";
+import { Coalescer } from "../../support/coalescer.ts";
+import { groupBy } from "../../support/collections.ts";
+import { IchidoError, isUnavailable } from "../../support/errors.ts";
+import { fail, type Result } from "../../support/result.ts";
+import { admit } from "./admit.ts";
+
+export type Answer = "admitted" | "already_admitted" | { error: unknown };
+
+/** A candidate who is ready for the ledger, so that no transaction waits while they are serialised. */
+interface Entrant extends Candidate {
+  text: string;
+}
+
+const EVENTS_PER_TRANSACTION = 2000;
+
+/** One campaign's way in for events. */
+export class Entrance {
+  readonly campaign: string;
+  readonly wanted: readonly string[];
+  readonly #context: Context;
+  readonly #wake: () => void;
+  readonly #snapshot: Snapshot;
+  readonly #renderer: Renderer;
+  readonly #batches = new Coalescer<Entrant, Answer>(EVENTS_PER_TRANSACTION, (candidates, bulk) =>
+    this.#admitBatch(candidates, bulk),
+  );
+  #snapshotId: string | undefined;
+  #vetter: { second: number; ended: boolean; vet: ReturnType<typeof memberVetter> } | undefined;
+  #lastPeriod: { label: string; period: Result<string> } | undefined;
+
+  constructor(context: Context, campaign: string, wake: () => void) {
+    this.campaign = campaign;
+    this.#context = context;
+    this.#wake = wake;
+    this.#snapshot = checkedSnapshot(context.config, campaign, context.clock.now());
+    this.#renderer = new Renderer(this.#snapshot, context.config.channelTypes);
+    this.wanted = memberFields(this.#snapshot);
+  }
+
+  period(value: unknown): Result<string> {
+    const { grain, timezone } = this.#snapshot;
+    const label = Number.isSafeInteger(value) ? String(value) : (value ?? "");
+    if (typeof label !== "string") return fail("period must be text");
+    if (this.#lastPeriod?.label !== label)
+      this.#lastPeriod = { label, period: periodOf(grain, label, timezone) };
+    return this.#lastPeriod.period;
+  }
+
+  /** Why this member cannot be admitted now, if there is a reason. */
+  vet({ member, period }: Candidate, bulk: boolean): string | null {
+    const now = this.#context.clock.now();
+    const second = Math.floor(now / 1000);
+    if (this.#vetter?.second !== second) {
+      this.#vetter = { second, ended: hasEnded(this.#snapshot, now), vet: memberVetter(this.#renderer, now) };
+    }
+    // A fan-out's members belong to a run, whose books must balance: they are admitted, and skipped as too late.
+    if (this.#vetter.ended && !bulk)
+      return "the campaign has ended: its sendBy or coupon.validUntil has passed";
+    return this.#vetter.vet(member, period);
+  }
+
+  admit(candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
+    const entrants = candidates.map(({ member, period }) => ({
+      member,
+      period,
+      text: JSON.stringify(member),
+    }));
+    return this.#batches.addAll(entrants, bulk);
+  }
+
+  async #admitBatch(candidates: readonly Entrant[], bulk: boolean): Promise<Answer[]> {
+    this.#snapshotId ??= await register(this.#context, this.#snapshot);
+
+    const firsts = new Map<string, Entrant>();
+    const firstOf = candidates.map((candidate) => {
+      const key = `${candidate.period}\n${candidate.member.member_id}`;
+      const first = firsts.get(key);
+      if (first) return first;
+      firsts.set(key, candidate);
+      return candidate;
+    });
+    const cohorts = groupBy(firsts.values(), ({ period }) =>
+      this.#snapshot.grain === "event" && !bulk ? "" : period,
+    );
+
+    const answers = new Map<Entrant, Answer>();
+    for (const [cohort, group] of cohorts) {
+      const written = await this.#write(cohort, group, bulk);
+      for (const [index, candidate] of group.entries()) answers.set(candidate, written[index] as Answer);
+    }
+    return firstOf.map((first, index) => {
+      const answer = answers.get(first) as Answer;
+      return answer === "admitted" && first !== candidates[index] ? "already_admitted" : answer;
+    });
+  }
+
+  async #write(cohort: string, candidates: readonly Entrant[], bulk: boolean): Promise<Answer[]> {
+    const registered = { snapshot: this.#snapshot, snapshotId: this.#snapshotId as string };
+    try {
+      const batch = {
+        cohort,
+        applicants: applicantsOf(
+          candidates,
+          candidates.map(({ text }) => text),
+        ),
+        urgent: !bulk,
+      };
+      const admitted = await admit(this.#context, registered, batch, () => candidates);
+      if (admitted.includes(true)) this.#wake();
+      return admitted.map((isNew) => (isNew ? "admitted" : "already_admitted"));
+    } catch (error) {
+      if (isUnavailable(error)) throw error;
+      if (error instanceof IchidoError || candidates.length === 1) return candidates.map(() => ({ error }));
+      // Something that vetting did not foresee. Halve the batch, so that it fails one event only.
+      const half = candidates.length >> 1;
+      const left = await this.#write(cohort, candidates.slice(0, half), bulk);
+      return left.concat(await this.#write(cohort, candidates.slice(half), bulk));
+    }
+  }
+}

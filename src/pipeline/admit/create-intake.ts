@@ -1,0 +1,193 @@
+import { MemberLookup } from "../../adapters/audiences/sql/member-lookup.ts";
+import type { Candidate } from "../../domain/admission/admission.ts";
+import { isRecord, memberCleaner } from "../../domain/members/clean.ts";
+import type { Context } from "../../operations/context.ts";
+import { Coalescer } from "../../support/coalescer.ts";
+import { groupBy } from "../../support/collections.ts";
+import { IchidoError, messageOf } from "../../support/errors.ts";
+import { InFlight } from "../../support/in-flight.ts";
+import { noSuchCampaign } from "../../support/problems.ts";
+import { throttle } from "../../support/throttle.ts";
+import type { Selection } from "../ledger/record-store.ts";
+import { type Answer, Entrance } from "./campaign-intake.ts";
+import type { EventResult, Intake } from "./intake.ts";
+
+export interface IntakeOptions {
+  /** Called after each commit that admitted someone. */
+  wake(): void;
+  /** The most events that may be waiting. Bulk events have as many places again, of their own. */
+  capacity?: number;
+}
+
+/** An event that has been read, and the way in for its campaign. */
+interface Arrival extends Candidate {
+  entrance: Entrance;
+}
+
+const DEFAULT_CAPACITY = 20_000;
+const GRANT_CHECKS_AT_ONCE = 4;
+const WARN_EVERY_MS = 10_000;
+
+/** `close` turns new events away, and resolves when those already taken have their results. */
+export function createIntake(context: Context, options: IntakeOptions): Intake & { close(): Promise<void> } {
+  const intake = new EventIntake(context, options);
+  return {
+    submit: (events, { bulk = false } = {}) => intake.submit(events, bulk),
+    close: () => intake.close(),
+  };
+}
+
+const rejected = (reason: string): EventResult => ({ status: "rejected", reason });
+const retry = (reason: string): EventResult => ({ status: "retry", reason });
+
+class EventIntake {
+  readonly #context: Context;
+  readonly #wake: () => void;
+  readonly #clean: ReturnType<typeof memberCleaner>;
+  /** A fan-out's fields are renamed already, and a second time could swap them back. */
+  readonly #cleanBulk: ReturnType<typeof memberCleaner>;
+  readonly #lookup: MemberLookup | undefined;
+  readonly #entrances = new Map<string, Entrance>();
+  readonly #grantChecks = new Coalescer<Selection, boolean>(GRANT_CHECKS_AT_ONCE, (keys) =>
+    Promise.all(keys.map((key) => this.#hasGrant(key))),
+  );
+  readonly #places: { urgent: number; bulk: number };
+  readonly #calls = new InFlight();
+  readonly #sparingly: ReturnType<typeof throttle>;
+  #closed = false;
+
+  constructor(context: Context, { wake, capacity = DEFAULT_CAPACITY }: IntakeOptions) {
+    const { audiences, timezone, members } = context.config;
+    this.#context = context;
+    this.#wake = wake;
+    this.#sparingly = throttle(context.clock, WARN_EVERY_MS);
+    this.#clean = memberCleaner({ ...audiences, timezone });
+    this.#cleanBulk = memberCleaner({ ...audiences, timezone, columns: {} });
+    this.#lookup = members && new MemberLookup(members, { ...audiences, timezone });
+    this.#places = { urgent: capacity, bulk: capacity };
+  }
+
+  async submit(events: readonly unknown[], bulk: boolean): Promise<EventResult[]> {
+    if (this.#closed) return events.map(() => retry("Ichido is stopping"));
+    const queue = bulk ? "bulk" : "urgent";
+    const taken = Math.min(events.length, this.#places[queue]);
+    this.#places[queue] -= taken;
+    const results = await this.#calls.track(this.#take(events.slice(0, taken), bulk));
+    this.#places[queue] += taken;
+    return results.concat(events.slice(taken).map(() => retry("too many events are waiting")));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#calls.settled();
+    await this.#lookup?.close();
+  }
+
+  /** Events that need no lookup and pass their check are admitted together, without a promise for each. */
+  async #take(events: readonly unknown[], bulk: boolean): Promise<EventResult[]> {
+    const results = new Array<EventResult>(events.length);
+    const ready: { arrival: Arrival; place: number }[] = [];
+    const pending: Promise<unknown>[] = [];
+    const settleLater = async (place: number, result: Promise<EventResult>): Promise<void> => {
+      results[place] = await result.catch((error) => this.#failed(error));
+    };
+    // A fan-out's rows were checked and priced as they are.
+    const lookup = bulk ? undefined : this.#lookup;
+    events.forEach((event, place) => {
+      try {
+        const arrival = this.#read(event, bulk);
+        if ("status" in arrival) {
+          results[place] = arrival;
+        } else if (lookup?.couldAdd(arrival.member, arrival.entrance.wanted)) {
+          pending.push(settleLater(place, this.#takeLookedUp(arrival, lookup)));
+        } else {
+          const problem = arrival.entrance.vet(arrival, bulk);
+          if (problem === null) ready.push({ arrival, place });
+          else pending.push(settleLater(place, this.#refuse(arrival, problem, bulk)));
+        }
+      } catch (error) {
+        results[place] = this.#failed(error);
+      }
+    });
+    const admit = async ([entrance, group]: [Entrance, typeof ready]): Promise<void> => {
+      const arrivals = group.map(({ arrival }) => arrival);
+      const answers = await entrance.admit(arrivals, bulk).catch((error) => group.map(() => ({ error })));
+      group.forEach(({ arrival, place }, index) => {
+        results[place] = this.#resultOf(arrival, answers[index] as Answer);
+      });
+    };
+    await Promise.all([
+      ...pending,
+      ...Array.from(
+        groupBy(ready, ({ arrival }) => arrival.entrance),
+        admit,
+      ),
+    ]);
+    return results;
+  }
+
+  #read(event: unknown, bulk: boolean): Arrival | EventResult {
+    if (!isRecord(event)) return rejected("expected an object with a campaign and a member_id");
+    const { campaign, period: label, ...fields } = event;
+    if (typeof campaign !== "string") return rejected("campaign is missing; give its name as text");
+    const { campaigns } = this.#context.config;
+    if (!Object.hasOwn(campaigns, campaign)) {
+      return rejected(noSuchCampaign(campaign, Object.keys(campaigns)));
+    }
+    const entrance = this.#entrance(campaign);
+    const period = entrance.period(label);
+    if (!period.ok) return rejected(period.problem);
+    const cleaned = (bulk ? this.#cleanBulk : this.#clean)(fields);
+    if ("problem" in cleaned) return rejected(cleaned.problem);
+    return { entrance, member: cleaned.member, period: period.value };
+  }
+
+  async #takeLookedUp(arrival: Arrival, lookup: MemberLookup): Promise<EventResult> {
+    const { entrance } = arrival;
+    const member = await lookup.complete(arrival.member, entrance.wanted);
+    if (member.ok) arrival.member = member.value;
+    const problem = member.ok ? entrance.vet(arrival, false) : member.problem;
+    if (problem !== null) return this.#refuse(arrival, problem, false);
+    const [answer] = await entrance.admit([arrival], false);
+    return this.#resultOf(arrival, answer as Answer);
+  }
+
+  #resultOf({ entrance, period, member }: Arrival, answer: Answer): EventResult {
+    if (typeof answer === "object") return this.#failed(answer.error);
+    return { status: answer, campaign: entrance.campaign, period, memberId: member.member_id };
+  }
+
+  #entrance(campaign: string): Entrance {
+    let entrance = this.#entrances.get(campaign);
+    if (!entrance) {
+      entrance = new Entrance(this.#context, campaign, this.#wake);
+      this.#entrances.set(campaign, entrance);
+    }
+    return entrance;
+  }
+
+  /** A redelivery is no failure, even if the member has since left or the campaign has ended. */
+  async #refuse(arrival: Arrival, problem: string, bulk: boolean): Promise<EventResult> {
+    const { entrance, period, member } = arrival;
+    const key = { campaign: entrance.campaign, period, memberId: member.member_id };
+    return (await this.#grantChecks.add(key, bulk))
+      ? this.#resultOf(arrival, "already_admitted")
+      : rejected(problem);
+  }
+
+  async #hasGrant(key: Selection): Promise<boolean> {
+    for await (const entries of this.#context.ledger.records.entries(key)) {
+      if (entries.length > 0) return true;
+    }
+    return false;
+  }
+
+  /** An outage, a broken config or a bug is not the event's fault, so its sender must keep it. */
+  #failed(error: unknown): EventResult {
+    const { logger } = this.#context;
+    this.#sparingly(() =>
+      logger.error({ cause: messageOf(error) }, "Events cannot be admitted, and are left to be sent again"),
+    );
+    return retry(error instanceof IchidoError ? error.message : "an internal error, which is in the log");
+  }
+}

@@ -1,0 +1,46 @@
+import type { FrequencyCap } from "../../domain/consent/frequency-cap.ts";
+import { lookUpConsent } from "../../domain/consent/look-up.ts";
+import { type Claimed, positionOf, screen } from "../../domain/deliveries/screening.ts";
+import type { Claim } from "../ledger/claim-store.ts";
+import { LEASE_MS } from "./leases.ts";
+import type { Workplace } from "./worker-context.ts";
+
+/** A claim's deliveries, with what opt-outs and the frequency cap say about them. */
+export async function withConsentFacts(claim: Claim, place: Workplace): Promise<Iterable<Claimed>> {
+  const { frequencyCap } = place;
+  if (claim.noOptOuts && !frequencyCap) return claim.deliveries;
+  const deliveries = [...claim.deliveries];
+  if (!claim.noOptOuts) await addOptOuts(deliveries, place);
+  if (frequencyCap) await applyCap(deliveries, frequencyCap, place);
+  return deliveries;
+}
+
+async function addOptOuts(deliveries: readonly Claimed[], { ledger }: Workplace): Promise<void> {
+  const members = deliveries.map(({ grant }) => grant.member);
+  const { consents, newBindings } = await lookUpConsent(ledger.consent, ledger.installation.secret, members);
+  if (newBindings.length > 0) await ledger.consent.add(newBindings);
+  for (const [index, claimed] of deliveries.entries()) claimed.consent = consents[index];
+}
+
+async function applyCap(
+  deliveries: readonly Claimed[],
+  cap: FrequencyCap,
+  { ledger, editions, clock }: Workplace,
+): Promise<void> {
+  // Only a message that nothing else stops uses up a member's allowance.
+  const now = clock.now();
+  const going = deliveries.filter((claimed) => {
+    const edition = editions.get(claimed.delivery.snapshotId);
+    if (edition.transactional) return false;
+    const next = screen(claimed, positionOf(edition.renderer.snapshot, claimed), edition, now);
+    // One that is deferred for only a moment may find its window open when its turn comes.
+    return !next || (next.dueAt !== null && next.dueAt < now + LEASE_MS);
+  });
+  if (going.length === 0) return;
+  const wanted = going.map(({ grant, delivery }) => ({
+    memberId: grant.member.member_id,
+    grantId: delivery.grantId,
+  }));
+  const refused = new Set(await ledger.consent.takeContacts(wanted, cap, now));
+  for (const claimed of going) claimed.capped = refused.has(claimed.delivery.grantId);
+}

@@ -1,0 +1,252 @@
+import type { Outcome } from "../../domain/channels/outcome.ts";
+import { type Hold, suspect } from "../../domain/deliveries/breaker.ts";
+import { release, repeatsUnknown } from "../../domain/deliveries/transitions.ts";
+import { sleep } from "../../support/clock.ts";
+import { isUnavailable } from "../../support/errors.ts";
+import { Wakeup } from "../../support/wakeup.ts";
+import { type ClaimRequest, LARGEST_CLAIM } from "../ledger/claim-store.ts";
+import { withConsentFacts } from "./consent-facts.ts";
+import { LEASE_MS } from "./leases.ts";
+import { type Batch, Sender } from "./sender.ts";
+import type { Route, Workplace } from "./worker-context.ts";
+
+/** How often an idle lane looks for work that another process admitted or that has fallen due. */
+const POLL_MS = 100;
+/** On a rate-limited channel, only what can start within this long of the ledger's answer is claimed. */
+const PACED_HORIZON_MS = 200;
+const PACED_POLL_MS = 20;
+/** The wait after a trial that found nothing to send. */
+const UNTRIED_WAIT_MS = 500;
+
+/** A claim of this many that leaves nothing due is followed by a pause. A lone event never waits. */
+const STREAM_CLAIM = 8;
+const STREAM_PAUSE_MS = 20;
+
+interface Trial {
+  hold: Hold;
+  /** Absent if nothing was tried. */
+  outcome?: Outcome;
+}
+
+/** Feeds one channel's sender from the ledger. Each channel has its own, so a slow one holds up no other. */
+export class Lane {
+  readonly #route: Route;
+  readonly #place: Workplace;
+  readonly #sender: Sender;
+  readonly #wakeup: Wakeup;
+  readonly #onError: (error: unknown) => void;
+  #newHold: Hold | undefined;
+  #trial: Trial | undefined;
+  /** Whether the last claim got all that it asked for. */
+  #backlogged = false;
+  /** Whether the last turn took all that was due, so that more room is no reason for another. */
+  #caughtUp = false;
+  #stopping = false;
+  #lastTurnAt: number;
+
+  constructor(route: Route, place: Workplace, onError: (error: unknown) => void) {
+    this.#route = route;
+    this.#place = place;
+    this.#onError = onError;
+    this.#wakeup = new Wakeup(place.clock);
+    this.#lastTurnAt = place.clock.elapsed();
+    this.#sender = new Sender(route, place, {
+      onRoom: () => {
+        if (!this.#caughtUp || this.#stopping) this.wake();
+      },
+      onTrip: (hold) => {
+        this.#newHold = hold;
+        this.wake();
+      },
+      onError,
+    });
+  }
+
+  /** When the loop last came round, on the clock's elapsed time. */
+  get lastTurnAt(): number {
+    return this.#lastTurnAt;
+  }
+
+  wake(): void {
+    this.#wakeup.call();
+  }
+
+  stop(): void {
+    this.#stopping = true;
+    this.#sender.stop();
+    this.wake();
+  }
+
+  /** Ends after `stop`, once every claim is recorded. */
+  async run(): Promise<void> {
+    const fed = this.#feed().catch(this.#onError);
+    await Promise.all([fed.then(() => this.#drain()), this.#sender.recorder.run()]);
+  }
+
+  async #feed(): Promise<void> {
+    const sender = this.#sender;
+    while (!this.#stopping) {
+      const more = await this.#patiently(() => this.#turn());
+      if (!more) await this.#wakeup.wait(sender.pacer && sender.unsettled > 0 ? PACED_POLL_MS : POLL_MS);
+    }
+  }
+
+  async #drain(): Promise<void> {
+    const sender = this.#sender;
+    sender.stop();
+    while (sender.unsettled > 0 && !this.#place.ended.aborted) {
+      await this.#wakeup.wait(POLL_MS);
+      this.#lastTurnAt = this.#place.clock.elapsed();
+      sender.tick();
+    }
+    sender.recorder.close();
+    await this.#shareBreaker();
+  }
+
+  /** Waiting for the ledger is not being stuck, and sends in flight still need their deadlines kept. */
+  #patiently<Value>(attempt: () => Promise<Value>): Promise<Value> {
+    return this.#place.patiently(() => {
+      this.#lastTurnAt = this.#place.clock.elapsed();
+      this.#sender.tick();
+      return attempt();
+    });
+  }
+
+  /** Returns true if there is more to do at once. */
+  async #turn(): Promise<boolean> {
+    this.#caughtUp = false;
+    await this.#shareBreaker();
+    if (this.#stopping) return false;
+    await this.#reserveSlots();
+    const most = this.#wanted();
+    if (most <= 0 || this.#trial || this.#newHold) return false;
+
+    const wasOpen = this.#sender.breaker.open;
+    const batch = await this.#claim(most);
+    const size = batch?.left ?? 0;
+    this.#backlogged = size === most;
+    if (!this.#backlogged) this.#sender.breaker.queueEmptied();
+    if (!batch) return this.#tryHeldChannel();
+    // The ledger gave out work, so another worker has lifted the hold.
+    if (wasOpen) this.#sender.breaker.close();
+    this.#sender.add(batch);
+    if (this.#backlogged || this.#sender.pacer) return true;
+    this.#caughtUp = true;
+    // A stream of events would otherwise be claimed a handful at a time.
+    if (size >= STREAM_CLAIM) await sleep(this.#place.clock, STREAM_PAUSE_MS);
+    return false;
+  }
+
+  #wanted(): number {
+    const { pacer, room, waiting, claimMs } = this.#sender;
+    if (!pacer) return Math.min(room, LARGEST_CLAIM);
+    const now = this.#place.clock.now();
+    // With nothing reserved, one delivery is claimed first: an idle worker must not use up the rate.
+    const slots =
+      pacer.nextAt(now) === undefined ? 1 : pacer.slotsBefore(now + claimMs + PACED_HORIZON_MS, now);
+    return Math.min(room, LARGEST_CLAIM, slots - waiting);
+  }
+
+  async #reserveSlots(): Promise<void> {
+    const { pacer, waiting } = this.#sender;
+    const { ledger, clock } = this.#place;
+    if (!pacer?.runningLow(clock.now()) || (waiting === 0 && !this.#backlogged)) return;
+    // By rate too, or what was reserved at 1/h would still block the channel after an edit to 100/s.
+    const schedule = `${this.#route.name} every ${pacer.reservationMs} ms`;
+    pacer.add(await ledger.channels.reserve(schedule, clock.now(), pacer.reservationMs));
+    this.#sender.advance();
+  }
+
+  async #claim(most: number, trial?: ClaimRequest["trial"]): Promise<Batch | undefined> {
+    const { ledger, scope, leases, editions, clock } = this.#place;
+    const { name: channel, policy } = this.#route;
+    const lease = leases.open();
+    const { token } = lease;
+    try {
+      const request = {
+        token,
+        channel,
+        most,
+        scope,
+        trial,
+        leaseMs: LEASE_MS,
+        repeatable: repeatsUnknown(policy),
+      };
+      const claim = await ledger.claims.claim({ ...request, now: clock.now() });
+      if (claim.size === 0) {
+        leases.close(lease);
+        return undefined;
+      }
+      await editions.load(claim.snapshotIds);
+      const deliveries = await withConsentFacts(claim, this.#place);
+      lease.unsettled = claim.size;
+      // Their wait starts now, or a slow ledger would make every claim stale before it could be used.
+      return {
+        deliveries: deliveries[Symbol.iterator](),
+        left: claim.size,
+        lease,
+        receivedAt: clock.elapsed(),
+      };
+    } catch (error) {
+      // The claim may have committed. Nothing of it was sent, and only this worker knows that.
+      if (isUnavailable(error))
+        await this.#patiently(() => ledger.claims.takeBack(release, clock.now(), token));
+      leases.close(lease);
+      throw error;
+    }
+  }
+
+  /** If the channel is held and its trial is due, tries it with one delivery. */
+  async #tryHeldChannel(): Promise<boolean> {
+    const { ledger, clock } = this.#place;
+    const { name, channel, policy } = this.#route;
+    if (this.#sender.unsettled > 0) return false;
+    const hold = await ledger.channels.takeTrial(name, clock.now(), clock.now() + policy.timeoutMs + POLL_MS);
+    if (!hold) return false;
+    const end = this.#sender.breaker.beginTrial(hold);
+    const trial: Trial = { hold };
+    this.#trial = trial;
+
+    // Where the last failure cost a member's message, ask first in a way that costs nothing.
+    const probed = hold.losses > 0 ? await channel.probe?.() : undefined;
+    if (probed?.kind === "retry" || probed?.kind === "unknown") {
+      trial.outcome = { cause: "unavailable", ...probed, kind: "retry" };
+      return true;
+    }
+    const batch = await this.#claim(1, end);
+    if (!batch) return false;
+    batch.onTrial = (outcome) => {
+      trial.outcome = outcome;
+    };
+    this.#sender.add(batch);
+    return true;
+  }
+
+  /** Tells the other workers, through the ledger, what this one has learnt. */
+  async #shareBreaker(): Promise<void> {
+    const { ledger, clock, logger } = this.#place;
+    const { breaker, unsettled } = this.#sender;
+    const channel = this.#route.name;
+    if (this.#newHold) {
+      await ledger.channels.hold(this.#newHold);
+      logger.warn({ channel, reason: this.#newHold.reason }, "Holding the channel");
+      this.#newHold = undefined;
+    }
+    if (!this.#trial || unsettled > 0) return;
+    const { hold, outcome } = this.#trial;
+    const failure = outcome && suspect(outcome);
+    if (outcome && !failure) {
+      await ledger.channels.endTrial(channel, null);
+      breaker.close();
+      logger.info({ channel }, "The channel works again");
+    } else {
+      await ledger.channels.endTrial(
+        channel,
+        failure
+          ? breaker.extend(hold, failure, clock.now())
+          : { ...hold, nextTrialAt: clock.now() + UNTRIED_WAIT_MS },
+      );
+    }
+    this.#trial = undefined;
+  }
+}

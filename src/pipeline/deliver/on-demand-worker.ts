@@ -1,0 +1,89 @@
+import type { Context } from "../../operations/context.ts";
+import type { ClaimStore } from "../ledger/claim-store.ts";
+import { startWorker } from "./start-worker.ts";
+import type { Worker } from "./worker.ts";
+import type { DeliveryObserver } from "./worker-context.ts";
+
+/** After a claim that finds nothing, a lane tries its channel if that is held. A second shows that it has. */
+const EMPTY_CLAIMS_WHEN_IDLE = 2;
+
+/** One spell of a worker's life, watched through its calls on the ledger. */
+export class Shift {
+  /** How many outcomes it has recorded. */
+  settled = 0;
+  readonly #context: Context;
+  readonly #onChange: () => void;
+  readonly #tokens = new Set<string>();
+  #emptyClaims = new Map<string, number>();
+  #worker: Worker | undefined;
+
+  constructor(context: Context, onChange: () => void) {
+    this.#context = context;
+    this.#onChange = onChange;
+  }
+
+  async start(observer: DeliveryObserver, fail: (error: unknown) => void): Promise<void> {
+    const { ledger } = this.#context;
+    const worker = await startWorker(
+      {
+        ...this.#context,
+        ledger: { ...ledger, claims: this.#watch(ledger.claims) },
+      },
+      { observer },
+    );
+    worker.failed.addEventListener("abort", () => fail(worker.failed.reason));
+    this.#worker = worker;
+  }
+
+  /** It holds no claim, and has looked for work on every channel since there could last be any. */
+  get idle(): boolean {
+    return (
+      this.#tokens.size === 0 &&
+      Object.keys(this.#context.config.channels).every(
+        (channel) => (this.#emptyClaims.get(channel) ?? 0) >= EMPTY_CLAIMS_WHEN_IDLE,
+      )
+    );
+  }
+
+  /** Says that there may be new work. */
+  wake(): void {
+    this.#emptyClaims = new Map();
+    this.#worker?.wake();
+  }
+
+  async stop(): Promise<void> {
+    if ((await this.#worker?.stop())?.drained === false) {
+      this.#context.logger.error({}, "The drain time ran out; what was in flight will be recovered");
+    }
+  }
+
+  #watch(claims: ClaimStore): ClaimStore {
+    return {
+      renew: (tokens, leaseMs) => claims.renew(tokens, leaseMs),
+      claim: async (request) => {
+        // A claim that began before `wake` counts in the map that `wake` threw away.
+        const emptyClaims = this.#emptyClaims;
+        const claim = await claims.claim(request);
+        if (claim.size > 0) this.#tokens.add(request.token);
+        const empties = claim.size > 0 ? 0 : (emptyClaims.get(request.channel) ?? 0) + 1;
+        emptyClaims.set(request.channel, empties);
+        if (empties === 1) this.#worker?.wake();
+        this.#onChange();
+        return claim;
+      },
+      settle: async (settlements, finished, now) => {
+        const written = await claims.settle(settlements, finished, now);
+        for (const token of finished) this.#tokens.delete(token);
+        this.settled += settlements.length;
+        // A fallback is new work, on another channel.
+        this.wake();
+        this.#onChange();
+        return written;
+      },
+      takeBack: (decide, now, token) => {
+        if (token) this.#tokens.delete(token);
+        return claims.takeBack(decide, now, token);
+      },
+    };
+  }
+}

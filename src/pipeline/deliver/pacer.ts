@@ -1,0 +1,76 @@
+import type { Rate } from "../../support/units.ts";
+
+/** A slot that cannot be used within this long is dropped, or late sends would bunch up. */
+const LATE_MS = 40;
+/** What lateness and the network together may squeeze out of a window. */
+const SQUEEZE_MS = 100;
+/** How much of the channel's time one reservation takes. */
+const RESERVATION_MS = 100;
+
+interface Reservation {
+  nextAt: number;
+  slots: number;
+}
+
+/**
+ * Spends one worker's share of a channel's rate. Workers reserve stretches of time in the ledger,
+ * which never overlap, and start one send in each evenly spaced slot.
+ */
+export class Pacer {
+  readonly #slotMs: number;
+  readonly #reservations: Reservation[] = [];
+
+  constructor({ count, perMs }: Rate) {
+    // At low rates a single extra send is more than 10%, so the slots are spread a little wider.
+    this.#slotMs = Math.max(perMs / count, (perMs + SQUEEZE_MS) / Math.floor((count * 11) / 10));
+  }
+
+  get reservationMs(): number {
+    return this.#slotsPerReservation * this.#slotMs;
+  }
+
+  /** True when the next reservation should be made, so that the last one does not run out first. */
+  runningLow(now: number): boolean {
+    return this.slotsBefore(Number.POSITIVE_INFINITY, now) < this.#slotsPerReservation;
+  }
+
+  add(startAt: number): void {
+    this.#reservations.push({ nextAt: startAt, slots: this.#slotsPerReservation });
+  }
+
+  /** When the next send may start, or undefined if nothing is reserved. */
+  nextAt(now: number): number | undefined {
+    for (let first = this.#reservations[0]; first; first = this.#reservations[0]) {
+      if (first.nextAt < now - LATE_MS)
+        this.#spend(first, Math.ceil((now - LATE_MS - first.nextAt) / this.#slotMs));
+      if (first.slots > 0) return first.nextAt;
+      this.#reservations.shift();
+    }
+    return undefined;
+  }
+
+  /** Uses a slot, if one is open now. */
+  take(now: number): boolean {
+    if ((this.nextAt(now) ?? Number.POSITIVE_INFINITY) > now) return false;
+    this.#spend(this.#reservations[0] as Reservation, 1);
+    return true;
+  }
+
+  slotsBefore(end: number, now: number): number {
+    this.nextAt(now);
+    return this.#reservations.reduce(
+      (sum, { nextAt, slots }) =>
+        sum + Math.max(0, Math.min(slots, Math.ceil((end - nextAt) / this.#slotMs))),
+      0,
+    );
+  }
+
+  get #slotsPerReservation(): number {
+    return Math.ceil(RESERVATION_MS / this.#slotMs);
+  }
+
+  #spend(reservation: Reservation, slots: number): void {
+    reservation.slots -= slots;
+    reservation.nextAt += slots * this.#slotMs;
+  }
+}

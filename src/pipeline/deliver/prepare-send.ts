@@ -1,0 +1,50 @@
+import type { Outgoing } from "../../domain/channels/channel.ts";
+import type { Edition } from "../../domain/deliveries/compiled-snapshot.ts";
+import type { Delivery } from "../../domain/deliveries/delivery.ts";
+import { idempotencyKey } from "../../domain/deliveries/idempotency-key.ts";
+import { referenceOf, signReference } from "../../domain/deliveries/reference.ts";
+import { type Claimed, type Position, positionOf, screen } from "../../domain/deliveries/screening.ts";
+import { end, giveUp, maySend } from "../../domain/deliveries/transitions.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Route } from "./worker-context.ts";
+
+export type Parcel =
+  { send: true; outgoing: Outgoing<unknown>; position: Position } | { send: false; next: Delivery };
+
+/** What to hand to the channel for a claimed delivery, or the delivery's next state if nothing may go. */
+export function pack(
+  claimed: Claimed,
+  edition: Edition,
+  route: Route,
+  installation: Ledger["installation"],
+  now: number,
+): Parcel {
+  const { delivery, grant } = claimed;
+  const { renderer } = edition;
+  const position = positionOf(renderer.snapshot, claimed);
+  if (!maySend(delivery, route.policy, now))
+    return { send: false, next: end(delivery, "failed", "window_passed") };
+  const stopped = screen(claimed, position, edition, now);
+  if (stopped) return { send: false, next: stopped };
+
+  const { message, step, fallback } = position;
+  if (step.type !== route.type) {
+    const detail = `it was written for ${step.type}, not ${route.type}`;
+    return { send: false, next: giveUp(delivery, "channel_changed", detail, fallback) };
+  }
+  const reference = referenceOf(delivery);
+  const rendered = renderer.render(step, grant, () => signReference(installation.secret, reference));
+  if (!rendered.ok)
+    return { send: false, next: giveUp(delivery, rendered.reason, rendered.problem, fallback) };
+
+  const key = idempotencyKey({
+    installationId: installation.id,
+    campaign: renderer.snapshot.campaign,
+    period: grant.period,
+    memberId: grant.member.member_id,
+    message: message.id,
+    fallback: step === message.steps[0] ? undefined : step.channel,
+  });
+  const callbackUrl = route.callbackUrl && `${route.callbackUrl}?ref=${reference}`;
+  return { send: true, outgoing: { key, payload: rendered.payload, reference, callbackUrl }, position };
+}

@@ -1,0 +1,102 @@
+import type { OptOut } from "../../domain/consent/opt-out.ts";
+import type { Delivery } from "../../domain/deliveries/delivery.ts";
+import type { Clock } from "../../support/clock.ts";
+import type { Logger } from "../../support/logger.ts";
+import type { Patience } from "../../support/patience.ts";
+import { Wakeup } from "../../support/wakeup.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Lease, Leases } from "./leases.ts";
+
+export interface RecorderOptions {
+  ledger: Ledger;
+  leases: Leases;
+  clock: Clock;
+  logger: Logger;
+  patiently: Patience;
+  /** How long an outcome may wait for company. */
+  lingerMs: number;
+  onRecorded(deliveries: readonly Delivery[]): void;
+}
+
+interface Finished {
+  lease: Lease;
+  /** Called at the last moment, when the breaker has seen what became of the neighbours. */
+  decide(): Delivery;
+}
+
+const IDLE_MS = 60_000;
+
+/** Group commit: outcomes gather while the last group is being written. None is dropped in an outage. */
+export class Recorder {
+  readonly #options: RecorderOptions;
+  readonly #arrival: Wakeup;
+  readonly #haste: Wakeup;
+  #gathered: Finished[] = [];
+  #suppressions: OptOut[] = [];
+  #closed = false;
+
+  constructor(options: RecorderOptions) {
+    this.#options = options;
+    this.#arrival = new Wakeup(options.clock);
+    this.#haste = new Wakeup(options.clock);
+  }
+
+  get gathered(): number {
+    return this.#gathered.length;
+  }
+
+  add(lease: Lease, decide: () => Delivery): void {
+    if (this.#gathered.push({ lease, decide }) === 1) this.#arrival.call();
+  }
+
+  /** Stored ahead of the next group, so that a recorded bounce always has its suppression. */
+  suppress(suppressions: readonly OptOut[]): void {
+    this.#suppressions.push(...suppressions);
+  }
+
+  /** Writes what has gathered without waiting for more. */
+  hurry(): void {
+    this.#haste.call();
+  }
+
+  /** Makes `run` end once everything is written. */
+  close(): void {
+    this.#closed = true;
+    this.#arrival.call();
+    this.hurry();
+  }
+
+  async run(): Promise<void> {
+    while (!this.#closed || this.#gathered.length > 0) {
+      if (this.#gathered.length === 0) {
+        await this.#arrival.wait(IDLE_MS);
+        continue;
+      }
+      await this.#haste.wait(this.#options.lingerMs);
+      const group = this.#gathered;
+      this.#gathered = [];
+      await this.#write(group);
+    }
+  }
+
+  async #write(group: readonly Finished[]): Promise<void> {
+    const { ledger, leases, clock, logger, patiently, onRecorded } = this.#options;
+    const finished: Lease[] = [];
+    const settlements = group.map(({ lease, decide }) => {
+      if (--lease.unsettled === 0) finished.push(lease);
+      return { token: lease.token, delivery: decide() };
+    });
+    const tokens = finished.map(({ token }) => token);
+    const suppressions = this.#suppressions.splice(0);
+    if (suppressions.length > 0) await patiently(() => ledger.consent.add(suppressions));
+    const written = await patiently(() => ledger.claims.settle(settlements, tokens, clock.now()));
+    if (written < group.length) {
+      logger.info(
+        { deliveries: group.length - written },
+        "Some outcomes were already recorded by someone else",
+      );
+    }
+    for (const lease of finished) leases.close(lease);
+    onRecorded(settlements.map(({ delivery }) => delivery));
+  }
+}

@@ -1,0 +1,237 @@
+import type { Outcome } from "../../domain/channels/outcome.ts";
+import { suppression } from "../../domain/consent/opt-out.ts";
+import { Breaker, type Hold } from "../../domain/deliveries/breaker.ts";
+import type { Delivery } from "../../domain/deliveries/delivery.ts";
+import { type Claimed, FRESH_MS, type Position } from "../../domain/deliveries/screening.ts";
+import { afterAttempt, release } from "../../domain/deliveries/transitions.ts";
+import type { Lease } from "./leases.ts";
+import { Pacer } from "./pacer.ts";
+import { type Parcel, pack } from "./prepare-send.ts";
+import { Recorder } from "./recorder.ts";
+import { WatchedChannel } from "./watched-channel.ts";
+import type { Route, Workplace } from "./worker-context.ts";
+
+/** What is left to start of one claim. */
+export interface Batch {
+  deliveries: Iterator<Claimed>;
+  left: number;
+  lease: Lease;
+  /** On the clock's elapsed time. */
+  receivedAt: number;
+  /** Set on the batch of one that tries a held channel. */
+  onTrial?(outcome: Outcome): void;
+}
+
+export interface SenderEvents {
+  /** There may be room to claim more. */
+  onRoom(): void;
+  onTrip(hold: Hold): void;
+  onError(error: unknown): void;
+}
+
+/** On a deduplicating channel, this much work is claimed ahead so that the provider never waits for the ledger. */
+const LOOKAHEAD_MS = 150;
+/** More is claimed ahead where claims take long: the ledger is far away, or consent must be looked up. */
+const CLAIMS_AHEAD = 3;
+const LONGEST_LOOKAHEAD_MS = FRESH_MS / 2;
+const MOST_LOOKAHEAD = 4000;
+
+/** Takes claimed deliveries through send and settle, within one channel's limits. */
+export class Sender {
+  readonly breaker: Breaker;
+  readonly pacer: Pacer | undefined;
+  readonly recorder: Recorder;
+  readonly #route: Route;
+  readonly #place: Workplace;
+  readonly #events: SenderEvents;
+  readonly #channel: WatchedChannel;
+  readonly #batches: Batch[] = [];
+  #unsettled = 0;
+  #lookahead = 0;
+  #claimMs = 0;
+  #recentSince = 0;
+  #recentlyFinished = 0;
+  #cancelAlarm: (() => void) | undefined;
+  #advancing = false;
+  #stopping = false;
+
+  constructor(route: Route, place: Workplace, events: SenderEvents) {
+    const { policy } = route;
+    this.#route = route;
+    this.#place = place;
+    this.#events = events;
+    this.#channel = new WatchedChannel(route.channel, policy.timeoutMs);
+
+    this.breaker = new Breaker(route.name, policy);
+    this.pacer = route.rate && new Pacer(route.rate);
+    this.recorder = new Recorder({
+      ...place,
+      // Without deduplication an unrecorded outcome keeps a slot idle, so it waits less.
+      lingerMs: policy.dedupeWindowMs > 0 ? 50 : 10,
+      onRecorded: (deliveries) => {
+        this.#unsettled -= deliveries.length;
+        place.observer.recorded?.(deliveries);
+        events.onRoom();
+      },
+    });
+  }
+
+  /** Claimed and not yet recorded. Without deduplication, this is what a crash would leave unknown. */
+  get unsettled(): number {
+    return this.#unsettled;
+  }
+
+  get waiting(): number {
+    return this.#batches.reduce((sum, { left }) => sum + left, 0);
+  }
+
+  /** How long the last claim took. */
+  get claimMs(): number {
+    return this.#claimMs;
+  }
+
+  get room(): number {
+    return this.#capacity - this.#unsettled;
+  }
+
+  add(batch: Batch): void {
+    this.#unsettled += batch.left;
+    this.#batches.push(batch);
+    this.#claimMs = batch.receivedAt - batch.lease.renewedAt;
+    this.advance();
+  }
+
+  /** Starts nothing more. Sends in flight finish, and the other claims are handed back. */
+  stop(): void {
+    this.#stopping = true;
+    this.#cancelAlarm?.();
+    this.advance();
+  }
+
+  /** The upkeep that no outcome prompts. */
+  tick(): void {
+    const elapsed = this.#place.clock.elapsed();
+    this.#channel.sweep(elapsed);
+    if (elapsed - this.#recentSince >= LOOKAHEAD_MS && this.#route.policy.dedupeWindowMs > 0) {
+      const pace = this.#recentlyFinished / (elapsed - this.#recentSince);
+      const aheadMs = Math.min(Math.max(LOOKAHEAD_MS, CLAIMS_AHEAD * this.#claimMs), LONGEST_LOOKAHEAD_MS);
+      this.#lookahead = Math.min(Math.floor(pace * aheadMs), MOST_LOOKAHEAD);
+      this.#recentSince = elapsed;
+      this.#recentlyFinished = 0;
+    }
+    this.advance();
+  }
+
+  /** Starts every waiting delivery that may start, and hands back those that no longer may. */
+  advance(): void {
+    const { clock, leases } = this.#place;
+    for (let batch = this.#batches[0]; batch; batch = this.#batches[0]) {
+      const elapsed = clock.elapsed();
+      const held = this.breaker.open && !batch.onTrial;
+      const stale = elapsed - batch.receivedAt > FRESH_MS || !leases.stillRuns(batch.lease, elapsed);
+      if (this.#stopping || held || stale) this.#forgo(batch, release(this.#take(batch).delivery));
+      else if (this.#channel.inFlight >= this.#route.concurrency || !this.#start(batch, elapsed)) break;
+    }
+    // Half a window at a time keeps the provider and the ledger both busy.
+    const idle = this.#channel.inFlight === 0 && this.waiting === 0;
+    if (this.recorder.gathered >= (idle ? 1 : this.#capacity / 2)) this.recorder.hurry();
+  }
+
+  get #capacity(): number {
+    return Math.min(this.#route.concurrency + this.#lookahead, this.breaker.allowance);
+  }
+
+  #take(batch: Batch): Claimed {
+    if (--batch.left === 0) this.#batches.shift();
+    return batch.deliveries.next().value;
+  }
+
+  /** Starts the batch's next delivery. Returns false if that must wait for its slot. */
+  #start(batch: Batch, elapsed: number): boolean {
+    const startedAt = this.#place.clock.now();
+    if (this.pacer && !this.#slotIsOpen(this.pacer, startedAt)) return false;
+    const claimed = this.#take(batch);
+    const parcel = this.#pack(batch, claimed, startedAt);
+    if (!parcel.send) {
+      this.#forgo(batch, parcel.next);
+      return true;
+    }
+    this.pacer?.take(startedAt);
+    const { outgoing, position } = parcel;
+    this.#channel.send(outgoing, elapsed, (outcome) => {
+      this.#guarded(() => this.#finish(batch, claimed, outcome, startedAt, position));
+    });
+    return true;
+  }
+
+  #pack(batch: Batch, claimed: Claimed, now: number): Parcel {
+    const { editions, ledger } = this.#place;
+    try {
+      return pack(claimed, editions.get(claimed.delivery.snapshotId), this.#route, ledger.installation, now);
+    } catch (error) {
+      // The fault ends the worker. Nothing of this delivery has left, so it must not be left in doubt.
+      this.#forgo(batch, release(claimed.delivery));
+      throw error;
+    }
+  }
+
+  #slotIsOpen(pacer: Pacer, now: number): boolean {
+    const nextAt = pacer.nextAt(now);
+    if (nextAt === undefined) return false;
+    if (nextAt <= now) return true;
+    this.#cancelAlarm ??= this.#place.clock.after(Math.ceil(nextAt - now), () => {
+      this.#cancelAlarm = undefined;
+      this.#guarded(() => this.advance());
+    });
+    return false;
+  }
+
+  #finish(
+    batch: Batch,
+    { delivery, grant }: Claimed,
+    outcome: Outcome,
+    startedAt: number,
+    { step, fallback }: Position,
+  ): void {
+    const { name, policy } = this.#route;
+    const now = this.#place.clock.now();
+    const hold = this.breaker.observe(delivery, outcome, now);
+    this.#recentlyFinished++;
+    if (outcome.kind === "rejected" && outcome.deadAddress) {
+      this.recorder.suppress(
+        suppression(this.#place.ledger.installation.secret, grant.member, step, outcome.detail, now),
+      );
+    }
+    this.recorder.add(batch.lease, () => {
+      const counts = this.breaker.counts(delivery, outcome, startedAt);
+      return afterAttempt(delivery, { outcome, startedAt, counts, fallback }, policy, now);
+    });
+    this.#place.observer.attempted?.(name, outcome, now - startedAt);
+    batch.onTrial?.(outcome);
+    if (hold) this.#events.onTrip(hold);
+    this.#advanceSoon();
+  }
+
+  /** Reading all the replies and then making all the requests suits the processor's caches better than taking turns. */
+  #advanceSoon(): void {
+    if (this.#advancing) return;
+    this.#advancing = true;
+    this.#place.clock.after(0, () => {
+      this.#advancing = false;
+      this.#guarded(() => this.advance());
+    });
+  }
+
+  #forgo({ lease }: Batch, next: Delivery): void {
+    this.recorder.add(lease, () => next);
+  }
+
+  /** Callbacks have no caller to throw to. */
+  #guarded(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.#events.onError(error);
+    }
+  }
+}

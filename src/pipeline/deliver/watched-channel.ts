@@ -1,0 +1,67 @@
+import type { Channel, Outgoing } from "../../domain/channels/channel.ts";
+import { type Dispatch, dispatchOf } from "../../domain/channels/dispatch.ts";
+import { type Outcome, outcomeOfError } from "../../domain/channels/outcome.ts";
+
+interface Call {
+  /** Its place among the calls in flight, or -1 once it has its outcome. */
+  index: number;
+  startedAt: number;
+  overdueSince?: number;
+  onOutcome(outcome: Outcome): void;
+}
+
+/** Time for a channel to report its own timeout, since only it knows whether anything was written. */
+export const OVERRUN_MS = 500;
+
+/** Holds a channel to its contract: every call gets exactly one outcome, in time, even from a faulty one. */
+export class WatchedChannel {
+  readonly #channel: Channel;
+  readonly #dispatch: Dispatch<unknown> | undefined;
+  readonly #timeoutMs: number;
+  /** Not a Set: V8 chains a busy one's discarded tables, which keeps every past call alive until a full collection. */
+  readonly #calls: Call[] = [];
+
+  constructor(channel: Channel, timeoutMs: number) {
+    this.#channel = channel;
+    this.#dispatch = dispatchOf(channel);
+    this.#timeoutMs = timeoutMs;
+  }
+
+  get inFlight(): number {
+    return this.#calls.length;
+  }
+
+  send(outgoing: Outgoing<unknown>, startedAt: number, onOutcome: Call["onOutcome"]): void {
+    const call = { index: this.#calls.length, startedAt, onOutcome };
+    this.#calls.push(call);
+    const finish = (outcome: Outcome): void => this.#finish(call, outcome);
+    try {
+      if (this.#dispatch) this.#dispatch(outgoing, finish);
+      else
+        Promise.resolve(this.#channel.send(outgoing)).then(finish, (error) => finish(outcomeOfError(error)));
+    } catch (error) {
+      queueMicrotask(() => finish(outcomeOfError(error)));
+    }
+  }
+
+  /** Gives up on calls that are past their deadline. One sweep is far cheaper than a timer for each. */
+  sweep(elapsed: number): void {
+    for (const call of this.#calls.filter(({ startedAt }) => elapsed - startedAt >= this.#timeoutMs)) {
+      // Counted from when it is noticed: after a stall, the reply may be waiting unread.
+      call.overdueSince ??= elapsed;
+      if (elapsed - call.overdueSince < OVERRUN_MS) continue;
+      this.#finish(call, { kind: "unknown", detail: "the channel did not answer within its timeout" });
+    }
+  }
+
+  #finish(call: Call, outcome: Outcome): void {
+    if (call.index < 0) return;
+    const last = this.#calls.pop() as Call;
+    if (last !== call) {
+      last.index = call.index;
+      this.#calls[call.index] = last;
+    }
+    call.index = -1;
+    call.onOutcome(outcome);
+  }
+}

@@ -1,0 +1,47 @@
+import type { Channel, ChannelType } from "../../domain/channels/channel.ts";
+import type { Outcome } from "../../domain/channels/outcome.ts";
+import type { FrequencyCap } from "../../domain/consent/frequency-cap.ts";
+import type { Editions } from "../../domain/deliveries/compiled-snapshot.ts";
+import type { Delivery } from "../../domain/deliveries/delivery.ts";
+import type { ChannelPolicy } from "../../domain/deliveries/transitions.ts";
+import type { Clock } from "../../support/clock.ts";
+import type { Logger } from "../../support/logger.ts";
+import type { Patience } from "../../support/patience.ts";
+import type { Rate } from "../../support/units.ts";
+import type { Scope } from "../ledger/claim-store.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Leases } from "./leases.ts";
+
+/** An open channel, with the limits that the config puts on it. */
+export interface Route {
+  name: string;
+  type: ChannelType["name"];
+  channel: Channel;
+  concurrency: number;
+  rate: Rate | undefined;
+  policy: ChannelPolicy;
+  /** Where its provider reports on messages, if it does. */
+  callbackUrl?: string | undefined;
+}
+
+/** For progress and metrics. Called on the hot path, so it must be quick and must not throw. */
+export interface DeliveryObserver {
+  attempted?(channel: string, outcome: Outcome, durationMs: number): void;
+  recorded?(deliveries: readonly Delivery[]): void;
+}
+
+/** What the lanes of one worker share. */
+export interface Workplace {
+  ledger: Ledger;
+  /** Undefined for all campaigns. */
+  scope: Scope | undefined;
+  leases: Leases;
+  editions: Editions;
+  frequencyCap: FrequencyCap | undefined;
+  clock: Clock;
+  logger: Logger;
+  patiently: Patience;
+  observer: DeliveryObserver;
+  /** Aborts when the worker has drained, or run out of time to. */
+  ended: AbortSignal;
+}

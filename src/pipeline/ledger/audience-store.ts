@@ -1,0 +1,40 @@
+import type { BadRow } from "../../domain/members/audience.ts";
+import type { MemberTexts } from "../../domain/members/member.ts";
+
+/** The problem of each row that `omitSharedCodes` omits. */
+export const SHARED_CODE = "another member's row has the same coupon code; give each a code of their own";
+
+/** What is left of an erased member on a page. */
+export const ERASED = "{}";
+
+export interface AudiencePage {
+  memberIds: string[];
+  lines: number[];
+  /** The keys of the members' coupon codes, "" for one who has none, where the audience brings codes. */
+  codes?: string[] | undefined;
+  /** The members as JSON, one to a line. */
+  members: string;
+  badRows: BadRow[];
+}
+
+/** Holds an audience while it is checked and admitted. Every write is safe to repeat. */
+export interface AudienceStore {
+  /** Also clears away audiences that were left two days ago: a preview may be launched for one. */
+  create(id: string): Promise<void>;
+  addPage(id: string, number: number, page: AudiencePage): Promise<void>;
+  /** Leaves out a member's identical later rows, and makes all of a member's rows bad if they differ. */
+  omitRepeats(id: string): Promise<{ identical: number; conflicting: number }>;
+  /** Makes rows bad that share a code with another member. Call it after `omitRepeats`. Returns how many. */
+  omitSharedCodes(id: string): Promise<number>;
+  /** Keeps a note with the audience, for launching it later. */
+  setPlan(id: string, plan: string): Promise<void>;
+  /** Null if the audience is gone, or has none. The id comes from outside, and may be anything. */
+  plan(id: string): Promise<string | null>;
+  /** The members on a page that are to be admitted. Their `ids` are the page's keys, which an import makes its own. */
+  members(id: string, page: number): Promise<MemberTexts>;
+  /** The keys of those on a page whose data has been erased. */
+  erased(id: string, page: number): Promise<string[]>;
+  /** In line order. */
+  badRows(id: string, page: number): Promise<BadRow[]>;
+  discard(id: string): Promise<void>;
+}

@@ -1,0 +1,41 @@
+import type { FrequencyCap } from "../../domain/consent/frequency-cap.ts";
+import type { OptOut } from "../../domain/consent/opt-out.ts";
+import type { Member } from "../../domain/members/member.ts";
+
+export interface Contact {
+  memberId: string;
+  grantId: string;
+}
+
+export interface ConsentStore {
+  /** Whether any opt-out is in force. */
+  any(): Promise<boolean>;
+  /** The opt-outs in force on these subjects. */
+  find(subjects: readonly string[]): Promise<OptOut[]>;
+  /** One that is in force with the same subject, kind, member and channel is kept as it is. Returns the new ones' subjects. */
+  add(optOuts: readonly OptOut[]): Promise<string[]>;
+  /** Lifts a member's opt-outs of one kind, on one channel or else all. They stay on record. Returns how many. */
+  remove(
+    memberId: string,
+    which: { kind: OptOut["kind"]; channel?: string | undefined },
+    now: number,
+  ): Promise<number>;
+  /** Lifted ones too, oldest first. */
+  ofMember(memberId: string): Promise<(OptOut & { removedAt: number | null })[]>;
+  /** Every version of these members' fields that a grant holds. */
+  knownMembers(memberIds: readonly string[]): Promise<Member[]>;
+
+  /**
+   * Records, atomically for each member, that a grant reaches them now, unless `isCapped` holds.
+   * A grant that is on record already passes again. Returns the ids of the grants that were refused.
+   */
+  takeContacts(wanted: readonly Contact[], cap: FrequencyCap, now: number): Promise<string[]>;
+  /** The times of members' latest contacts, newest first. Leaves out members who have none. */
+  contacts(memberIds: readonly string[]): Promise<Map<string, number[]>>;
+
+  /**
+   * Leaves only the id in a member's grants, clears the free text about them (details, notes and reasons,
+   * which may quote an address) and drops their rows from staged audiences. Returns the grants changed.
+   */
+  erase(memberId: string, now: number): Promise<number>;
+}

@@ -1,0 +1,51 @@
+import type { CouponChange, CouponRecord } from "../../domain/coupons/checkout.ts";
+import type { Coupon } from "../../domain/coupons/coupon.ts";
+import type { Member } from "../../domain/members/member.ts";
+
+export interface CouponTally {
+  variant: string | null;
+  /** `none`: grants without a coupon of their own. `replaced`: old codes, whose grants are counted elsewhere. */
+  state: "none" | "open" | "redeemed" | "void" | "replaced";
+  /** Whether open ones have expired. */
+  expired: boolean;
+  currency: string | null;
+  count: number;
+  amount: number;
+  discount: number;
+}
+
+/** Open coupons of one campaign that have not expired at `now`, and that will have by `expiringBy` if that is given. */
+export interface OpenCoupons {
+  campaign: string;
+  now: number;
+  expiringBy?: number | undefined;
+}
+
+/** A campaign's coupons, or those of one period, or of one run in it. */
+export interface CouponScope {
+  campaign: string;
+  period?: string | undefined;
+  runId?: string | undefined;
+}
+
+/** Codes are given as their `codeKey`. A replaced code still finds its grant, and stays taken. */
+export interface CouponStore {
+  find(key: string): Promise<CouponRecord | null>;
+  /** Locks the coupon and commits what `decide` returns; null changes nothing. Does not call it for an unknown code. */
+  change(key: string, decide: (record: CouponRecord) => CouponChange | null): Promise<void>;
+  /** The same for each open coupon in scope, a batch at a time, without their events. Returns how many changed. */
+  changeOpen(scope: CouponScope, decide: (record: CouponRecord) => CouponChange | null): Promise<number>;
+  /** Newest first. */
+  ofMember(memberId: string): Promise<CouponRecord[]>;
+  /** The owners of those of these codes that are taken. */
+  owners(
+    keys: readonly string[],
+  ): Promise<Map<string, Pick<CouponRecord, "campaign" | "period" | "memberId">>>;
+  /** In time that does not grow with the number of members. */
+  tallies(campaign: string, periods: readonly string[] | undefined, now: number): Promise<CouponTally[]>;
+
+  /** For each of these members who has one, the open coupon that expires first, with `ofGrant` set. */
+  openOf(which: OpenCoupons, memberIds: readonly string[]): Promise<Map<string, Coupon>>;
+  /** The members who have such a coupon, each once, in batches. Erased members are left out. */
+  holders(which: OpenCoupons): AsyncIterable<Member[]>;
+}

@@ -1,0 +1,53 @@
+import type { AdmissionFacts, Applicants, NewGrant } from "../../domain/admission/admission.ts";
+
+export interface RunPlan {
+  campaign: string;
+  period: string;
+  /** Of the audience's content. Launching the same one again resumes its run. */
+  digest: string;
+  source: string;
+  members: number;
+  invalidRows: number;
+  startedAt: number;
+}
+
+export interface Run extends RunPlan {
+  id: string;
+  /** Members who got their grant from this run. */
+  admitted: number;
+  /** Every page before this one is admitted. */
+  nextPage: number;
+  /** When the last page was admitted; null while the run is incomplete. */
+  sealedAt: number | null;
+  cancelledAt: number | null;
+}
+
+/** How the digest of a fan-out's run begins. Its members arrive as events, so their grants do not name it. */
+export const FANOUT_DIGEST = "fanout:";
+
+export const isFanout = ({ digest }: Run): boolean => digest.startsWith(FANOUT_DIGEST);
+
+export interface AdmissionBatch {
+  campaign: string;
+  /** The period that these grants are counted under. Under `once: event`, events share the period "". */
+  cohort: string;
+  snapshotId: string;
+  applicants: Applicants;
+  /** Its deliveries go ahead of others. */
+  urgent: boolean;
+  /** No member is on two pages of a run. */
+  run?: { id: string; page: number };
+  now: number;
+}
+
+export interface GrantStore {
+  /** Writes the grants that `decide` makes, each together with its coupon and deliveries. Says who got one. */
+  admit(batch: AdmissionBatch, decide: (facts: AdmissionFacts) => (NewGrant | null)[]): Promise<boolean[]>;
+  /** What `admit` would be told now. It locks and writes nothing, and the campaign need not be registered. */
+  facts(batch: Pick<AdmissionBatch, "campaign" | "cohort" | "applicants">): Promise<AdmissionFacts>;
+  /** Starts a run, or finds the one with this campaign, period and digest. */
+  openRun(plan: RunPlan): Promise<Run>;
+  sealRun(id: string, now: number): Promise<void>;
+  /** Newest first. */
+  runs(campaign: string, periods?: readonly string[]): Promise<Run[]>;
+}

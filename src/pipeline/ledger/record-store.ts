@@ -1,0 +1,73 @@
+import type { Grant } from "../../domain/campaigns/grant.ts";
+import type { Delivery, DeliveryState, Reason } from "../../domain/deliveries/delivery.ts";
+import type { DeliveryKey } from "../../domain/deliveries/reference.ts";
+import type { Scope } from "./claim-store.ts";
+
+/** Which deliveries to read or change. What is left out does not narrow the choice. */
+export interface Selection {
+  campaign: string;
+  period?: string | undefined;
+  memberId?: string | undefined;
+  channel?: string | undefined;
+  states?: readonly DeliveryState[] | undefined;
+  reason?: string | undefined;
+}
+
+export interface Entry {
+  campaign: string;
+  /** The period that it is counted under. */
+  cohort: string;
+  grant: Grant & { admittedAt: number };
+  delivery: Delivery;
+  updatedAt: number;
+}
+
+export interface Tally {
+  channel: string;
+  state: DeliveryState;
+  reason: Reason | null;
+  count: number;
+}
+
+export interface CohortCount {
+  period: string;
+  grants: number;
+  coupons: number;
+  amount: number;
+  currency: string | null;
+  tallies: Tally[];
+}
+
+export interface HistoryStep extends Pick<Delivery, "grantId" | "message" | "channel" | "state" | "detail"> {
+  at: number;
+  reason: Reason;
+}
+
+export interface Backlog {
+  channel: string;
+  /** Deliveries that could be claimed now, if the channel is not held. */
+  due: number;
+  /** Since when the oldest of them has been waiting. */
+  dueSince: number | null;
+  /** When the first of the others falls due. */
+  nextDueAt: number | null;
+}
+
+export interface RecordStore {
+  /** The names of the campaigns that have been launched. */
+  campaigns(): Promise<string[]>;
+  /** Counts as of one moment, in time that does not grow with the number of members. */
+  count(campaign: string, periods?: readonly string[]): Promise<CohortCount[]>;
+  /** Leaves out paused campaigns. */
+  backlog(now: number, scope?: Scope): Promise<Backlog[]>;
+  /** In batches, in order of admission within each period. */
+  entries(selection: Selection | DeliveryKey): AsyncIterable<Entry[]>;
+  /** Oldest first. */
+  history(grantIds: readonly string[]): Promise<HistoryStep[]>;
+  /** Changes deliveries under lock, a batch at a time; null leaves one alone. Returns the count per cohort. */
+  revise(
+    selection: Selection | DeliveryKey,
+    decide: (entry: Entry) => Delivery | null,
+    now: number,
+  ): Promise<Map<string, number>>;
+}

@@ -1,0 +1,30 @@
+import { codeKey } from "../../domain/coupons/code.ts";
+import type { Member } from "../../domain/members/member.ts";
+import type { Context } from "../../operations/context.ts";
+import type { Staging } from "./staging.ts";
+
+/** Staging's checks on codes that an audience brings: one may be taken already only by that same member's grant. */
+export function foreignCodeChecks(
+  { ledger }: Context,
+  campaign: string,
+  field: string,
+  periodOf: (member: Member) => string | undefined,
+): Pick<Staging, "codeOf" | "vetTogether"> {
+  const codeOf = (member: Member): string => codeKey(String(member[field] ?? ""));
+  return {
+    codeOf,
+    async vetTogether(members) {
+      const owners = await ledger.coupons.owners(members.map(codeOf).filter(Boolean));
+      return (member) => {
+        const owner = owners.get(codeOf(member));
+        const own =
+          owner?.campaign === campaign &&
+          owner.memberId === member.member_id &&
+          owner.period === periodOf(member);
+        return !owner || own
+          ? null
+          : `${field} is already the code of a coupon in campaign "${owner.campaign}"`;
+      };
+    },
+  };
+}

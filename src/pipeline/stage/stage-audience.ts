@@ -1,0 +1,124 @@
+import { ColumnCheck } from "../../domain/admission/column-check.ts";
+import { memberVetter } from "../../domain/admission/vetting.ts";
+import { Renderer } from "../../domain/campaigns/renderer.ts";
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import type { Audience, BadRow } from "../../domain/members/audience.ts";
+import { type Context, launchPatience } from "../../operations/context.ts";
+import { IchidoError, isUnavailable } from "../../support/errors.ts";
+import { foreignCodeChecks } from "./foreign-codes.ts";
+import { badRowsOf, type StagedAudience, stage } from "./staging.ts";
+
+export interface StageOptions {
+  signal?: AbortSignal | undefined;
+  onRows?: ((rows: number) => void) | undefined;
+}
+
+export interface BadRowsOption {
+  /** Gets every bad row, before anything is issued. */
+  onBadRows?:
+    | ((rows: AsyncIterable<BadRow>, audience: Pick<Audience, "name" | "columns">) => Promise<void>)
+    | undefined;
+}
+
+const SHOWN_BAD_ROWS = 20;
+export const BAD_ROWS_FIX = "Mend the audience or the message, or use --skip-invalid.";
+
+/** An audience with bad rows. Nothing was issued. */
+export class BadRowsError extends IchidoError {
+  override readonly name = "BadRowsError";
+  readonly count: number;
+  /** The first few. */
+  readonly rows: readonly BadRow[];
+
+  constructor(staged: StagedAudience, rows: readonly BadRow[], consequence: string) {
+    const count = staged.invalidRows;
+    super("audience", describeBadRows({ count, rows, source: staged.name }, consequence));
+    this.count = count;
+    this.rows = rows;
+  }
+}
+
+/** Names the first bad rows, then says what they led to and what to do. */
+export function describeBadRows(
+  { count, rows, source }: { count: number; rows: readonly Omit<BadRow, "fields">[]; source?: string },
+  consequence: string,
+): string {
+  return [
+    ...rows.map(({ line, problem }) => `${source ? `${source}, ` : ""}line ${line}: ${problem}`),
+    ...(count > rows.length ? [`and ${count - rows.length} more`] : []),
+    `${count} bad ${count === 1 ? "row" : "rows"}, so ${consequence}`,
+  ].join("\n");
+}
+
+/** Reads a whole audience into the ledger and rehearses every member. It issues nothing. */
+export async function stageAudience(
+  context: Context,
+  { snapshot, period, audience }: { snapshot: Snapshot; period: string; audience: Audience },
+  { signal, onRows }: StageOptions,
+): Promise<StagedAudience> {
+  const { config, ledger, clock } = context;
+  const vet = memberVetter(new Renderer(snapshot, config.channelTypes), clock.now());
+  const codeFrom = snapshot.coupon?.codeFrom;
+  const columns = new ColumnCheck(snapshot);
+  const staged = await stage(audience, {
+    store: ledger.audiences,
+    logger: context.logger,
+    patiently: launchPatience(context, signal),
+    vet(member) {
+      columns.see(member);
+      return vet(member, period);
+    },
+    ...(codeFrom && foreignCodeChecks(context, snapshot.campaign, codeFrom, () => period)),
+    onBatch(rows) {
+      signal?.throwIfAborted();
+      onRows?.(rows);
+    },
+  });
+
+  const { problem, defaulted } = columns.verdict(staged.columns);
+  if (problem) {
+    await discard(context, staged);
+    throw new IchidoError("audience", `${audience.name}: ${problem}. Nothing was issued.`);
+  }
+  if (defaulted)
+    context.logger.warn(
+      {},
+      `The audience has no "${defaulted}" column, so the coupon's default applies to all`,
+    );
+  return staged;
+}
+
+export async function firstBadRows({ ledger }: Context, staged: StagedAudience): Promise<BadRow[]> {
+  const rows: BadRow[] = [];
+  for await (const row of badRowsOf(ledger.audiences, staged)) {
+    if (rows.push(row) === SHOWN_BAD_ROWS) break;
+  }
+  return rows;
+}
+
+export async function reportBadRows(
+  { ledger }: Context,
+  staged: StagedAudience,
+  { onBadRows }: BadRowsOption,
+): Promise<void> {
+  if (staged.invalidRows > 0) await onBadRows?.(badRowsOf(ledger.audiences, staged), staged);
+}
+
+export async function refuseBadRows(
+  context: Context,
+  staged: StagedAudience,
+  { skipInvalid }: { skipInvalid?: boolean | undefined },
+  consequence = `nothing was issued. ${BAD_ROWS_FIX}`,
+): Promise<void> {
+  if (staged.invalidRows > 0 && !skipInvalid)
+    throw new BadRowsError(staged, await firstBadRows(context, staged), consequence);
+}
+
+export async function discard({ ledger, logger }: Context, staged: StagedAudience): Promise<void> {
+  try {
+    await ledger.audiences.discard(staged.id);
+  } catch (error) {
+    if (!isUnavailable(error)) throw error;
+    logger.warn({ cause: error.message }, "The staged audience is left for a later launch to clear");
+  }
+}

@@ -1,0 +1,172 @@
+import { createHash, randomUUID } from "node:crypto";
+import type { Audience, BadRow } from "../../domain/members/audience.ts";
+import type { Member, MemberTexts } from "../../domain/members/member.ts";
+import { ahead } from "../../support/ahead.ts";
+import { messageOf } from "../../support/errors.ts";
+import type { Logger } from "../../support/logger.ts";
+import type { Patience } from "../../support/patience.ts";
+import type { AudiencePage, AudienceStore } from "../ledger/audience-store.ts";
+
+/** An audience in the ledger, read to its end. */
+export interface StagedAudience {
+  id: string;
+  name: string;
+  columns?: readonly string[] | undefined;
+  /** Equal for audiences that give the same pages. */
+  digest: string;
+  pages: number;
+  /** Distinct members on good rows. */
+  members: number;
+  invalidRows: number;
+  /** Rows that say again exactly what an earlier one said. */
+  repeatedRows: number;
+}
+
+export interface Staging {
+  store: AudienceStore;
+  patiently: Patience;
+  logger: Logger;
+  /** Why this member cannot be admitted, if there is a reason. */
+  vet(member: Member): string | null;
+  /** A further check, for which a batch's facts must first be loaded. */
+  vetTogether?(members: readonly Member[]): Promise<(member: Member) => string | null>;
+  /** What makes two rows repeats of each other. Default: the member's id. */
+  keyOf?(member: Member): string;
+  /** The key of the coupon code that a row brings, or "". */
+  codeOf?(member: Member): string;
+  /** Called before each batch, with the rows so far. It may throw to give up. */
+  onBatch?(rows: number): void;
+}
+
+/** A page is admitted as one batch. */
+export const PAGE_ROWS = 4000;
+const PAGE_CHARACTERS = 1_000_000;
+
+/** Reads an audience into the ledger. One page is filled while the last is written; no more is held. */
+export async function stage(audience: Audience, staging: Staging): Promise<StagedAudience> {
+  const { store, patiently, logger } = staging;
+  const id = randomUUID();
+  const digest = createHash("sha256");
+  let pages = 0;
+  let goodRows = 0;
+  let badRows = 0;
+  let written: Promise<unknown> = patiently(() => store.create(id));
+
+  try {
+    const filled = fillPages(audience, staging);
+    for (;;) {
+      const [{ done, value: page }] = await Promise.all([filled.next(), written]);
+      if (done) break;
+      const number = pages++;
+      digest.update(`${page.members}\n\n`);
+      goodRows += page.lines.length;
+      badRows += page.badRows.length;
+      written = patiently(() => store.addPage(id, number, page));
+    }
+    const { identical, conflicting } = await patiently(() => store.omitRepeats(id));
+    const sharing = staging.codeOf ? await patiently(() => store.omitSharedCodes(id)) : 0;
+    return {
+      id,
+      name: audience.name,
+      columns: audience.columns,
+      digest: digest.digest("hex"),
+      pages,
+      members: goodRows - identical - conflicting - sharing,
+      invalidRows: badRows + conflicting + sharing,
+      repeatedRows: identical,
+    };
+  } catch (error) {
+    // The first failure is the one to report. What is left behind is cleared by a later launch.
+    await written
+      .then(() => store.discard(id))
+      .catch((failure) => {
+        if (failure !== error)
+          logger.warn({ cause: messageOf(failure) }, "Could not discard a half-read audience");
+      });
+    throw error;
+  }
+}
+
+/** The members of a staged audience, a page at a time from page `from` on. */
+export function pagesOf(
+  store: AudienceStore,
+  { id, pages }: StagedAudience,
+  patiently: Patience,
+  from = 0,
+): AsyncGenerator<{ page: number; members: MemberTexts }> {
+  const numbers = Array.from({ length: pages - from }, (_, index) => from + index);
+  return ahead(numbers, async (page) => ({ page, members: await patiently(() => store.members(id, page)) }));
+}
+
+/** The bad rows of a staged audience, in line order. */
+export async function* badRowsOf(store: AudienceStore, staged: StagedAudience): AsyncGenerator<BadRow> {
+  let left = staged.invalidRows;
+  for (let page = 0; page < staged.pages && left > 0; page++) {
+    const rows = await store.badRows(staged.id, page);
+    left -= rows.length;
+    yield* rows;
+  }
+}
+
+async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<AudiencePage, void> {
+  const { vet, vetTogether, keyOf, codeOf, onBatch } = staging;
+  let page = new PageBuilder();
+  let rows = 0;
+  for await (const batch of audience.batches()) {
+    onBatch?.(rows);
+    const vetFurther = await vetTogether?.(batch.flatMap((row) => ("member" in row ? [row.member] : [])));
+    rows += batch.length;
+    for (const row of batch) {
+      if ("member" in row) {
+        const { line, member } = row;
+        const problem = vet(member) ?? vetFurther?.(member);
+        if (problem) page.reject({ line, problem, fields: member });
+        else page.add(line, member, keyOf?.(member) ?? member.member_id, codeOf?.(member));
+      } else {
+        page.reject(row);
+      }
+      if (page.full) {
+        yield page.build();
+        page = new PageBuilder();
+      }
+    }
+  }
+  if (page.rows > 0) yield page.build();
+}
+
+class PageBuilder {
+  readonly #page = {
+    memberIds: [] as string[],
+    lines: [] as number[],
+    codes: [] as string[],
+    badRows: [] as BadRow[],
+  };
+  readonly #members: string[] = [];
+  #characters = 0;
+
+  get rows(): number {
+    return this.#members.length + this.#page.badRows.length;
+  }
+
+  get full(): boolean {
+    return this.rows >= PAGE_ROWS || this.#characters >= PAGE_CHARACTERS;
+  }
+
+  add(line: number, member: Member, key: string, code: string | undefined): void {
+    const json = JSON.stringify(member);
+    this.#characters += json.length;
+    this.#members.push(json);
+    this.#page.memberIds.push(key);
+    if (code !== undefined) this.#page.codes.push(code);
+    this.#page.lines.push(line);
+  }
+
+  reject(row: BadRow): void {
+    this.#characters += JSON.stringify(row.fields).length;
+    this.#page.badRows.push(row);
+  }
+
+  build(): AudiencePage {
+    return { ...this.#page, members: this.#members.join("\n") };
+  }
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Random } from "../../support/clock.ts";
+import type { DemoProvider } from "./provider.ts";
+
+export const DEMO_MEMBERS = 10_000;
+
+const FAMILY_NAMES = ["佐藤", "鈴木", "髙橋", "田中", "伊藤", "渡辺", "山本", "中村", "小林", "加藤"];
+const GIVEN_NAMES = ["陽葵", "蓮", "結衣", "湊", "さくら", "大翔", "美咲", "悠真", "葵", "健太"];
+const RANKS = ["gold", "silver", "silver", "silver", ...Array<string>(6).fill("regular")];
+
+type Urls = Pick<DemoProvider, "url" | "forgetfulUrl">;
+
+export interface DemoProject {
+  config: string;
+  audience: string;
+  /** An admin's API key, new for each demo. */
+  key: string;
+}
+
+/** The demo sends `birthday`. The other campaigns are there to be looked at in the console. */
+const configFor = ({ url, forgetfulUrl }: Urls, key: string): string => `timezone: Asia/Tokyo
+apiKeys:
+  - { name: demo, key: "${key}", role: admin }
+channels:
+  push:
+    type: webhook
+    url: ${url}
+    dedupesFor: 24h
+    retry: { attempts: 12, minBackoff: 100ms, maxBackoff: 1s }
+  inbox: { type: webhook, url: "${url}", dedupesFor: 24h, rate: 25/s }
+  chat: { type: webhook, url: "${forgetfulUrl}", concurrency: 8 }
+campaigns:
+  birthday:
+    once: month
+    coupon:
+      currency: JPY
+      amount: { by: rank, values: { gold: 1000, silver: 500 }, default: 300 }
+      validFor: 30d
+      budget: 6000000
+    messages:
+      - channel: push
+        title: お誕生日おめでとうございます
+        body: >-
+          {{ name }}様、{{ coupon.amount | money }}のクーポンをお贈りします。
+          コード {{ coupon.code }}（{{ coupon.expires_at | date: "%-m月%-d日" }}まで）
+  members-week:
+    once: year
+    coupon: { currency: JPY, amount: 500, validFor: 7d, budget: 8000000 }
+    holdout: 5%
+    messages:
+      - channel: inbox
+        title: 会員さま感謝ウィーク
+        body: "{{ name }}様、今週だけ使える{{ coupon.amount | money }}クーポンです。コード {{ coupon.code }}"
+  come-back:
+    once: ever
+    coupon: { currency: JPY, amount: 500, validFor: 14d }
+    variants:
+      - { name: modest, amount: 500 }
+      - { name: generous, amount: 1000 }
+    messages:
+      - channel: chat
+        title: お久しぶりです
+        body: "{{ name }}様、{{ coupon.amount | money }}のクーポンをご用意しました。コード {{ coupon.code }}"
+  welcome:
+    once: ever
+    coupon: { currency: JPY, percent: 10, amount: 2000, validFor: 60d }
+    audience: birthdays.csv
+    messages:
+      - channel: push
+        title: ご入会ありがとうございます
+        body: "{{ name }}様、初回のお買い物が10%オフになります。コード {{ coupon.code }}"
+`;
+
+const memberId = (index: number): string => String(index + 1).padStart(6, "0");
+
+/** Writes the config and the audience that a shop would, with made-up members. */
+export async function writeDemoProject(folder: string, urls: Urls, random: Random): Promise<DemoProject> {
+  const pick = (choices: readonly string[]): string | undefined =>
+    choices[Math.floor(random() * choices.length)];
+  const rows = Array.from({ length: DEMO_MEMBERS }, (_, index) => {
+    const id = memberId(index);
+    return `${id},${pick(FAMILY_NAMES)} ${pick(GIVEN_NAMES)},m${id}@example.com,${pick(RANKS)}\n`;
+  });
+  const files = { config: join(folder, "ichido.yaml"), audience: join(folder, "birthdays.csv") };
+  const key = randomBytes(16).toString("hex");
+  await writeFile(files.config, configFor(urls, key));
+  await writeFile(files.audience, `member_id,name,email,rank\n${rows.join("")}`);
+  return { ...files, key };
+}

@@ -1,0 +1,88 @@
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import type { Random } from "../../support/clock.ts";
+
+/** What the provider saw for itself. It never asks the ledger. */
+export interface ProviderCount {
+  requests: number;
+  refused: number;
+  lostReplies: number;
+  /** Requests with a key that it already had, which it did not deliver again. */
+  repeats: number;
+  messages: number;
+  members: number;
+  duplicates: number;
+}
+
+export interface DemoProvider {
+  url: string;
+  /** A second service, outside the count, that knows no keys: its lost replies stay unknown. */
+  forgetfulUrl: string;
+  count(): ProviderCount;
+  /** The text of the first message that it delivered. */
+  sample(): string | undefined;
+  close(): Promise<void>;
+}
+
+const REFUSAL_RATE = 0.03;
+const LOST_REPLY_RATE = 0.01;
+const FORGETFUL_PATH = "/chat";
+
+/** A push service on loopback that honours Idempotency-Key, turns some requests away and drops some replies. */
+export async function startDemoProvider(random: Random): Promise<DemoProvider> {
+  const keys = new Set<unknown>();
+  const members = new Set<string>();
+  const seen = { requests: 0, refused: 0, lostReplies: 0, repeats: 0, messages: 0 };
+  let sample: string | undefined;
+
+  const server = createServer(async (request, response) => {
+    // A request that breaks off is one that the provider never got.
+    const [body] = await Promise.allSettled([text(request)]);
+    if (body.status === "rejected") return;
+    if (request.url === FORGETFUL_PATH) return answerForgetfully(response, random());
+    seen.requests++;
+    if (random() < REFUSAL_RATE) {
+      seen.refused++;
+      response.writeHead(random() < 0.5 ? 503 : 429).end();
+      return;
+    }
+
+    const key = request.headers["idempotency-key"];
+    if (keys.has(key)) {
+      seen.repeats++;
+    } else {
+      const message = JSON.parse(body.value);
+      keys.add(key);
+      members.add(message.member_id);
+      seen.messages++;
+      sample ??= message.body;
+    }
+    if (random() < LOST_REPLY_RATE) {
+      seen.lostReplies++;
+      response.destroy();
+    } else {
+      response.writeHead(202).end();
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    url: `${origin}/send`,
+    forgetfulUrl: origin + FORGETFUL_PATH,
+    count: () => ({ ...seen, members: members.size, duplicates: seen.messages - members.size }),
+    sample: () => sample,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, "close");
+    },
+  };
+}
+
+function answerForgetfully(response: ServerResponse, draw: number): void {
+  if (draw < LOST_REPLY_RATE) response.destroy();
+  else if (draw < LOST_REPLY_RATE + REFUSAL_RATE) response.writeHead(400).end("recipient not found");
+  else response.writeHead(202).end();
+}

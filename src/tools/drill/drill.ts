@@ -1,0 +1,169 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Totals, totalsOf, unfinished } from "../../operations/campaigns/status.ts";
+import { type Context, launchPatience, openContext } from "../../operations/context.ts";
+import { sleep } from "../../support/clock.ts";
+import { Crew } from "./crew.ts";
+import { type FaultCounts, Faults } from "./faults.ts";
+import { CAMPAIGN, CONFIG, concurrencyFor, writeDrillProject } from "./project.ts";
+import { CountingProvider } from "./provider.ts";
+import { createScratchDatabase } from "./scratch-database.ts";
+import { seededRandom } from "./seeded-random.ts";
+import { Takeovers } from "./takeovers.ts";
+import { type Books, brokenPromises, compareBooks } from "./verdict.ts";
+
+export interface DrillOptions {
+  members: number;
+  kills: number;
+  /** Decides where the faults fall. How the processes interleave is still up to the machine. */
+  seed: number;
+  /** A server on which to make a scratch database. Default: an embedded ledger in a temporary folder. */
+  database?: string | undefined;
+  /** Ends the drill, which cleans up and throws the signal's reason. */
+  signal: AbortSignal;
+  onProgress?(totals: Totals): void;
+}
+
+export interface DrillReport extends Books {
+  members: number;
+  seed: number;
+  ledger: "embedded" | "postgres";
+  faults: FaultCounts;
+  /** Empty if the promise held. */
+  broken: string[];
+}
+
+interface Stage {
+  context: Context;
+  provider: CountingProvider;
+  crew: Crew;
+  faults: Faults;
+}
+
+const WORKERS = 3;
+const LOOK_WHILE_ADMITTING_MS = 25;
+const LOOK_MS = 250;
+/** Far beyond any wait that a fault causes. Staging the audience gets a little more for each member. */
+const STALLED_MS = 120_000;
+const STAGING_MS_PER_MEMBER = 0.1;
+
+/** Sends a campaign through real processes while it harms them, then holds the ledger against the provider. */
+export async function drill(options: DrillOptions): Promise<DrillReport> {
+  const { members, kills, seed } = options;
+  const failure = new AbortController();
+  const signal = AbortSignal.any([options.signal, failure.signal]);
+  const cleanups: (() => unknown)[] = [];
+  try {
+    const folder = mkdtempSync(join(tmpdir(), "ichido-drill-"));
+    const removeFolder = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    // A second Ctrl-C exits without unwinding.
+    process.once("exit", removeFolder);
+    cleanups.push(removeFolder, () => process.off("exit", removeFolder));
+
+    const scratch =
+      options.database === undefined ? undefined : await createScratchDatabase(options.database);
+    cleanups.push(() => scratch?.drop());
+    const provider = new CountingProvider(members);
+    await provider.listen();
+    cleanups.push(() => provider.close());
+
+    const database = scratch?.url;
+    const onServer = database !== undefined;
+    await writeDrillProject(folder, members, onServer);
+    const environment = { DRILL_PROVIDER: provider.urlFor("nobody"), DRILL_DATABASE: database };
+    const context = await openContext({ config: join(folder, CONFIG), environment });
+    cleanups.push(() => context.ledger.close());
+
+    const onFailure = (error: unknown): void => failure.abort(error);
+    const crew = new Crew({ folder, database, provider, onFailure });
+    const takeovers = new Takeovers(context);
+    const faults = new Faults(crew, provider, {
+      members,
+      kills,
+      onServer,
+      random: seededRandom(seed),
+      clock: context.clock,
+      takeovers,
+      onFailure,
+    });
+    provider.onRequest = (request) => faults.onRequest(request);
+    cleanups.push(
+      () => crew.end("SIGKILL"),
+      () => faults.stop(),
+    );
+
+    const finished = await runCampaign({ context, provider, crew, faults }, { ...options, signal });
+    const entries = context.ledger.records.entries({ campaign: CAMPAIGN });
+    const books = await compareBooks(members, until(signal, entries), provider.tallies, takeovers.settledAt);
+    // A claim whose reply a freeze or a silence outlasted is as good as a crash's.
+    const { struck } = faults;
+    const crashes = struck.kills + struck.freezes + struck.databaseCuts + struck.databaseSilences;
+    const broken = [
+      ...(finished ? [] : ["the run did not end"]),
+      ...brokenPromises(books, crashes * concurrencyFor(members)),
+    ];
+    return { members, seed, ledger: onServer ? "postgres" : "embedded", faults: struck, ...books, broken };
+  } finally {
+    await cleanUp(cleanups);
+  }
+}
+
+/** Returns false if the run stalls. Either way, no process is left. */
+async function runCampaign(stage: Stage, options: DrillOptions): Promise<boolean> {
+  const { context, crew, faults } = stage;
+  crew.start("launch");
+  // A worker that has just thawed may hand back work as it stops.
+  do {
+    for (let count = 0; count < WORKERS; count++) crew.start("worker");
+    const finished = await watch(stage, options);
+    faults.stop();
+    await crew.end(finished ? "SIGTERM" : "SIGKILL");
+    if (!finished) return false;
+  } while (unfinished((await totalsNow(context, options.signal)).deliveries) > 0);
+  return true;
+}
+
+async function watch(
+  { context, provider, crew, faults }: Stage,
+  { members, signal, onProgress }: DrillOptions,
+): Promise<boolean> {
+  const { clock } = context;
+  let furthest = 0;
+  let movedAt = clock.elapsed();
+  while (clock.elapsed() - movedAt < STALLED_MS + members * STAGING_MS_PER_MEMBER) {
+    const settled = crew.launched && faults.calm;
+    const totals = await totalsNow(context, signal);
+    signal.throwIfAborted();
+    onProgress?.(totals);
+    faults.onAdmitted(totals.members);
+    if (settled && unfinished(totals.deliveries) === 0) return true;
+
+    const progress = totals.members + provider.messages;
+    if (progress > furthest) [furthest, movedAt] = [progress, clock.elapsed()];
+    await sleep(clock, crew.launched ? LOOK_MS : LOOK_WHILE_ADMITTING_MS, signal);
+  }
+  return false;
+}
+
+async function totalsNow(context: Context, signal: AbortSignal): Promise<Totals> {
+  return totalsOf(await launchPatience(context, signal)(() => context.ledger.records.count(CAMPAIGN)));
+}
+
+async function* until<Item>(signal: AbortSignal, items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  for await (const item of items) {
+    signal.throwIfAborted();
+    yield item;
+  }
+}
+
+/** Last first, and each even if another fails. */
+async function cleanUp(cleanups: (() => unknown)[]): Promise<void> {
+  const last = cleanups.pop();
+  if (!last) return;
+  try {
+    await last();
+  } finally {
+    await cleanUp(cleanups);
+  }
+}

@@ -1,0 +1,174 @@
+import { LEASE_MS } from "../../pipeline/deliver/leases.ts";
+import { type Clock, type Random, sleep } from "../../support/clock.ts";
+import type { Crew, Hand } from "./crew.ts";
+import type { CountingProvider, Unanswered } from "./provider.ts";
+import { TAKEOVER_CHANNEL, type Takeovers } from "./takeovers.ts";
+import { DRILL_CHANNELS } from "./tally.ts";
+
+export const FAULTS = {
+  kills: "workers killed",
+  freezes: "workers frozen past their lease",
+  launchKills: "launches killed",
+  launchFreezes: "launches frozen",
+  providerCuts: "cuts to the provider",
+  providerSilences: "silences from the provider",
+  databaseCuts: "cuts to the database",
+  databaseSilences: "silences from the database",
+} as const;
+export type Fault = keyof typeof FAULTS;
+export type FaultCounts = Record<Fault, number>;
+
+export interface FaultOptions {
+  members: number;
+  kills: number;
+  onServer: boolean;
+  random: Random;
+  clock: Clock;
+  takeovers: Takeovers;
+  onFailure(error: unknown): void;
+}
+
+interface Planned {
+  fault: Fault;
+  /** How many messages the provider has got by then. */
+  atMessage: number;
+}
+
+/** Long enough for another worker to take over the claims, and to settle them. */
+const PAST_A_LEASE_MS = LEASE_MS + 3000;
+const LAUNCH_FREEZE_MS = 1000;
+const KILLS_PER_OTHER_FAULT = 20;
+/** Faults are spread over this share of the messages, so that the last still finds work in flight. */
+const STORMY_SHARE = 0.8;
+
+/** Strikes by progress instead of by time, so every fault hits a process at work, on a machine of any speed. */
+export class Faults {
+  readonly struck = Object.fromEntries(Object.keys(FAULTS).map((fault) => [fault, 0])) as FaultCounts;
+  readonly #crew: Crew;
+  readonly #provider: CountingProvider;
+  readonly #options: FaultOptions;
+  /** Apart from the rest, because a freeze waits for a message on one channel and goes by its progress. */
+  readonly #freezes: Planned[];
+  readonly #forWorkers: Planned[];
+  readonly #forLaunch = possible(["launchKills", "launchFreezes", "launchKills"]);
+  readonly #troubles = new Set<AbortController>();
+  #launchSparedUntil = 0;
+
+  constructor(crew: Crew, provider: CountingProvider, options: FaultOptions) {
+    this.#crew = crew;
+    this.#provider = provider;
+    this.#options = options;
+    const plan = planFaults(options);
+    this.#freezes = plan.filter(({ fault }) => fault === "freezes");
+    this.#forWorkers = plan.filter(({ fault }) => fault !== "freezes");
+  }
+
+  /** No process is still frozen or cut off. */
+  get calm(): boolean {
+    return this.#troubles.size === 0;
+  }
+
+  onRequest({ sender, channel, member }: Unanswered): void {
+    const strikeIfDue = (plan: Planned[], messages: number): void => {
+      const [next] = plan;
+      if (next && messages >= next.atMessage && this.#strike(next.fault, this.#crew.named(sender), member))
+        plan.shift();
+    };
+    if (channel === TAKEOVER_CHANNEL) strikeIfDue(this.#freezes, this.#provider.tallies[channel].reached);
+    strikeIfDue(this.#forWorkers, this.#provider.messages);
+  }
+
+  /** The launch is hit only in the middle of its admission, and only once it has got further. */
+  onAdmitted(admitted: number): void {
+    const { members } = this.#options;
+    const [next] = this.#forLaunch;
+    if (!next || admitted <= this.#launchSparedUntil || admitted >= members) return;
+    if (!this.#strike(next, this.#crew.launch)) return;
+    this.#forLaunch.shift();
+    this.#launchSparedUntil = admitted + members / 5;
+  }
+
+  /** Also ends the faults that are under way: a process left frozen would never heed a SIGTERM. */
+  stop(): void {
+    this.#freezes.length = 0;
+    this.#forWorkers.length = 0;
+    for (const trouble of this.#troubles) trouble.abort();
+  }
+
+  /** `member` is the one whose message the process has in flight, if it has one. */
+  #strike(fault: Fault, hand: Hand | undefined, member?: number): boolean {
+    if (!hand || hand.troubled) return false;
+    const { clock, takeovers } = this.#options;
+    const { name, child, link } = hand;
+    switch (fault) {
+      case "kills":
+      case "launchKills":
+        this.#crew.kill(hand);
+        break;
+      case "freezes":
+      case "launchFreezes":
+        child.kill("SIGSTOP");
+        this.#trouble(
+          hand,
+          (signal) =>
+            member === undefined ? sleep(clock, LAUNCH_FREEZE_MS, signal) : takeovers.follow(member, signal),
+          () => child.kill("SIGCONT"),
+        );
+        break;
+      case "providerCuts":
+        this.#provider.cut(name);
+        break;
+      case "providerSilences":
+        this.#provider.silence(name);
+        break;
+      case "databaseCuts":
+        link?.cut();
+        break;
+      case "databaseSilences":
+        link?.silence();
+        this.#trouble(
+          hand,
+          (signal) => sleep(clock, PAST_A_LEASE_MS, signal),
+          () => link?.cut(),
+        );
+        break;
+    }
+    this.struck[fault]++;
+    return true;
+  }
+
+  #trouble(hand: Hand, last: (signal: AbortSignal) => Promise<void>, end: () => void): void {
+    const trouble = new AbortController();
+    this.#troubles.add(trouble);
+    hand.troubled = true;
+    last(trouble.signal)
+      .catch(this.#options.onFailure)
+      .finally(() => {
+        this.#troubles.delete(trouble);
+        hand.troubled = false;
+        end();
+      });
+  }
+}
+
+function planFaults({ members, kills, onServer, random }: FaultOptions): Planned[] {
+  const others = possible(["freezes", "providerCuts", "providerSilences"]);
+  if (onServer) others.push("databaseCuts", "databaseSilences");
+  const rounds = Math.max(1, Math.ceil(kills / KILLS_PER_OTHER_FAULT));
+  const spread = (fault: Fault, count: number): Planned[] => {
+    // A freeze comes early in its stretch, so that its long wait overlaps the rest.
+    const [leeway, channels] = fault === "freezes" ? [0.1, 1] : [1, DRILL_CHANNELS.length];
+    return Array.from({ length: count }, (_, index) => ({
+      fault,
+      atMessage: ((index + random() * leeway) / count) * STORMY_SHARE * channels * members,
+    }));
+  };
+  return [...spread("kills", kills), ...others.flatMap((fault) => spread(fault, rounds))].sort(
+    (a, b) => a.atMessage - b.atMessage,
+  );
+}
+
+/** Windows has no signal that freezes a process. */
+function possible(faults: Fault[]): Fault[] {
+  return faults.filter((fault) => process.platform !== "win32" || !/freezes/i.test(fault));
+}

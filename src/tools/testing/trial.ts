@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import type { Channel, Outgoing } from "../../domain/channels/channel.ts";
+import { dispatchOf } from "../../domain/channels/dispatch.ts";
+import type { Outcome } from "../../domain/channels/outcome.ts";
+import { liquidTemplates } from "../../domain/templates/liquid.ts";
+import { systemClock } from "../../support/clock.ts";
+import { within } from "../../support/within.ts";
+import type { Behaviour, ChannelHarness, StandInProvider } from "./harness.ts";
+import { sampleRecipient } from "./sample-recipient.ts";
+
+export const CONCURRENCY = 4;
+/** Long enough that only a channel which hangs will reach it, however busy the machine is. */
+export const PATIENT_MS = 20_000;
+
+/** A channel opened against one stand-in provider. */
+export interface Trial {
+  provider: StandInProvider;
+  channel: Channel;
+  deduplicates: boolean;
+  /** A new message that carries this coupon code. */
+  compose(code: string): Outgoing<unknown>;
+  /** Sends, and checks what holds for every outcome. */
+  send(message: Outgoing<unknown>): Promise<Outcome>;
+}
+
+export async function withTrial<Result>(
+  harness: ChannelHarness,
+  behaviour: Behaviour,
+  timeoutMs: number,
+  use: (trial: Trial) => Promise<Result>,
+): Promise<Result> {
+  const { type } = harness;
+  const provider = await harness.start(behaviour);
+  try {
+    const settings = type.settings.parse(provider.settings);
+    const content = type.content.parse(harness.content);
+    const templates = liquidTemplates({ timezone: "Asia/Tokyo" });
+    const composer = type.composer(
+      stored(content, "content"),
+      stored(type.freeze(settings), "frozen settings"),
+      templates,
+    );
+    const channel = await type.open(settings, { concurrency: CONCURRENCY, timeoutMs, clock: systemClock });
+    const confidential: string[] = [];
+    try {
+      return await use({
+        provider,
+        channel,
+        deduplicates: type.dedupeWindowMs(settings) > 0,
+        compose(code) {
+          const recipient = sampleRecipient(type, { address: harness.address, code });
+          confidential.push(code, ...(recipient.address ? [recipient.address] : []));
+          return { key: randomUUID(), payload: composer(recipient) };
+        },
+        async send(message) {
+          const outcome = await inTime(timeoutMs + PATIENT_MS / 2, attempt(channel, message));
+          const detail = outcome.kind === "accepted" ? "" : outcome.detail;
+          assert(
+            !confidential.some((text) => detail.includes(text)),
+            `"${detail}" shows an address or a coupon code`,
+          );
+          return outcome;
+        },
+      });
+    } finally {
+      await channel.close();
+    }
+  } finally {
+    await provider.close();
+  }
+}
+
+/** The value as it comes back from a snapshot. */
+function stored(value: unknown, what: string): unknown {
+  const copy: unknown = JSON.parse(JSON.stringify(value ?? null));
+  assert.deepEqual(copy, value ?? null, `the ${what} must be plain JSON`);
+  return copy;
+}
+
+async function inTime(limitMs: number, sending: Promise<Outcome>): Promise<Outcome> {
+  // Boxed, so that a channel which resolves to nothing is not taken for one that hangs.
+  const sent = await within(
+    systemClock,
+    limitMs,
+    sending.then((outcome) => ({ outcome })),
+  );
+  if (!sent) throw new Error("send did not resolve within its timeout");
+  return sent.outcome;
+}
+
+/** In the way that a worker would. */
+function attempt(channel: Channel, message: Outgoing<unknown>): Promise<Outcome> {
+  const dispatch = dispatchOf(channel);
+  return dispatch ? new Promise((resolve) => dispatch(message, resolve)) : channel.send(message);
+}
