@@ -1,7 +1,7 @@
 import { cancel, pause, resume } from "../operations/brakes/brakes.ts";
 import { status } from "../operations/campaigns/status.ts";
-import { addOptOut, eraseMember, importOptOuts, removeOptOut } from "../operations/consent/consent.ts";
-import { type Context, type OpenOptions, openContext } from "../operations/context.ts";
+import { addOptOut, removeOptOut } from "../operations/consent/consent.ts";
+import type { Context } from "../operations/context.ts";
 import {
   redeemCoupon,
   reissueCoupon,
@@ -15,15 +15,19 @@ import { report } from "../operations/coupons/report.ts";
 import { exportDeliveries } from "../operations/deliveries/export.ts";
 import { replay } from "../operations/deliveries/replay.ts";
 import { resolve } from "../operations/deliveries/resolve.ts";
+import { createIntake } from "../operations/events/events.ts";
 import { importGrants } from "../operations/imports/import-grants.ts";
+import { importOptOuts } from "../operations/imports/import-opt-outs.ts";
 import { dryRun } from "../operations/launches/dry-run.ts";
 import { discardPreview, launchPreview, preview } from "../operations/launches/preview.ts";
 import { send } from "../operations/launches/send.ts";
 import { sendTest } from "../operations/launches/send-test.ts";
+import { eraseMember } from "../operations/members/erase.ts";
 import { explain } from "../operations/members/explain.ts";
 import { listSchedules } from "../operations/schedules/list-schedules.ts";
-import { createIntake } from "../pipeline/admit/create-intake.ts";
 import type { Intake } from "../pipeline/admit/intake.ts";
+import type { OpenOptions } from "./open-context.ts";
+import { openContext } from "./open-context.ts";
 import type { Service, ServiceOptions } from "./service/service.ts";
 
 const operations = {
@@ -77,7 +81,7 @@ export async function openIchido(options?: OpenOptions): Promise<Ichido> {
   const intake = createIntake(context, { wake: () => undefined });
   const bound = Object.entries(operations).map(([name, operation]) => [
     name,
-    (operation as (context: Context) => unknown).bind(null, context),
+    (request: never) => operation(context, request),
   ]);
   return {
     ...Object.fromEntries(bound),

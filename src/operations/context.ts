@@ -1,35 +1,21 @@
-import { openLedger } from "../adapters/ledger/open-ledger.ts";
-import { type Config, type ConfigSource, loadConfig } from "../app/config/load.ts";
-import type { Ledger } from "../pipeline/ledger/ledger.ts";
-import { type Clock, type Random, systemClock } from "../support/clock.ts";
-import { type Logger, plainLogger } from "../support/logger.ts";
-import { type Patience, patience } from "../support/patience.ts";
+import type { MemberLookupSettings } from "../adapters/audiences/sql/lookup-schema.ts";
+import type { SubscriptionConfig } from "../adapters/google/schema.ts";
+import type { GoogleSettings } from "../adapters/google/settings.ts";
+import type { LedgerSettings } from "../adapters/ledger/open-ledger.ts";
+import type { ProjectSettings } from "../domain/project/settings.ts";
+import type { PipelineContext } from "../pipeline/context.ts";
+import type { Actor } from "./actor.ts";
+
+/** The config without its campaigns, which are read through `campaigns` alone. */
+export interface Config extends ProjectSettings, LedgerSettings, GoogleSettings {
+  members?: MemberLookupSettings | undefined;
+  subscriptions: SubscriptionConfig[];
+  apiKeys: (Actor & { key: string })[];
+}
 
 /** What every operation works with. */
-export interface Context {
+export interface Context extends PipelineContext {
   config: Config;
-  ledger: Ledger;
-  clock: Clock;
-  random: Random;
-  logger: Logger;
-}
-
-export interface OpenOptions extends ConfigSource {
-  /** Default: warnings and errors on standard error. */
-  logger?: Logger | undefined;
-  clock?: Clock | undefined;
-  random?: Random | undefined;
-}
-
-/** How long a launch waits for a ledger that has gone away. */
-const OUTAGE_LIMIT_MS = 5 * 60_000;
-
-export async function openContext(options: OpenOptions = {}): Promise<Context> {
-  const { clock = systemClock, random = Math.random, logger = plainLogger(console.error) } = options;
-  const config = await loadConfig(options);
-  return { config, ledger: await openLedger(config, logger), clock, random, logger };
-}
-
-export function launchPatience({ clock, logger }: Context, signal: AbortSignal | undefined): Patience {
-  return patience({ clock, logger, limitMs: OUTAGE_LIMIT_MS, signal });
+  /** Who is asking. */
+  actor: Actor;
 }

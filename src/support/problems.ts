@@ -84,10 +84,6 @@ export function suggest(given: string, known: readonly string[]): string {
   return close ? `did you mean "${nearest}"?` : `use one of: ${known.join(", ")}`;
 }
 
-export function unknownCampaign(name: string, known: readonly string[]): string {
-  return `There is no campaign ${JSON.stringify(name)}; ${suggest(name, known)}`;
-}
-
 /** The same as a clause, for a problem whose place already shows the name. */
 export function noSuchCampaign(name: string, known: readonly string[]): string {
   return `there is no such campaign; ${suggest(name, known)}`;

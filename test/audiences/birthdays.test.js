@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DateTime } from "luxon";
 import { expect, test } from "vitest";
-import { loadConfig } from "../../src/app/config/load.ts";
+import { loadProject } from "../../src/app/config/load.ts";
 import { celebratesOn } from "../../src/domain/members/birthdays.ts";
 import { openAudience } from "../../src/operations/launches/open-audience.ts";
 import { birthdayShop } from "../support/project.js";
@@ -16,9 +16,9 @@ async function kept(rule, request, content = CSV) {
   const folder = scratchFolder();
   writeFileSync(join(folder, "members"), content);
   const campaign = { audience: { file: "members", ...rule } };
-  const config = await loadConfig({ config: birthdayShop(UNUSED_URL, { campaign }), folder });
+  const project = await loadProject({ config: birthdayShop(UNUSED_URL, { campaign }), folder });
   const found = [];
-  for await (const batch of (await openAudience(config, { campaign: "birthday", ...request })).batches()) {
+  for await (const batch of (await openAudience(project, { campaign: "birthday", ...request })).batches()) {
     found.push(...batch.map((row) => row.member?.member_id ?? `${row.line}: ${row.problem}`));
   }
   return found;

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { loadConfig } from "../../src/app/config/load.ts";
+import { loadProject } from "../../src/app/config/load.ts";
 import { openAudience } from "../../src/operations/launches/open-audience.ts";
 import { startPgBouncer } from "../support/pgbouncer.js";
 import { lacks } from "../support/programs.js";
@@ -10,8 +10,10 @@ const MEMBERS = `create table members as select n as id, 'Name ' || n as name, '
 const ALL = "select id as member_id, name, rank from members order by id";
 
 async function open(audience, request, timezone = "Asia/Tokyo") {
-  const config = await loadConfig({ config: birthdayShop(UNUSED_URL, { timezone, campaign: { audience } }) });
-  return openAudience(config, { campaign: "birthday", period: "2026-10", ...request });
+  const project = await loadProject({
+    config: birthdayShop(UNUSED_URL, { timezone, campaign: { audience } }),
+  });
+  return openAudience(project, { campaign: "birthday", period: "2026-10", ...request });
 }
 
 async function read(...args) {

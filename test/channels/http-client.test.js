@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Client } from "undici";
 import { expect, it, onTestFinished } from "vitest";
-import { openHttpClient } from "../../src/adapters/channels/http/client.ts";
 import { Connection } from "../../src/adapters/channels/http/connection.ts";
+import { openHttpClient } from "../../src/adapters/channels/http/open-client.ts";
 import { steppedClock } from "../support/channels.js";
 import { plain, startServer } from "../support/providers.js";
 

@@ -5,10 +5,10 @@ import addFormats from "ajv-formats";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { builtInChannelTypes } from "../../src/adapters/channels/registry.ts";
-import { loadConfig } from "../../src/app/config/load.ts";
+import { loadProject } from "../../src/app/config/load.ts";
 import { configJsonSchema } from "../../src/app/config/schema.ts";
 import { amountFinder } from "../../src/domain/coupons/amount.ts";
-import { check } from "../../src/operations/campaigns/check.ts";
+import { checkProject } from "../../src/operations/project/check.ts";
 import { scratchFolder } from "../support/scratch.js";
 
 const variable = (name) => `\${${name}}`;
@@ -55,9 +55,9 @@ async function load(text, environment) {
   const file = join(folder, "ichido.yaml");
   if (text !== undefined) writeFileSync(file, text);
   try {
-    const config = await loadConfig({ config: file, environment: { ...ENVIRONMENT, ...environment } });
-    check(config, Date.now());
-    return config;
+    const project = await loadProject({ config: file, environment: { ...ENVIRONMENT, ...environment } });
+    checkProject(project, Date.now());
+    return project.config;
   } catch (error) {
     expect(error.kind, error.stack).toBe("config");
     throw new Error(error.message.replaceAll(`${folder}/`, ""));

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { importEndpoints } from "../../src/app/http/endpoints/imports.ts";
-import { importOptOuts } from "../../src/operations/consent/consent.ts";
+import { importOptOuts } from "../../src/operations/imports/import-opt-outs.ts";
 import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { audienceOf, ids, openShop } from "../safety/shop.js";
 

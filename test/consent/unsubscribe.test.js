@@ -1,7 +1,8 @@
 import { simpleParser } from "mailparser";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { addOptOut, eraseMember, optOutsOf } from "../../src/operations/consent/consent.ts";
+import { addOptOut, optOutsOf } from "../../src/operations/consent/consent.ts";
 import { send } from "../../src/operations/launches/send.ts";
+import { eraseMember } from "../../src/operations/members/erase.ts";
 import { audienceOf } from "../safety/shop.js";
 import { lacks } from "../support/programs.js";
 import { birthdayShop, createProject } from "../support/project.js";

@@ -55,8 +55,8 @@ test("a Cloud Run job is started with the campaign and period as arguments", asy
   const { endpoints, run } = await googleApis();
   const google = { endpoints, fanout: { deliveryTopic: topicNamed("deliveries"), job: JOB } };
   const config = await configWith(google, { campaign: { audience: { bigquery: { query: QUERY } } } });
-  expect(hasFanoutJob(config, "birthday")).toBe(true);
-  expect(hasFanoutJob(await configWith(google), "birthday")).toBe(false);
+  expect(hasFanoutJob(config, config.campaigns.birthday.audience)).toBe(true);
+  expect(hasFanoutJob(config, "members.csv")).toBe(false);
   await startFanoutJob({ config, logger: quiet }, { campaign: "birthday", period: "2026-10" });
   expect(run.started).toEqual([{ job: JOB, args: ["fanout", "birthday", "--period", "2026-10"] }]);
 });

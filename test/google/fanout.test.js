@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { addressSubjects } from "../../src/domain/consent/opt-out.ts";
 import { status } from "../../src/operations/campaigns/status.ts";
+import { createIntake } from "../../src/operations/events/events.ts";
 import { fanout } from "../../src/operations/pubsub/fanout/fanout.ts";
-import { createIntake } from "../../src/pipeline/admit/create-intake.ts";
 import { lacksPstest, subscriptionNamed } from "../support/google/pstest.js";
 import { CHUNK_TOPIC, googleShop, memberRows, QUERY } from "../support/google/shop.js";
 import { startCommand } from "../support/project.js";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { loadConfig } from "../../src/app/config/load.ts";
-import { check } from "../../src/operations/campaigns/check.ts";
+import { loadProject } from "../../src/app/config/load.ts";
+import { checkProject } from "../../src/operations/project/check.ts";
 
 const guide = readFileSync(new URL("../../docs/google-cloud.md", import.meta.url), "utf8");
 
@@ -10,7 +10,7 @@ test("the guide's first project is valid, alone and with each later example", as
   const examples = [...guide.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text));
   expect(examples).toHaveLength(4);
   for (const example of examples) {
-    const config = await loadConfig({ config: { ...examples[0], ...example } });
-    expect(check(config, Date.now())).toHaveLength(1);
+    const project = await loadProject({ config: { ...examples[0], ...example } });
+    expect(checkProject(project, Date.now())).toHaveLength(1);
   }
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ROLES } from "../../src/app/config/api-keys.ts";
-import { codeHint } from "../../src/operations/audit/read-audit.ts";
+import { ROLES } from "../../src/operations/actor.ts";
+import { codeHint } from "../../src/operations/audit-record.ts";
 import { CAMPAIGN, startApi } from "./api.js";
 
 const routesOf = ({ paths }) =>

@@ -7,7 +7,7 @@ import { openDatabase } from "../../src/adapters/ledger/open-database.ts";
 import { readMarker, writeMarker } from "../../src/adapters/ledger/state/postgres-marker.ts";
 import { StateFolder } from "../../src/adapters/ledger/state/state-folder.ts";
 import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
-import { openContext } from "../../src/operations/context.ts";
+import { openContext } from "../../src/app/open-context.ts";
 import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { plainLogger } from "../../src/support/logger.ts";
 import { embeddedFolder, startProcess } from "../support/embedded.js";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { openContext } from "../../src/operations/context.ts";
+import { openContext } from "../../src/app/open-context.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { recordingChannel } from "../../src/tools/testing/index.ts";
 import { createProject, QUICK_RETRY, quiet } from "../support/project.js";

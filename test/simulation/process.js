@@ -62,6 +62,7 @@ export class SimulatedProcess {
     const remotes = Object.entries(stores).map(([storeName, store]) => [storeName, remote(store)]);
     this.context = {
       config: scenario.config,
+      campaigns: scenario.campaigns,
       ledger: { installation, ...Object.fromEntries(remotes) },
       clock,
       random: dice.random,

@@ -1,6 +1,6 @@
 import { webhookType } from "../../src/adapters/channels/webhook/webhook.ts";
-import { loadConfig } from "../../src/app/config/load.ts";
-import { checkedSnapshot } from "../../src/operations/campaigns/check.ts";
+import { loadProject } from "../../src/app/config/load.ts";
+import { checkedSnapshot } from "../../src/domain/campaigns/check.ts";
 
 export const EPOCH = Date.parse("2026-10-01T00:00:00Z");
 export const CAMPAIGN = "birthday";
@@ -17,7 +17,7 @@ const message = (channel) => ({ channel, body: "Here is {{ coupon.code }}" });
 
 async function project(messages) {
   const channel = (name) => ({ type: "webhook", url: `http://${name}/` });
-  const config = await loadConfig({
+  const loaded = await loadProject({
     config: {
       timezone: "Asia/Tokyo",
       channels: { push: channel("push"), mail: channel("mail") },
@@ -28,7 +28,7 @@ async function project(messages) {
     channelTypes: [webhook],
     environment: {},
   });
-  return { config, snapshot: checkedSnapshot(config, CAMPAIGN, EPOCH) };
+  return { ...loaded, snapshot: checkedSnapshot(loaded, CAMPAIGN, EPOCH) };
 }
 
 const PROJECTS = {
@@ -51,7 +51,7 @@ function channelSettings({ pick, between, chance }) {
 export function drawScenario(dice) {
   const { pick, between } = dice;
   const layout = pick("two messages", "two messages", "a fallback");
-  const { config, snapshot } = PROJECTS[layout];
+  const { config, campaigns, snapshot } = PROJECTS[layout];
   const channels = { push: channelSettings(dice), mail: channelSettings(dice) };
   const configured = Object.entries(channels).map(([name, own]) => [
     name,
@@ -60,6 +60,7 @@ export function drawScenario(dice) {
   const workers = between(0, 2);
   return {
     config: { ...config, channels: Object.fromEntries(configured) },
+    campaigns,
     snapshot,
     layout,
     channels,

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { createIntake } from "../../src/operations/events/events.ts";
 import { launch } from "../../src/operations/launches/launch.ts";
-import { createIntake } from "../../src/pipeline/admit/create-intake.ts";
 import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { isUnavailable } from "../../src/support/errors.ts";
 import { page } from "../ledger/contract-inputs.js";

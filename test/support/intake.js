@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { openContext } from "../../src/operations/context.ts";
-import { createIntake } from "../../src/pipeline/admit/create-intake.ts";
+import { openContext } from "../../src/app/open-context.ts";
+import { createIntake } from "../../src/operations/events/events.ts";
 import { quiet } from "./project.js";
 
 /** The project's context, closed when the test ends. `grants` lists what a campaign has admitted. */

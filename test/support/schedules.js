@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import { dueLauncher } from "../../src/operations/schedules/launch-due.ts";
 import { listSchedules } from "../../src/operations/schedules/list-schedules.ts";
 import { Scheduler } from "../../src/pipeline/schedule/scheduler.ts";
 import { openProjectContext } from "./intake.js";
@@ -16,7 +17,7 @@ export async function openScheduler(project, startTime) {
   let now = Date.parse(startTime);
   const clock = { now: () => now, elapsed: () => performance.now(), after: () => () => {} };
   const { context, grants } = await openProjectContext(project, { clock });
-  const scheduler = new Scheduler(context, () => {});
+  const scheduler = new Scheduler(context, dueLauncher(context), () => {});
   onTestFinished(() => scheduler.stop());
   const report = async () => (await listSchedules(context))[0];
   const states = async () =>

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import { ROLES } from "../../src/app/config/api-keys.ts";
+import { openContext } from "../../src/app/open-context.ts";
 import { startService } from "../../src/app/service/service.ts";
-import { openContext } from "../../src/operations/context.ts";
+import { ROLES } from "../../src/operations/actor.ts";
 import { quiet, startCommand } from "./project.js";
 
 /** For a config's `apiKeys`: the keys "admin-key", "viewer-key" and so on, each named after its role. */

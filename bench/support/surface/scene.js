@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { openContext } from "../../../dist/app/open-context.js";
 import { referenceOf, signReference } from "../../../dist/domain/deliveries/reference.js";
-import { openContext } from "../../../dist/operations/context.js";
 import { memberId } from "../audience.js";
 import { CAMPAIGN, COUPON, PERIOD, TITLE } from "../birthday.js";
 import { KEY } from "../load.js";

@@ -1,6 +1,6 @@
-import type { Caller } from "../../../src/app/http/api/keys.ts";
 import type { DeliveryState, Reason } from "../../../src/domain/deliveries/delivery.ts";
 import type { Resolution } from "../../../src/domain/deliveries/transitions.ts";
+import type { Actor } from "../../../src/operations/actor.ts";
 import type { AuditPage } from "../../../src/operations/audit/read-audit.ts";
 import type { CancelReport } from "../../../src/operations/brakes/brakes.ts";
 import type { Outline } from "../../../src/operations/campaigns/outline.ts";
@@ -40,7 +40,7 @@ type WithReason = { reason?: string | undefined };
 
 /** Every request that the console makes. */
 export const api = {
-  me: (): Promise<Caller> => call("GET", "me"),
+  me: (): Promise<Actor> => call("GET", "me"),
   overview: (): Promise<Overview> => call("GET", "campaigns"),
   schedules: (): Promise<{ schedules: ScheduleReport[] }> => call("GET", "schedules"),
   audit: (before: string | null): Promise<AuditPage> =>

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { Caller } from "../../../src/app/http/api/keys.ts";
+import type { Actor } from "../../../src/operations/actor.ts";
 import { Callout } from "../components/callout.tsx";
 import { Field, textOf } from "../components/field.tsx";
 import { Failure } from "../components/states.tsx";
@@ -10,7 +10,7 @@ import { session, signIn } from "../state/session.ts";
 import { useStore } from "../state/store.ts";
 import { useWords } from "../words/words.ts";
 
-export function SignInPage({ attempt }: { attempt: UseQueryResult<Caller> }): ReactNode {
+export function SignInPage({ attempt }: { attempt: UseQueryResult<Actor> }): ReactNode {
   const { signIn: words, codes, common } = useWords();
   const { refused } = useStore(session);
   const [typed, setTyped] = useState(false);

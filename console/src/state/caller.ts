@@ -1,8 +1,7 @@
 import { createContext, use } from "react";
-import type { Role } from "../../../src/app/config/api-keys.ts";
-import type { Caller } from "../../../src/app/http/api/keys.ts";
+import type { Actor, Role } from "../../../src/operations/actor.ts";
 
-export const CallerContext = createContext<Caller>({ name: "", role: "viewer" });
+export const CallerContext = createContext<Actor>({ name: "", role: "viewer" });
 
 /** Only decides what the console shows. The server checks the role of every request. */
 const PERMISSIONS: Record<Role, { view: boolean; operate: boolean }> = {
@@ -13,9 +12,9 @@ const PERMISSIONS: Record<Role, { view: boolean; operate: boolean }> = {
   admin: { view: true, operate: true },
 };
 
-export const canView = ({ role }: Caller): boolean => PERMISSIONS[role].view;
+export const canView = ({ role }: Actor): boolean => PERMISSIONS[role].view;
 
-export function useCaller(): Caller & { canOperate: boolean } {
+export function useCaller(): Actor & { canOperate: boolean } {
   const caller = use(CallerContext);
   return { ...caller, canOperate: PERMISSIONS[caller.role].operate };
 }

@@ -1,4 +1,3 @@
-import type { Role } from "../../../src/app/config/api-keys.ts";
 import type { Grain } from "../../../src/domain/campaigns/period.ts";
 import type { Outcome } from "../../../src/domain/channels/outcome.ts";
 import type { OptOut } from "../../../src/domain/consent/opt-out.ts";
@@ -6,6 +5,7 @@ import type { CouponEvent } from "../../../src/domain/coupons/checkout.ts";
 import type { CouponState } from "../../../src/domain/coupons/coupon.ts";
 import type { DeliveryState, Reason } from "../../../src/domain/deliveries/delivery.ts";
 import type { AddressField } from "../../../src/domain/members/member.ts";
+import type { Role } from "../../../src/operations/actor.ts";
 import type { RunStatus, Status, Wait } from "../../../src/operations/campaigns/status.ts";
 import type { AuditOutcome } from "../../../src/pipeline/ledger/audit-store.ts";
 import type { FailureCode } from "../api/client.ts";

@@ -134,6 +134,8 @@ export const enCodes: Codes = {
     importOptOuts: "Import opt-outs",
     importGrants: "Import coupons",
     eraseMember: "Erase member",
+    fanout: "Fan out",
+    replayDeadLetters: "Replay dead letters",
   },
   detail: {
     alreadyKnown: "already known",

@@ -165,6 +165,8 @@ export const jaCodes: Codes = {
     importOptOuts: "配信停止の取り込み",
     importGrants: "クーポンの取り込み",
     eraseMember: "会員データの消去",
+    fanout: "分散配信の開始",
+    replayDeadLetters: "デッドレターの再処理",
   },
   detail: {
     campaign: "キャンペーン",

@@ -1,15 +1,16 @@
-import type { Config } from "../../app/config/load.ts";
-import { googleSourceOf } from "../../domain/campaigns/schema/google-source.ts";
-import type { Context } from "../../operations/context.ts";
+import type { AudienceSource } from "../../domain/campaigns/schema/audience-schema.ts";
+import { googleSourceOf } from "../../domain/campaigns/schema/audience-schema.ts";
+import type { Logger } from "../../support/logger.ts";
 import { explained } from "./faults.ts";
+import type { GoogleSettings } from "./settings.ts";
 
 const CLOUD_RUN = "https://run.googleapis.com";
 const SCOPE = "https://www.googleapis.com/auth/cloud-platform";
 const TIMEOUT_MS = 20_000;
 
-/** Whether a trigger of this campaign starts a Cloud Run job, instead of a run in this process. */
-export function hasFanoutJob(config: Config, campaign: string): boolean {
-  return config.google?.fanout?.job !== undefined && googleSourceOf(config.campaigns[campaign]) !== undefined;
+/** Whether a trigger of a campaign with this audience starts a Cloud Run job, instead of a run in this process. */
+export function hasFanoutJob(config: GoogleSettings, audience: AudienceSource | undefined): boolean {
+  return config.google?.fanout?.job !== undefined && googleSourceOf(audience) !== undefined;
 }
 
 /**
@@ -18,14 +19,14 @@ export function hasFanoutJob(config: Config, campaign: string): boolean {
  * each `--period`, so a daily schedule under `once: year` that passed `2026` would run only once.
  */
 export async function startFanoutJob(
-  { config, logger }: Pick<Context, "config" | "logger">,
-  { campaign, period }: { campaign: string; period: string },
+  { config, logger }: { config: GoogleSettings; logger: Logger },
+  { campaign, period, skipInvalid }: { campaign: string; period: string; skipInvalid: boolean },
 ): Promise<void> {
   const { google } = config;
   const job = google?.fanout?.job;
   if (!job) throw new Error("No fan-out job is configured");
   const args = ["fanout", campaign, "--period", period];
-  if (config.campaigns[campaign]?.schedule?.skipInvalid) args.push("--skip-invalid");
+  if (skipInvalid) args.push("--skip-invalid");
   const endpoint = google.endpoints.run ?? CLOUD_RUN;
   const { GoogleAuth } = await import("google-auth-library");
   const { credentialsFor, isEmulator } = await import("./credentials.ts");

@@ -1,19 +1,19 @@
 import type { OAuth2Client } from "google-auth-library";
-import type { Config } from "../../app/config/load.ts";
 import { bearerToken } from "../../support/credentials.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
+import type { GoogleSettings } from "./settings.ts";
 
 const ISSUERS = ["https://accounts.google.com", "accounts.google.com"];
 const KEYS_TIMEOUT_MS = 5000;
 
 /** A client keeps Google's keys for as long as their Cache-Control allows. */
-const clients = new WeakMap<Config, Promise<OAuth2Client>>();
+const clients = new WeakMap<GoogleSettings, Promise<OAuth2Client>>();
 
 /**
  * Whether a request carries an OIDC token that Google signed for one of `google.callers`.
  * Throws an "unavailable" error if Google's keys cannot be fetched.
  */
-export async function verifyGoogleCaller(config: Config, request: Request): Promise<boolean> {
+export async function verifyGoogleCaller(config: GoogleSettings, request: Request): Promise<boolean> {
   const callers = config.google?.callers;
   const token = bearerToken(request.headers.get("authorization"));
   if (!callers || !token) return false;
@@ -30,7 +30,7 @@ export async function verifyGoogleCaller(config: Config, request: Request): Prom
   return claims?.email_verified === true && callers.serviceAccounts.includes(claims.email ?? "");
 }
 
-function clientFor(config: Config): Promise<OAuth2Client> {
+function clientFor(config: GoogleSettings): Promise<OAuth2Client> {
   const keys = config.google?.endpoints.keys;
   const client =
     clients.get(config) ??

@@ -1,22 +1,8 @@
 import { z } from "zod";
+import { byteSize } from "../../domain/campaigns/schema/byte-size.ts";
 import { identifier, wholeNumber } from "../../support/schema.ts";
 
 export const DEFAULT_MAX_MESSAGES = 4000;
-
-const BYTES = /^(\d{1,6}(?:\.\d+)?) ?([MGT])i?B$/;
-const BYTES_HINT = "write a size in MB, GB or TB, such as 100GB";
-const UNIT_BYTES = { M: 2 ** 20, G: 2 ** 30, T: 2 ** 40 };
-
-/** "100GB" in, bytes out. The units are binary, as on BigQuery's bill. */
-export const byteSize = z
-  .string(BYTES_HINT)
-  .regex(BYTES, BYTES_HINT)
-  .transform((text) => {
-    const [, amount, unit] = BYTES.exec(text) ?? [];
-    return Math.round(Number(amount) * UNIT_BYTES[unit as keyof typeof UNIT_BYTES]);
-  })
-  // BigQuery reads a cap of zero as no cap.
-  .refine((bytes) => bytes >= 10 * UNIT_BYTES.M, "BigQuery bills at least 10MB for a query");
 
 function resourceName(form: string): z.ZodString {
   const hint = `write its full name, ${form}`;

@@ -1,9 +1,9 @@
 import type { Readable } from "node:stream";
 import { type File, Storage } from "@google-cloud/storage";
-import type { Config } from "../../app/config/load.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { isEmulator } from "./credentials.ts";
 import { explained, googleFault, statusOf } from "./faults.ts";
+import type { GoogleSettings } from "./settings.ts";
 
 export interface StoredObject {
   url: string;
@@ -17,7 +17,7 @@ const PRECONDITION_FAILED = 412;
 export class ObjectStore {
   readonly #storage: Storage;
 
-  constructor({ google }: Config) {
+  constructor({ google }: GoogleSettings) {
     const apiEndpoint = google?.endpoints.storage;
     this.#storage = new Storage({
       projectId: google?.project,

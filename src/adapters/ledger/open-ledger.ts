@@ -1,15 +1,23 @@
-import type { Config } from "../../app/config/load.ts";
 import type { Ledger } from "../../pipeline/ledger/ledger.ts";
 import { IchidoError } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
 import { usesFirestore } from "./firestore/marker.ts";
+import type { FirestoreConfig } from "./firestore/settings.ts";
 import { openDatabase } from "./open-database.ts";
 import { postgresLedger } from "./postgres/ledger.ts";
 import { howToStartAfresh } from "./state/postgres-marker.ts";
 import { StateFolder } from "./state/state-folder.ts";
 
+/** Where a project's ledger is. With neither `database` nor `firestore`, it is the embedded one. */
+export interface LedgerSettings {
+  database?: string | undefined;
+  firestore?: FirestoreConfig | undefined;
+  /** The .ichido folder. */
+  stateFolder: string;
+}
+
 /** The ledger that the config names, migrated and ready. */
-export async function openLedger(config: Config, logger: Logger): Promise<Ledger> {
+export async function openLedger(config: LedgerSettings, logger: Logger): Promise<Ledger> {
   const folder = new StateFolder(config.stateFolder);
   if (config.firestore) {
     return (await import("./firestore/open.ts")).openFirestore(config.firestore, folder, logger);

@@ -1,4 +1,5 @@
-import type { Context } from "../../operations/context.ts";
+import type { Clock } from "../../support/clock.ts";
+import type { Logger } from "../../support/logger.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import { type PulledMessage, Puller } from "./puller.ts";
 
@@ -12,7 +13,7 @@ const MAX_BYTES = 128 * 2 ** 20;
 
 /** Holds a subscription's messages while `work` runs, and then hands back all that it did not `remove`. */
 export async function borrowMessages<Value>(
-  { clock, logger }: Context,
+  { clock, logger }: { clock: Clock; logger: Logger },
   subscription: string,
   { limit, quietMs }: BorrowOptions,
   work: (messages: PulledMessage[], remove: (message: PulledMessage) => void) => Promise<Value>,

@@ -1,5 +1,5 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
-import type { Config } from "../config/load.ts";
+import type { Config } from "../../operations/context.ts";
 
 /** Just under the 16 MiB at which Node 20 stops by itself. */
 const YOUNG_ENOUGH_BYTES = 15 * 2 ** 20;

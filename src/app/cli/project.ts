@@ -1,5 +1,6 @@
-import { type Context, openContext } from "../../operations/context.ts";
+import type { Context } from "../../operations/context.ts";
 import type { Selection } from "../../pipeline/ledger/record-store.ts";
+import { openContext } from "../open-context.ts";
 import type { ProjectOptions } from "./define.ts";
 import { fitHeapTo } from "./heap.ts";
 

@@ -1,8 +1,6 @@
 import { z } from "zod";
+import { ROLES } from "../../operations/actor.ts";
 import { identifier } from "../../support/schema.ts";
-
-export const ROLES = ["events", "checkout", "viewer", "operator", "admin"] as const;
-export type Role = (typeof ROLES)[number];
 
 const KEY_HINT = "write the key in quotes, in ASCII without spaces; `openssl rand -hex 32` makes a good one";
 

@@ -2,19 +2,12 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { builtInChannelTypes } from "../../adapters/channels/registry.ts";
 import { stepsOnChannels } from "../../domain/campaigns/schema/message-schema.ts";
+import { definedCampaigns } from "../../domain/campaigns/source.ts";
 import type { ChannelType } from "../../domain/channels/channel.ts";
-import type { ChannelConfig } from "../../domain/channels/channel-schema.ts";
-import { IchidoError } from "../../support/errors.ts";
-import { configError, type Locate, problemsOf, unknownCampaign, wordIssue } from "../../support/problems.ts";
-import { type CampaignConfig, configSchema, type Settings } from "./schema.ts";
+import type { Config, Context } from "../../operations/context.ts";
+import { configError, problemsOf, wordIssue } from "../../support/problems.ts";
+import { configSchema, type Settings } from "./schema.ts";
 import { type Environment, readYaml } from "./yaml-source.ts";
-
-export interface Config extends Settings {
-  /** The .ichido folder, which holds the embedded ledger. */
-  stateFolder: string;
-  channelTypes: readonly ChannelType[];
-  locate: Locate;
-}
 
 export interface ConfigSource {
   /** The path of a YAML file, or the same settings as an object. Default: ichido.yaml. */
@@ -30,7 +23,7 @@ const channelTypeNames = z.object({
   channels: z.record(z.string(), z.object({ type: z.unknown() }).catch({ type: "" })),
 });
 
-export async function loadConfig(source: ConfigSource = {}): Promise<Config> {
+export async function loadConfig(source: ConfigSource = {}): Promise<Config & Settings> {
   const { config = "ichido.yaml", environment = process.env } = source;
   const isFile = typeof config === "string";
   const { value, locate } = isFile
@@ -57,20 +50,8 @@ export async function loadConfig(source: ConfigSource = {}): Promise<Config> {
   return { ...parsed.data, stateFolder, channelTypes, locate };
 }
 
-export function campaignNamed(config: Config, name: string): CampaignConfig {
-  if (Object.hasOwn(config.campaigns, name)) return config.campaigns[name] as CampaignConfig;
-  const known = Object.keys(config.campaigns);
-  throw new IchidoError("usage", unknownCampaign(name, known));
-}
-
-/** A reminder needs none in the config: it goes to those who hold a coupon. */
-export const hasAudience = ({ audience, reminds }: CampaignConfig): boolean =>
-  (audience ?? reminds) !== undefined;
-
-/** For a name that is under `channels`. */
-export function channelNamed(config: Config, name: string): { settings: ChannelConfig; type: ChannelType } {
-  const settings = config.channels[name];
-  const type = config.channelTypes.find((each) => each.name === settings?.type);
-  if (!settings || !type) throw new IchidoError("config", `There is no channel "${name}" in the config.`);
-  return { settings, type };
+/** The config, and the source of the campaigns in it. It opens no ledger. */
+export async function loadProject(source?: ConfigSource): Promise<Pick<Context, "config" | "campaigns">> {
+  const config = await loadConfig(source);
+  return { config, campaigns: definedCampaigns(config, config.campaigns) };
 }

@@ -66,7 +66,6 @@ export function configSchema(types: readonly ChannelType[], step: StepSchema) {
 }
 
 export type Settings = z.output<ReturnType<typeof configSchema>>;
-export type CampaignConfig = Settings["campaigns"][string];
 
 export function configJsonSchema(types: readonly ChannelType[]): object {
   const schema = z.toJSONSchema(configSchema(types, stepsOfAnyType(types)), {

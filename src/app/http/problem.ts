@@ -1,6 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import { HTTPException } from "hono/http-exception";
+import { UnknownCampaignError } from "../../domain/campaigns/source.ts";
 import type { Refusal } from "../../domain/coupons/checkout.ts";
+import { ForbiddenError } from "../../operations/operation.ts";
 import { BadRowsError } from "../../pipeline/stage/stage-audience.ts";
 import { type ErrorKind, IchidoError } from "../../support/errors.ts";
 
@@ -92,6 +94,9 @@ export function problemOf(error: unknown): Problem | undefined {
     const rows = error.rows.map(({ line, problem }) => ({ line, problem }));
     return new Problem(422, "bad_rows", error.message, { members: { count: error.count, rows } });
   }
+  if (error instanceof ForbiddenError) return new Problem(403, "forbidden", error.message);
+  // At a terminal a wrong name is bad usage. In a path it is something that is not there.
+  if (error instanceof UnknownCampaignError) return new Problem(404, "not_found", error.message);
   if (error instanceof IchidoError) return new Problem(STATUS_OF[error.kind], error.kind, error.message);
   if (error instanceof HTTPException) return new Problem(error.status, "refused", error.message);
   return undefined;

@@ -1,5 +1,5 @@
 import { Gauge, Registry } from "prom-client";
-import { campaignNames } from "../../operations/campaigns/overview.ts";
+import { campaignNames } from "../../operations/campaigns/find-campaign.ts";
 import { totalsOf } from "../../operations/campaigns/status.ts";
 import type { Context } from "../../operations/context.ts";
 import { isUnavailable } from "../../support/errors.ts";

@@ -1,9 +1,9 @@
 import type { Hono } from "hono";
 import { worksOnlyInRequests } from "../../adapters/google/settings.ts";
-import { check } from "../../operations/campaigns/check.ts";
-import { checkIdentity } from "../../operations/campaigns/find-campaign.ts";
 import type { Context } from "../../operations/context.ts";
-import { createIntake } from "../../pipeline/admit/create-intake.ts";
+import { createIntake } from "../../operations/events/events.ts";
+import { checkProject } from "../../operations/project/check.ts";
+import { checkIdentity } from "../../pipeline/admit/register.ts";
 import { startWorker } from "../../pipeline/deliver/start-worker.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import { configError } from "../../support/problems.ts";
@@ -44,7 +44,7 @@ const PARTS = [startSchedules, startGoogle, startCallbacks, startUnsubscribe];
 /** Runs a worker, the parts and their HTTP server in this process. */
 export async function startService(context: Context, options: ServiceOptions = {}): Promise<Service> {
   const { role = "serve", host = "127.0.0.1", port = 0 } = options;
-  await checkProject(context, role);
+  await checkBeforeStart(context, role);
 
   const metrics = new Metrics(context);
   // Where there is CPU only during requests, each request brings its own worker, and this one claims nothing.
@@ -111,15 +111,15 @@ export async function startService(context: Context, options: ServiceOptions = {
 }
 
 async function loadApi(runtime: ApiRuntime): Promise<Hono> {
-  return (await import("../http/api/routes.ts")).apiRoutes(runtime);
+  return (await import("../http/api-routes.ts")).apiRoutes(runtime);
 }
 
-async function checkProject(context: Context, role: Runtime["role"]): Promise<void> {
+async function checkBeforeStart(context: Context, role: Runtime["role"]): Promise<void> {
   const { config, clock } = context;
   if (role === "serve" && config.apiKeys.length === 0) {
     const message =
       "the API is never open without a key; add one with a name, key and role, or run `ichido worker`";
     throw configError([{ path: ["apiKeys"], message }], config.locate);
   }
-  for (const snapshot of check(config, clock.now())) await checkIdentity(context, snapshot);
+  for (const snapshot of checkProject(context, clock.now())) await checkIdentity(context, snapshot);
 }

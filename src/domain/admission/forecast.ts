@@ -1,7 +1,7 @@
 import type { Step } from "../campaigns/snapshot.ts";
 import type { Preview } from "../channels/channel.ts";
 import type { Consent } from "../consent/opt-out.ts";
-import type { Edition } from "../deliveries/compiled-snapshot.ts";
+import type { CompiledSnapshot } from "../deliveries/compiled-snapshot.ts";
 import type { Delivery, DeliveryState, Reason } from "../deliveries/delivery.ts";
 import { positionOf, screen } from "../deliveries/screening.ts";
 import type { NewGrant } from "./admission.ts";
@@ -52,11 +52,11 @@ export class Forecast {
   readonly outlooks = new Map<string, Outlook>();
   readonly channels = new Map<string, ChannelForecast>();
   readonly variants = new Map<string, number>();
-  readonly #edition: Edition;
+  readonly #compiled: CompiledSnapshot;
   readonly #sendAt: number;
 
-  constructor(edition: Edition, sendAt: number) {
-    this.#edition = edition;
+  constructor(compiled: CompiledSnapshot, sendAt: number) {
+    this.#compiled = compiled;
     this.#sendAt = sendAt;
   }
 
@@ -87,14 +87,14 @@ export class Forecast {
   ): Omit<Outlook, "count"> {
     if (delivery.state !== "pending") return delivery;
     const claimed = { delivery, grant, consent, capped };
-    const position = positionOf(this.#edition.renderer.snapshot, claimed);
-    const next = screen(claimed, position, this.#edition, this.#sendAt);
+    const position = positionOf(this.#compiled.renderer.snapshot, claimed);
+    const next = screen(claimed, position, this.#compiled, this.#sendAt);
     if (next) return this.#follow(next, grant, consent, capped);
     return this.#measure(position.step, grant);
   }
 
   #measure(step: Step, grant: NewGrant): Omit<Outlook, "count"> {
-    const { renderer } = this.#edition;
+    const { renderer } = this.#compiled;
     const { channel } = step;
     const rendered = renderer.render(step, grant);
     if (!rendered.ok) return { channel, state: "failed", reason: rendered.reason };

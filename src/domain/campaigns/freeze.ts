@@ -1,21 +1,20 @@
-import { type Config, campaignNamed, channelNamed } from "../../app/config/load.ts";
 import type { CouponTerms } from "../coupons/terms.ts";
+import type { ProjectSettings } from "../project/settings.ts";
+import { channelNamed } from "../project/settings.ts";
+import type { CampaignDefinition } from "./schema/campaign-schema.ts";
 import { type MessageConfig, messageId, type StepConfig } from "./schema/message-schema.ts";
 import { endOf, startOf } from "./schema/timing-schema.ts";
 import type { Message, Snapshot, Step } from "./snapshot.ts";
 import type { Timing } from "./timetable.ts";
 
-/** A campaign as the config has it today. */
-export function freeze(config: Config, campaign: string): Snapshot {
-  const {
-    once,
-    transactional,
-    coupon = null,
-    reminds,
-    messages,
-    holdout,
-    variants,
-  } = campaignNamed(config, campaign);
+/** A definition with every input that it takes from the project. `remindedTerms` is for a reminder. */
+export function freeze(
+  config: ProjectSettings,
+  campaign: string,
+  definition: CampaignDefinition,
+  remindedTerms: CouponTerms | undefined,
+): Snapshot {
+  const { once, transactional, coupon = null, reminds, messages, holdout, variants } = definition;
   return {
     campaign,
     grain: once,
@@ -36,16 +35,16 @@ export function freeze(config: Config, campaign: string): Snapshot {
     reminds: reminds && {
       campaign: reminds.campaign,
       withinMs: "expiringWithin" in reminds ? reminds.expiringWithin : undefined,
-      terms: campaignNamed(config, reminds.campaign).coupon as CouponTerms,
+      terms: remindedTerms as CouponTerms,
     },
-    timing: timingOf(config, campaign),
+    timing: timingOf(config, definition),
   };
 }
 
-/** Undefined for a campaign that is not in the config. */
-export function timingOf(config: Config, campaign: string): Timing | undefined {
-  if (!Object.hasOwn(config.campaigns, campaign)) return undefined;
-  const { startAt, sendBy, quietHours, transactional } = campaignNamed(config, campaign);
+function timingOf(
+  config: ProjectSettings,
+  { startAt, sendBy, quietHours, transactional }: CampaignDefinition,
+): Timing {
   return {
     startAt: startAt === undefined ? undefined : startOf(startAt, config.timezone),
     sendBy: sendBy === undefined ? undefined : endOf(sendBy, config.timezone),
@@ -53,7 +52,7 @@ export function timingOf(config: Config, campaign: string): Timing | undefined {
   };
 }
 
-function freezeMessages(config: Config, messages: readonly MessageConfig[]): Message[] {
+function freezeMessages(config: ProjectSettings, messages: readonly MessageConfig[]): Message[] {
   const stepOf = ({ channel, ...content }: StepConfig): Step => {
     const { type, settings } = channelNamed(config, channel);
     return { channel, type: type.name, address: type.address, content, frozen: type.freeze(settings) };

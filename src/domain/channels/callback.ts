@@ -1,4 +1,4 @@
-import type { Receipt } from "../deliveries/transitions.ts";
+import type { Receipt } from "./receipt.ts";
 
 export interface CallbackRequest {
   /** As the provider addressed it, whatever proxies lie between. Undefined without a `publicUrl`. */

@@ -1,20 +1,9 @@
 import type { z } from "zod";
 import type { Clock } from "../../support/clock.ts";
+import type { CouponView } from "../coupons/view.ts";
 import type { AddressField, Member } from "../members/member.ts";
 import type { Templates } from "../templates/templates.ts";
 import type { Outcome } from "./outcome.ts";
-
-/** A coupon as templates and providers see it. */
-export interface CouponView {
-  code: string;
-  /** In the currency's minor unit. Null for a percentage discount that has no cap. */
-  amount: number | null;
-  currency: string;
-  percent?: number;
-  min_spend?: number;
-  /** ISO 8601 with the project's offset: the last second of validity. Null if it never expires. */
-  expires_at: string | null;
-}
 
 /** What the law asks a marketing message to carry. */
 export interface Footer {

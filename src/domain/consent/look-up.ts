@@ -1,7 +1,11 @@
-import type { ConsentStore } from "../../pipeline/ledger/consent-store.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Member, MemberTexts } from "../members/member.ts";
 import { addressSubjects, bindings, type Consent, memberSubject, type OptOut } from "./opt-out.ts";
+
+interface OptOutFinder {
+  /** The opt-outs in force on these subjects. */
+  find(subjects: readonly string[]): Promise<OptOut[]>;
+}
 
 export interface LookUp {
   /** For each member, in order; undefined where no opt-out concerns them. */
@@ -12,7 +16,7 @@ export interface LookUp {
 
 /** One query for a whole batch. */
 export async function lookUpConsent(
-  store: Pick<ConsentStore, "find">,
+  store: OptOutFinder,
   secret: string,
   members: readonly Member[],
 ): Promise<LookUp> {
@@ -48,7 +52,7 @@ export async function lookUpConsent(
  * An address is opted out only while its member is: a launch may store a binding just after the opt-out was
  * lifted. It asks again for each member's own that was not found, since `find` need not be a snapshot.
  */
-async function stillInForce(store: Pick<ConsentStore, "find">, found: OptOut[]): Promise<OptOut[]> {
+async function stillInForce(store: OptOutFinder, found: OptOut[]): Promise<OptOut[]> {
   const keyOf = ({ memberId, channel }: OptOut): string => `${memberId}\t${channel ?? ""}`;
   const own = new Set(
     found.filter(({ subject, memberId }) => subject === memberSubject(memberId)).map(keyOf),
@@ -62,7 +66,7 @@ async function stillInForce(store: Pick<ConsentStore, "find">, found: OptOut[]):
 
 /** The opt-outs of any of these members, extended to the addresses that they have here. */
 export async function bindingsOf(
-  store: Pick<ConsentStore, "find">,
+  store: OptOutFinder,
   secret: string,
   { ids, texts }: MemberTexts,
 ): Promise<OptOut[]> {
@@ -75,7 +79,7 @@ export async function bindingsOf(
 
 /** Stores those bindings, so that the addresses stay opted out under any other id. */
 export async function bindOptOuts(
-  store: Pick<ConsentStore, "find" | "add">,
+  store: OptOutFinder & { add(optOuts: readonly OptOut[]): Promise<unknown> },
   secret: string,
   members: MemberTexts,
 ): Promise<void> {

@@ -1,6 +1,17 @@
 import { isoTime } from "../../support/time.ts";
-import type { CouponView } from "../channels/channel.ts";
 import type { Coupon } from "./coupon.ts";
+
+/** A coupon as templates and providers see it. */
+export interface CouponView {
+  code: string;
+  /** In the currency's minor unit. Null for a percentage discount that has no cap. */
+  amount: number | null;
+  currency: string;
+  percent?: number;
+  min_spend?: number;
+  /** ISO 8601 with the project's offset: the last second of validity. Null if it never expires. */
+  expires_at: string | null;
+}
 
 /** Shows the last second of validity, as members read it: 23:59:59 on the last day, not 00:00 on the next. */
 export function viewCoupon(

@@ -1,6 +1,7 @@
 import { storable } from "../../support/text.ts";
 import { DAY_MS } from "../../support/units.ts";
 import type { Outcome } from "../channels/outcome.ts";
+import type { Receipt } from "../channels/receipt.ts";
 import type { Delivery, DeliveryState, Reason } from "./delivery.ts";
 import type { RetryPolicy } from "./retry-policy.ts";
 
@@ -162,16 +163,6 @@ export function resolve(delivery: Delivery, resolution: Resolution): Delivery {
   return resolution === "resend"
     ? { ...move(certain, "pending", "resolved"), attempts: 0 }
     : move(certain, resolution, "resolved");
-}
-
-/** What a provider reports later about a message. */
-export interface Receipt {
-  /** `accepted`: it has the message. `bounced`: it will never arrive. */
-  kind: "accepted" | "delivered" | "bounced";
-  providerId?: string | undefined;
-  detail?: string | undefined;
-  /** Nothing else sent to this address will arrive either. */
-  deadAddress?: boolean | undefined;
 }
 
 /** Null if the receipt tells nothing new: they come repeated and out of order. */

@@ -1,11 +1,11 @@
-import { worksOnlyInRequests } from "../../adapters/google/settings.ts";
-import { type Config, campaignNamed, hasAudience } from "../../app/config/load.ts";
-import { variesByDate } from "../../operations/launches/open-audience.ts";
 import { CronTimes } from "../../support/cron.ts";
-import type { Problem } from "../../support/problems.ts";
 import { isoTime } from "../../support/time.ts";
+import { variesByDate } from "../campaigns/schema/audience-schema.ts";
+import { hasAudience } from "../campaigns/schema/campaign-schema.ts";
 import { DEFAULT_CATCH_UP_MS } from "../campaigns/schema/schedule-schema.ts";
 import { endOf } from "../campaigns/schema/timing-schema.ts";
+import type { Campaign, Project } from "../campaigns/source.ts";
+import { allCampaigns } from "../campaigns/source.ts";
 
 /** What the config says about launching one campaign by the clock. */
 export interface SchedulePlan {
@@ -20,9 +20,8 @@ export interface SchedulePlan {
   keyOf(dueAt: number): string;
 }
 
-export function planOf(config: Config, campaign: string): SchedulePlan {
-  const { timezone: zone } = config;
-  const { schedule, audience, coupon, sendBy } = campaignNamed(config, campaign);
+export function schedulePlanOf({ name: campaign, definition }: Campaign, zone: string): SchedulePlan {
+  const { schedule, audience, coupon, sendBy } = definition;
   const ends = [schedule?.until, sendBy, coupon?.validUntil].flatMap((end) => (end ? endOf(end, zone) : []));
   return {
     campaign,
@@ -35,23 +34,16 @@ export function planOf(config: Config, campaign: string): SchedulePlan {
   };
 }
 
-/** The plans of the campaigns that have an audience of their own. */
-export function plansOf(config: Config): SchedulePlan[] {
-  return Object.entries(config.campaigns).flatMap(([name, campaign]) =>
-    hasAudience(campaign) ? [planOf(config, name)] : [],
-  );
-}
+/** Parsing a cron pattern is slow, and a scheduler asks every few seconds. */
+const plans = new WeakMap<Campaign, SchedulePlan>();
 
-/** Schedules that could never fire. */
-export function scheduleProblems(config: Config): Problem[] {
-  return Object.entries(config.campaigns).flatMap(([name, campaign]) => {
-    if (!campaign.schedule) return [];
-    const path = ["campaigns", name, "schedule"];
-    if (!hasAudience(campaign))
-      return [{ path, message: "it has nobody to reach; give the campaign an audience" }];
-    if (!worksOnlyInRequests(config)) return [];
-    return [
-      { path, message: `no timer runs under google.mode: push; have Cloud Scheduler call /triggers/${name}` },
-    ];
-  });
+/** The plans of the campaigns that have an audience of their own. */
+export function plansOf({ config, campaigns }: Project): SchedulePlan[] {
+  return allCampaigns(campaigns)
+    .filter(({ definition }) => hasAudience(definition))
+    .map((campaign) => {
+      const plan = plans.get(campaign) ?? schedulePlanOf(campaign, config.timezone);
+      plans.set(campaign, plan);
+      return plan;
+    });
 }

@@ -8,6 +8,7 @@ import { isForCancelling, pauseOf, pauseToCancel } from "../campaigns/cancel-pau
 import { findCampaign } from "../campaigns/find-campaign.ts";
 import { periodsUnderWay, type Status, statusOf, totalsOf } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
 import { voidScope } from "./void-scope.ts";
 
 export interface BrakeRequest {
@@ -34,99 +35,108 @@ const CANCEL_LOOK_MS = 200;
 const CLOCK_MARGIN_MS = 2000;
 
 /** Every worker stops sending the campaign within a second. Members are still admitted. */
-export async function pause(
-  context: Context,
-  { campaign, reason }: BrakeRequest,
-): Promise<{ changed: boolean }> {
-  await findCampaign(context, campaign, undefined);
-  const { brakes } = context.ledger;
-  const wanted = { campaign, since: context.clock.now(), reason: reason ? storable(reason) : null };
-  // A cancellation lifts its own pause, so this one must take its place, even if that comes in between.
-  for (;;) {
-    const present = await pauseOf(context, campaign);
-    if (present && !isForCancelling(present)) return { changed: false };
-    if (await brakes.pause(wanted, present?.reason ?? undefined)) return { changed: true };
-  }
-}
+export const pause = operation({
+  name: "pause",
+  audit: { result: ({ changed }) => ({ changed }) },
+  async run(context: Context, { campaign, reason }: BrakeRequest): Promise<{ changed: boolean }> {
+    await findCampaign(context, campaign, undefined);
+    const { brakes } = context.ledger;
+    const wanted = { campaign, since: context.clock.now(), reason: reason ? storable(reason) : null };
+    // A cancellation lifts its own pause, so this one must take its place, even if that comes in between.
+    for (;;) {
+      const present = await pauseOf(context, campaign);
+      if (present && !isForCancelling(present)) return { changed: false };
+      if (await brakes.pause(wanted, present?.reason ?? undefined)) return { changed: true };
+    }
+  },
+});
 
 /**
  * Lifts a pause, and ends other waits whose cause may have been mended: held channels are tried at once,
  * and deliveries that wait for a start time or a morning are judged again by today's timing.
  */
-export async function resume(
-  context: Context,
-  { campaign }: Pick<BrakeRequest, "campaign">,
-): Promise<{ changed: boolean }> {
-  const { ledger, clock } = context;
-  await findCampaign(context, campaign, undefined);
-  const changed = await ledger.brakes.resume(campaign);
-  for (const hold of await ledger.channels.holds()) {
-    await ledger.channels.endTrial(hold.channel, { ...hold, nextTrialAt: clock.now() });
-  }
-  const tallies = (await ledger.records.count(campaign)).flatMap((cohort) => cohort.tallies);
-  for (const reason of ["not_started", "quiet_hours"]) {
-    if (!tallies.some((tally) => tally.reason === reason)) continue;
-    const deferred = { campaign, states: ["pending"] as const, reason };
-    await ledger.records.revise(
-      deferred,
-      ({ delivery }) => ({ ...release(delivery), dueAt: null }),
-      clock.now(),
-    );
-  }
-  return { changed };
-}
+export const resume = operation({
+  name: "resume",
+  audit: { result: ({ changed }) => ({ changed }) },
+  async run(context: Context, { campaign }: Pick<BrakeRequest, "campaign">): Promise<{ changed: boolean }> {
+    const { ledger, clock } = context;
+    await findCampaign(context, campaign, undefined);
+    const changed = await ledger.brakes.resume(campaign);
+    for (const hold of await ledger.channels.holds()) {
+      await ledger.channels.endTrial(hold.channel, { ...hold, nextTrialAt: clock.now() });
+    }
+    const tallies = (await ledger.records.count(campaign)).flatMap((cohort) => cohort.tallies);
+    for (const reason of ["not_started", "quiet_hours"]) {
+      if (!tallies.some((tally) => tally.reason === reason)) continue;
+      const deferred = { campaign, states: ["pending"] as const, reason };
+      await ledger.records.revise(
+        deferred,
+        ({ delivery }) => ({ ...release(delivery), dueAt: null }),
+        clock.now(),
+      );
+    }
+    return { changed };
+  },
+});
 
 /** Stops what has not been sent, for good unless it is replayed. Returns once nothing of it is in flight. */
-export async function cancel(context: Context, request: CancelRequest): Promise<CancelReport> {
-  const { ledger, clock } = context;
-  const { campaign, period: label, voidCoupons: which = false } = request;
-  const { grain, period } = await findCampaign(context, campaign, label);
-  const periods = period === undefined ? undefined : [period, ...(grain === "event" ? [""] : [])];
-  const note = request.reason ? storable(request.reason) : null;
-  const toVoid = which !== false && (await voidScope(context, { campaign, grain, label, period, which }));
+export const cancel = operation({
+  name: "cancel",
+  audit: {
+    request: ({ voidCoupons }) => ({ void: voidCoupons }),
+    result: ({ cancelled, voided }) => ({ cancelled, voided }),
+  },
+  async run(context: Context, request: CancelRequest): Promise<CancelReport> {
+    const { ledger, clock } = context;
+    const { campaign, period: label, voidCoupons: which = false } = request;
+    const { grain, period } = await findCampaign(context, campaign, label);
+    const periods = period === undefined ? undefined : [period, ...(grain === "event" ? [""] : [])];
+    const note = request.reason ? storable(request.reason) : null;
+    const toVoid = which !== false && (await voidScope(context, { campaign, grain, label, period, which }));
 
-  // The pause takes hold at once; cancelling a million deliveries one by one does not.
-  const liftPause = await pauseToCancel(context, campaign, period);
-  // A run that has finished stays on record as finished.
-  const underWay = periods ?? (await periodsUnderWay(context, campaign));
-  if (underWay.length > 0) await ledger.brakes.markRuns(campaign, underWay, clock.now());
-  const until = clock.now() + CLOCK_MARGIN_MS;
-  const sending = async (): Promise<number> =>
-    totalsOf(await ledger.records.count(campaign, periods)).deliveries.sending;
+    // The pause takes hold at once; cancelling a million deliveries one by one does not.
+    const liftPause = await pauseToCancel(context, campaign, period);
+    // A run that has finished stays on record as finished.
+    const underWay = periods ?? (await periodsUnderWay(context, campaign));
+    if (underWay.length > 0) await ledger.brakes.markRuns(campaign, underWay, clock.now());
+    const until = clock.now() + CLOCK_MARGIN_MS;
+    const sending = async (): Promise<number> =>
+      totalsOf(await ledger.records.count(campaign, periods)).deliveries.sending;
 
-  // A send in flight may come back as a retry, so go round until a quiet pass finds nothing.
-  let cancelled = 0;
-  let disowned = false;
-  for (;;) {
-    const before = await sending();
-    if (before === 0 && !disowned) {
-      // Revising ends the claim of a worker that was taken for dead, which could wake and hand them back as pending.
-      const lost = { campaign, period, states: ["unknown"] as const, reason: "worker_lost" };
-      await ledger.records.revise(lost, ({ delivery }) => delivery, clock.now());
-      disowned = true;
+    // A send in flight may come back as a retry, so go round until a quiet pass finds nothing.
+    let cancelled = 0;
+    let disowned = false;
+    for (;;) {
+      const before = await sending();
+      if (before === 0 && !disowned) {
+        // Revising ends the claim of a worker that was taken for dead, which could wake and hand them back as pending.
+        const lost = { campaign, period, states: ["unknown"] as const, reason: "worker_lost" };
+        await ledger.records.revise(lost, ({ delivery }) => delivery, clock.now());
+        disowned = true;
+      }
+      const revised = await ledger.records.revise(
+        { campaign, period, states: ["pending"] },
+        ({ grant, delivery }) => (grant.admittedAt <= until ? cancelDelivery(delivery, note) : null),
+        clock.now(),
+      );
+      for (const count of revised.values()) cancelled += count;
+      // A claim that began before the pause may land late.
+      if ((await sending()) > 0) disowned = false;
+      if (revised.size === 0 && before === 0 && disowned) break;
+      await ledger.claims.takeBack(afterLostWorker, clock.now());
+      if (revised.size === 0) await sleep(clock, CANCEL_LOOK_MS);
     }
-    const revised = await ledger.records.revise(
-      { campaign, period, states: ["pending"] },
-      ({ grant, delivery }) => (grant.admittedAt <= until ? cancelDelivery(delivery, note) : null),
-      clock.now(),
-    );
-    for (const count of revised.values()) cancelled += count;
-    // A claim that began before the pause may land late.
-    if ((await sending()) > 0) disowned = false;
-    if (revised.size === 0 && before === 0 && disowned) break;
-    await ledger.claims.takeBack(afterLostWorker, clock.now());
-    if (revised.size === 0) await sleep(clock, CANCEL_LOOK_MS);
-  }
-  // Still under the pause, so that no message goes out for a coupon that is about to be voided.
-  const voided = toVoid ? await voidUnused(context, toVoid, note) : 0;
-  await liftPause();
+    // Still under the pause, so that no message goes out for a coupon that is about to be voided.
+    const voided = toVoid ? await voidUnused(context, toVoid, note) : 0;
+    await liftPause();
 
-  return {
-    cancelled,
-    voided,
-    ...(await statusOf(context, campaign, period === undefined ? undefined : [period])),
-  };
-}
+    return {
+      cancelled,
+      voided,
+      ...(await statusOf(context, campaign, period === undefined ? undefined : [period])),
+    };
+  },
+});
 
 function voidUnused({ ledger, clock }: Context, scope: CouponScope, note: string | null): Promise<number> {
   const now = clock.now();

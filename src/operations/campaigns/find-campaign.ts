@@ -1,10 +1,7 @@
-import { type Config, campaignNamed } from "../../app/config/load.ts";
-import { type Identity, identityConflict } from "../../domain/campaigns/identity.ts";
 import { type Grain, periodOf } from "../../domain/campaigns/period.ts";
-import { identityOf, type Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { UnknownCampaignError } from "../../domain/campaigns/source.ts";
 import { IchidoError } from "../../support/errors.ts";
-import { configError } from "../../support/problems.ts";
-import type { Context } from "../context.ts";
+import type { Config, Context } from "../context.ts";
 
 export function requirePeriod(
   config: Config,
@@ -19,11 +16,14 @@ export function requirePeriod(
 
 /** For reading or mending records, which outlive their campaign's entry in the config. */
 export async function findCampaign(
-  { config, ledger }: Context,
+  context: Context,
   campaign: string,
   label: string | undefined,
 ): Promise<{ grain: Grain; period: string | undefined }> {
-  const grain = (await ledger.campaigns.identity(campaign))?.grain ?? campaignNamed(config, campaign).once;
+  const { config, campaigns, ledger } = context;
+  const grain =
+    (await ledger.campaigns.identity(campaign))?.grain ?? campaigns.find(campaign)?.definition.once;
+  if (!grain) throw new UnknownCampaignError(campaign, await campaignNames(context));
   return { grain, period: label === undefined ? undefined : requirePeriod(config, campaign, grain, label) };
 }
 
@@ -43,18 +43,7 @@ export async function countedPeriods(
   return [period];
 }
 
-/** Refuses an edit that would reset "once", without pinning anything. */
-export async function checkIdentity({ config, ledger }: Context, snapshot: Snapshot): Promise<void> {
-  const pinned = await ledger.campaigns.identity(snapshot.campaign);
-  if (pinned) approve(config, snapshot, pinned);
-}
-
-/** Pins the campaign's identity and stores the snapshot. Returns the snapshot's id. */
-export function register({ config, ledger }: Context, snapshot: Snapshot): Promise<string> {
-  return ledger.campaigns.register(snapshot, (pinned) => approve(config, snapshot, pinned));
-}
-
-function approve(config: Config, snapshot: Snapshot, pinned: Identity): void {
-  const message = identityConflict(pinned, identityOf(snapshot));
-  if (message) throw configError([{ path: ["campaigns", snapshot.campaign], message }], config.locate);
+/** Today's campaigns, then those that only the ledger knows. */
+export async function campaignNames({ campaigns, ledger }: Context): Promise<string[]> {
+  return [...new Set([...campaigns.names(), ...(await ledger.records.campaigns())])];
 }

@@ -1,13 +1,16 @@
-import { campaignNamed, hasAudience } from "../../app/config/load.ts";
+import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { memberFields } from "../../domain/campaigns/member-fields.ts";
 import type { Grain } from "../../domain/campaigns/period.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import { pathsReadBy, sampleGrant, sampleMember } from "../../domain/campaigns/sample.ts";
+import { hasAudience } from "../../domain/campaigns/schema/campaign-schema.ts";
 import type { Step } from "../../domain/campaigns/snapshot.ts";
+import { campaignNamed } from "../../domain/campaigns/source.ts";
 import { offerFor } from "../../domain/campaigns/variants.ts";
 import type { AddressField } from "../../domain/members/member.ts";
+import { VIEWERS } from "../actor.ts";
 import type { Context } from "../context.ts";
-import { checkedSnapshot } from "./check.ts";
+import { operation } from "../operation.ts";
 
 export interface OutlinedMessage {
   variant: string | null;
@@ -34,34 +37,37 @@ export interface Outline {
 }
 
 /** A campaign as the config has it today: what it needs from an audience, and what it would say. */
-export function outline(
-  { config, clock }: Pick<Context, "config" | "clock">,
-  { campaign }: { campaign: string },
-): Outline {
-  const now = clock.now();
-  const snapshot = checkedSnapshot(config, campaign, now);
-  const renderer = new Renderer(snapshot, config.channelTypes);
-  const variants = snapshot.variants?.map(({ name }) => name) ?? [undefined];
-  return {
-    campaign,
-    once: snapshot.grain,
-    fields: memberFields(snapshot),
-    hasAudience: hasAudience(campaignNamed(config, campaign)),
-    encoding: config.audiences.encoding ?? null,
-    columns: config.audiences.columns ?? {},
-    messages: variants.flatMap((variant) =>
-      offerFor(snapshot, variant).messages.flatMap(({ steps }) =>
-        steps.map((step, position) => ({
-          variant: variant ?? null,
-          channel: step.channel,
-          address: step.address,
-          fallback: position > 0,
-          ...wordingOf(renderer, step, variant, now),
-        })),
+export const outline = operation({
+  name: "outline",
+  roles: VIEWERS,
+  audit: false,
+  async run(context: Context, { campaign }: { campaign: string }): Promise<Outline> {
+    const { config, campaigns, clock } = context;
+    const now = clock.now();
+    const snapshot = checkedSnapshot(context, campaign, now);
+    const renderer = new Renderer(snapshot, config.channelTypes);
+    const variants = snapshot.variants?.map(({ name }) => name) ?? [undefined];
+    return {
+      campaign,
+      once: snapshot.grain,
+      fields: memberFields(snapshot),
+      hasAudience: hasAudience(campaignNamed(campaigns, campaign).definition),
+      encoding: config.audiences.encoding ?? null,
+      columns: config.audiences.columns ?? {},
+      messages: variants.flatMap((variant) =>
+        offerFor(snapshot, variant).messages.flatMap(({ steps }) =>
+          steps.map((step, position) => ({
+            variant: variant ?? null,
+            channel: step.channel,
+            address: step.address,
+            fallback: position > 0,
+            ...wordingOf(renderer, step, variant, now),
+          })),
+        ),
       ),
-    ),
-  };
-}
+    };
+  },
+});
 
 function wordingOf(
   renderer: Renderer,

@@ -3,8 +3,10 @@ import type { Grain } from "../../domain/campaigns/period.ts";
 import type { Hold } from "../../domain/deliveries/breaker.ts";
 import { REASONS } from "../../domain/deliveries/delivery.ts";
 import { isoTime } from "../../support/time.ts";
+import { VIEWERS } from "../actor.ts";
 import type { Context } from "../context.ts";
-import { findCampaign } from "./find-campaign.ts";
+import { operation } from "../operation.ts";
+import { campaignNames, findCampaign } from "./find-campaign.ts";
 import { type Status, statusOf } from "./status.ts";
 
 export interface CampaignSummary extends Omit<Status, "periods" | "runs"> {
@@ -31,10 +33,15 @@ export interface Overview {
 const CAMPAIGNS_AT_ONCE = 8;
 
 /** Every campaign and channel at a glance. */
-export async function overview(context: Context): Promise<Overview> {
-  const [campaigns, channels] = await Promise.all([campaignSummaries(context), channelSummaries(context)]);
-  return { campaigns, channels };
-}
+export const overview = operation({
+  name: "overview",
+  roles: VIEWERS,
+  audit: false,
+  async run(context: Context): Promise<Overview> {
+    const [campaigns, channels] = await Promise.all([campaignSummaries(context), channelSummaries(context)]);
+    return { campaigns, channels };
+  },
+});
 
 async function campaignSummaries(context: Context): Promise<CampaignSummary[]> {
   async function summaryOf(name: string): Promise<CampaignSummary> {
@@ -42,16 +49,11 @@ async function campaignSummaries(context: Context): Promise<CampaignSummary[]> {
       statusOf(context, name),
       findCampaign(context, name, undefined),
     ]);
-    return { ...status, once: grain, configured: Object.hasOwn(context.config.campaigns, name) };
+    return { ...status, once: grain, configured: context.campaigns.find(name) !== undefined };
   }
   return Readable.from(await campaignNames(context))
     .map(summaryOf, { concurrency: CAMPAIGNS_AT_ONCE })
     .toArray();
-}
-
-/** Those in the config, then those that only the ledger knows. */
-export async function campaignNames({ config, ledger }: Context): Promise<string[]> {
-  return [...new Set([...Object.keys(config.campaigns), ...(await ledger.records.campaigns())])];
 }
 
 async function channelSummaries({ config, ledger, clock }: Context): Promise<ChannelSummary[]> {

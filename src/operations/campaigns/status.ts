@@ -4,7 +4,9 @@ import type { Pause } from "../../pipeline/ledger/brake-store.ts";
 import type { Run } from "../../pipeline/ledger/grant-store.ts";
 import type { CohortCount, Tally } from "../../pipeline/ledger/record-store.ts";
 import { isoTime } from "../../support/time.ts";
+import { VIEWERS } from "../actor.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
 import { isForCancelling, pauseOf } from "./cancel-pause.ts";
 import { countedPeriods } from "./find-campaign.ts";
 
@@ -49,12 +51,14 @@ export interface Status extends Totals {
   runs: RunStatus[];
 }
 
-export async function status(
-  context: Context,
-  request: { campaign: string; period?: string | undefined },
-): Promise<Status> {
-  return statusOf(context, request.campaign, await countedPeriods(context, request));
-}
+export const status = operation({
+  name: "status",
+  roles: VIEWERS,
+  audit: false,
+  async run(context: Context, request: { campaign: string; period?: string | undefined }): Promise<Status> {
+    return statusOf(context, request.campaign, await countedPeriods(context, request));
+  },
+});
 
 export async function statusOf(
   context: Context,

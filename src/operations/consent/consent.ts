@@ -1,17 +1,14 @@
-import { eraseRejects } from "../../adapters/audiences/files/rejects.ts";
-import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
-import { channelNamed } from "../../app/config/load.ts";
-import { bindOptOuts, groupBySubject } from "../../domain/consent/look-up.ts";
+import { groupBySubject } from "../../domain/consent/look-up.ts";
 import { addressSubjects, bindings, memberSubject, type OptOut } from "../../domain/consent/opt-out.ts";
-import { end } from "../../domain/deliveries/transitions.ts";
-import { type Member, textsOf } from "../../domain/members/member.ts";
+import type { Member } from "../../domain/members/member.ts";
+import { channelNamed } from "../../domain/project/settings.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { suggest } from "../../support/problems.ts";
 import { storable } from "../../support/text.ts";
 import { isoTime } from "../../support/time.ts";
 import type { Context } from "../context.ts";
-import { requireMemberId } from "../deliveries/selection.ts";
-import { type ImportReport, type ImportRequest, importFile } from "../imports/import-file.ts";
+import { requireMemberId } from "../member-id.ts";
+import { operation } from "../operation.ts";
 
 export interface OptOutRequest {
   memberId: string;
@@ -35,74 +32,39 @@ export interface ConsentReport {
 }
 
 /** Stops marketing to a member, and to anyone else at their addresses. */
-export async function addOptOut(context: Context, request: OptOutRequest): Promise<ConsentReport> {
-  const memberId = requireMemberId(request.memberId);
-  const problem = channelProblem(context, request.channel);
-  if (problem) throw new IchidoError("usage", problem);
-  const changed = (await recordOptOuts(context, [optOutOf(context, { ...request, memberId })], [])) > 0;
-  return consentReport(context, memberId, changed);
-}
+export const addOptOut = operation({
+  name: "addOptOut",
+  audit: { result: ({ changed }) => ({ changed }) },
+  async run(context: Context, request: OptOutRequest): Promise<ConsentReport> {
+    const memberId = requireMemberId(request.memberId);
+    const problem = channelProblem(context, request.channel);
+    if (problem) throw new IchidoError("usage", problem);
+    const changed = (await recordOptOuts(context, [optOutOf(context, { ...request, memberId })], [])) > 0;
+    return consentReport(context, memberId, changed);
+  },
+});
 
 /** With `suppressed`, it lifts the blocks on addresses that providers reported dead instead. */
-export async function removeOptOut(
-  context: Context,
-  {
-    memberId,
-    channel,
-    suppressed,
-  }: Pick<OptOutRequest, "memberId" | "channel"> & { suppressed?: boolean | undefined },
-): Promise<ConsentReport> {
-  const id = requireMemberId(memberId);
-  const removed = await context.ledger.consent.remove(
-    id,
-    { kind: suppressed ? "suppression" : "opt_out", channel },
-    context.clock.now(),
-  );
-  return consentReport(context, id, removed > 0);
-}
-
-/** Each row needs `member_id`, and may have `channel`, `reason` and addresses. */
-export function importOptOuts(context: Context, request: ImportRequest): Promise<ImportReport> {
-  const text = (value: unknown): string | undefined => (value === undefined ? undefined : String(value));
-  const optOutIn = (row: Member): OptOut =>
-    optOutOf(context, {
-      memberId: row.member_id,
-      channel: text(row.channel),
-      reason: text(row.reason),
-      source: "import",
-    });
-  let count = 0;
-  return importFile(context, request, {
-    vet: (row) => channelProblem(context, text(row.channel)),
-    // Rows about one member never conflict: each adds to what they have refused. No member id holds a tab,
-    // so erasing member "7" cannot drop row 7.
-    keyOf: () => `\t${count++}`,
-    record: (rows) => recordOptOuts(context, rows.map(optOutIn), rows),
-  });
-}
-
-/** Removes a member's personal data. Their id stays, with its grants and opt-outs, so that "once" and "no" still hold. */
-export async function eraseMember(
-  context: Context,
-  request: { memberId: string },
-): Promise<{ memberId: string; grants: number; rejectedRows: number }> {
-  const { ledger, clock, config } = context;
-  const memberId = requireMemberId(request.memberId);
-  // The last chance to tie their opt-outs to their addresses.
-  await bindOptOuts(
-    ledger.consent,
-    ledger.installation.secret,
-    textsOf(await ledger.consent.knownMembers([memberId])),
-  );
-
-  const grants = await ledger.consent.erase(memberId, clock.now());
-  for (const campaign of await ledger.records.campaigns()) {
-    const unsent = { campaign, memberId, states: ["pending", "failed", "cancelled"] as const };
-    await ledger.records.revise(unsent, ({ delivery }) => end(delivery, "skipped", "erased"), clock.now());
-  }
-  const rejectedRows = await eraseRejects(new StateFolder(config.stateFolder).rejected, memberId);
-  return { memberId, grants, rejectedRows };
-}
+export const removeOptOut = operation({
+  name: "removeOptOut",
+  audit: { request: ({ suppressed }) => ({ suppressed }), result: ({ changed }) => ({ changed }) },
+  async run(
+    context: Context,
+    {
+      memberId,
+      channel,
+      suppressed,
+    }: Pick<OptOutRequest, "memberId" | "channel"> & { suppressed?: boolean | undefined },
+  ): Promise<ConsentReport> {
+    const id = requireMemberId(memberId);
+    const removed = await context.ledger.consent.remove(
+      id,
+      { kind: suppressed ? "suppression" : "opt_out", channel },
+      context.clock.now(),
+    );
+    return consentReport(context, id, removed > 0);
+  },
+});
 
 /** A member's own opt-outs and suppressions, oldest first. Those that extend one to an address are implied. */
 export async function optOutsOf({ ledger, config }: Context, memberId: string): Promise<OptOutView[]> {
@@ -118,12 +80,12 @@ export async function optOutsOf({ ledger, config }: Context, memberId: string): 
     }));
 }
 
-function channelProblem({ config }: Context, channel: string | undefined): string | null {
+export function channelProblem({ config }: Context, channel: string | undefined): string | null {
   if (channel === undefined || Object.hasOwn(config.channels, channel)) return null;
   return `there is no channel ${JSON.stringify(channel.slice(0, 64))}; ${suggest(channel, Object.keys(config.channels))}`;
 }
 
-function optOutOf(
+export function optOutOf(
   { config, clock }: Context,
   { memberId, channel, reason, source = "operator" }: OptOutRequest,
 ): OptOut {

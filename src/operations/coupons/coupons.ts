@@ -1,15 +1,19 @@
 import { randomBytes } from "node:crypto";
-import type { CouponView } from "../../domain/channels/channel.ts";
 import * as checkout from "../../domain/coupons/checkout.ts";
 import { codeKey, codeMaker, FOREIGN_CODE_HINT, foreignCode } from "../../domain/coupons/code.ts";
 import { type CouponState, stateOf } from "../../domain/coupons/coupon.ts";
 import { expiryOf } from "../../domain/coupons/expiry.ts";
+import type { CouponView } from "../../domain/coupons/view.ts";
 import { viewCoupon } from "../../domain/coupons/view.ts";
+import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { storable } from "../../support/text.ts";
 import { isoTime } from "../../support/time.ts";
+import { OPERATORS, VIEWERS } from "../actor.ts";
+import type { Conclusion } from "../audit-record.ts";
 import type { Context } from "../context.ts";
-import { requireMemberId } from "../deliveries/selection.ts";
+import { requireMemberId } from "../member-id.ts";
+import { operation } from "../operation.ts";
 
 export interface CouponDetails extends CouponView {
   state: CouponState;
@@ -33,14 +37,24 @@ export type CouponResult =
   | { ok: true; coupon: CouponDetails; changed: boolean }
   | { ok: false; refusal: checkout.Refusal; problem: string };
 
-interface ByCode {
+export interface ByCode {
   /** However it was typed: letter case, hyphens, spaces and full width do not matter. */
   code: string;
 }
 
-interface WithReason extends ByCode {
+export interface WithReason extends ByCode {
   reason?: string | undefined;
 }
+
+const CHECKOUTS = ["checkout", ...OPERATORS] as const;
+const READERS = ["checkout", ...VIEWERS] as const;
+
+const COUPON_AUDIT = {
+  result: (result: CouponResult): AuditDetails =>
+    result.ok ? { campaign: result.coupon.campaign, member: result.coupon.member_id } : {},
+  unfinished: (result: CouponResult): Conclusion | undefined =>
+    result.ok ? undefined : { outcome: "refused", details: { error: result.refusal } },
+};
 
 const ORDER_ID = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
 
@@ -51,82 +65,106 @@ const refused = (refusal: checkout.Refusal): CouponResult => ({
 });
 const noteOf = ({ reason }: WithReason): string | null => (reason ? storable(reason) : null);
 
-export async function showCoupon(context: Context, { code }: ByCode): Promise<CouponResult> {
-  const record = await context.ledger.coupons.find(codeKey(code));
-  return record ? { ok: true, coupon: couponDetails(context, record), changed: false } : refused("not_found");
-}
+export const showCoupon = operation({
+  name: "showCoupon",
+  roles: READERS,
+  audit: false,
+  async run(context: Context, { code }: ByCode): Promise<CouponResult> {
+    const record = await context.ledger.coupons.find(codeKey(code));
+    return record
+      ? { ok: true, coupon: couponDetails(context, record), changed: false }
+      : refused("not_found");
+  },
+});
 
 /** Whether the order could redeem the coupon now, and for how much. It changes nothing. */
-export async function validateCoupon(
-  context: Context,
-  request: ByCode & checkout.Order,
-): Promise<CouponResult> {
-  checkOrder(request);
-  const record = await context.ledger.coupons.find(codeKey(request.code));
-  if (!record) return refused("not_found");
-  const decision = checkout.redeem(record, request, context.clock.now());
-  if (!decision.ok) return refused(decision.refusal);
-  return {
-    ok: true,
-    coupon: couponDetails(context, { ...record, discount: (decision.change ?? record).discount }),
-    changed: false,
-  };
-}
+export const validateCoupon = operation({
+  name: "validateCoupon",
+  roles: CHECKOUTS,
+  audit: false,
+  async run(context: Context, request: ByCode & checkout.Order): Promise<CouponResult> {
+    checkOrder(request);
+    const record = await context.ledger.coupons.find(codeKey(request.code));
+    if (!record) return refused("not_found");
+    const decision = checkout.redeem(record, request, context.clock.now());
+    if (!decision.ok) return refused(decision.refusal);
+    return {
+      ok: true,
+      coupon: couponDetails(context, { ...record, discount: (decision.change ?? record).discount }),
+      changed: false,
+    };
+  },
+});
 
 /** One order wins, and its repeats get the same answer. */
-export async function redeemCoupon(
-  context: Context,
-  request: ByCode & checkout.Order & { orderId: string },
-): Promise<CouponResult> {
-  checkOrder({ ...request, orderId: request.orderId ?? "" });
-  return change(context, request, (record, now) => checkout.redeem(record, request, now));
-}
+export const redeemCoupon = operation({
+  name: "redeemCoupon",
+  roles: CHECKOUTS,
+  // The coupon's own history records it.
+  audit: false,
+  async run(context: Context, request: ByCode & checkout.Order & { orderId: string }): Promise<CouponResult> {
+    checkOrder({ ...request, orderId: request.orderId ?? "" });
+    return change(context, request, (record, now) => checkout.redeem(record, request, now));
+  },
+});
 
-export function reverseCoupon(
-  context: Context,
-  request: WithReason & { orderId?: string | undefined },
-): Promise<CouponResult> {
-  return change(context, request, (record, now) =>
-    checkout.reverse(record, request.orderId, noteOf(request), now),
-  );
-}
+export const reverseCoupon = operation({
+  name: "reverseCoupon",
+  roles: CHECKOUTS,
+  audit: { ...COUPON_AUDIT, request: ({ orderId }) => ({ order: orderId }) },
+  async run(context: Context, request: WithReason & { orderId?: string | undefined }): Promise<CouponResult> {
+    return change(context, request, (record, now) =>
+      checkout.reverse(record, request.orderId, noteOf(request), now),
+    );
+  },
+});
 
-export function voidCoupon(context: Context, request: WithReason): Promise<CouponResult> {
-  return change(context, request, (record, now) => checkout.voidCoupon(record, noteOf(request), now));
-}
+export const voidCoupon = operation({
+  name: "voidCoupon",
+  audit: COUPON_AUDIT,
+  async run(context: Context, request: WithReason): Promise<CouponResult> {
+    return change(context, request, (record, now) => checkout.voidCoupon(record, noteOf(request), now));
+  },
+});
 
 /** Replaces a coupon with one of the same worth and fresh validity. No message is sent: tell the member the new code. */
-export async function reissueCoupon(
-  context: Context,
-  request: WithReason & { newCode?: string | undefined },
-): Promise<CouponResult> {
-  const { ledger, clock } = context;
-  const old = await ledger.coupons.find(codeKey(request.code));
-  if (!old) return refused("not_found");
-  const snapshot = await ledger.campaigns.snapshot(old.snapshotId);
-  const terms = snapshot.coupon;
-  if (terms?.codeFrom && request.newCode === undefined) {
-    throw new IchidoError("usage", "This campaign's codes are made by another system; give the new one.");
-  }
-  const code = foreignCode(request.newCode ?? codeMaker(randomBytes)());
-  if (!code) throw new IchidoError("usage", `The new code: ${FOREIGN_CODE_HINT}.`);
-  if (await ledger.coupons.find(codeKey(code)))
-    throw new IchidoError("conflict", "The new code is already taken.");
+export const reissueCoupon = operation({
+  name: "reissueCoupon",
+  audit: COUPON_AUDIT,
+  async run(context: Context, request: WithReason & { newCode?: string | undefined }): Promise<CouponResult> {
+    const { ledger, clock } = context;
+    const old = await ledger.coupons.find(codeKey(request.code));
+    if (!old) return refused("not_found");
+    const snapshot = await ledger.campaigns.snapshot(old.snapshotId);
+    const terms = snapshot.coupon;
+    if (terms?.codeFrom && request.newCode === undefined) {
+      throw new IchidoError("usage", "This campaign's codes are made by another system; give the new one.");
+    }
+    const code = foreignCode(request.newCode ?? codeMaker(randomBytes)());
+    if (!code) throw new IchidoError("usage", `The new code: ${FOREIGN_CODE_HINT}.`);
+    if (await ledger.coupons.find(codeKey(code)))
+      throw new IchidoError("conflict", "The new code is already taken.");
 
-  // The old one may last longer: it was imported, or counts from a `startAt` that is still to come.
-  const { expiresAt: promised } = old.coupon;
-  const fresh = terms ? expiryOf(terms, clock.now(), snapshot.timezone) : promised;
-  const expiresAt = fresh === null || promised === null ? null : Math.max(fresh, promised);
-  return change(context, request, (record, now) =>
-    checkout.reissue(record, { code, expiresAt }, noteOf(request), now),
-  );
-}
+    // The old one may last longer: it was imported, or counts from a `startAt` that is still to come.
+    const { expiresAt: promised } = old.coupon;
+    const fresh = terms ? expiryOf(terms, clock.now(), snapshot.timezone) : promised;
+    const expiresAt = fresh === null || promised === null ? null : Math.max(fresh, promised);
+    return change(context, request, (record, now) =>
+      checkout.reissue(record, { code, expiresAt }, noteOf(request), now),
+    );
+  },
+});
 
 /** A member's coupons, newest first. */
-export async function wallet(context: Context, { memberId }: { memberId: string }): Promise<CouponDetails[]> {
-  const records = await context.ledger.coupons.ofMember(requireMemberId(memberId));
-  return records.map((record) => couponDetails(context, record));
-}
+export const wallet = operation({
+  name: "wallet",
+  roles: READERS,
+  audit: false,
+  async run(context: Context, { memberId }: { memberId: string }): Promise<CouponDetails[]> {
+    const records = await context.ledger.coupons.ofMember(requireMemberId(memberId));
+    return records.map((record) => couponDetails(context, record));
+  },
+});
 
 async function change(
   context: Context,

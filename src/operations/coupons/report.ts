@@ -1,7 +1,9 @@
 import type { CouponTally } from "../../pipeline/ledger/coupon-store.ts";
 import { IchidoError } from "../../support/errors.ts";
+import { VIEWERS } from "../actor.ts";
 import { countedPeriods } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
 
 export interface Sum {
   coupons: number;
@@ -31,31 +33,40 @@ export interface CouponReport extends Books {
   variants: (Books & { variant: string })[];
 }
 
-export async function report(
-  context: Context,
-  request: { campaign: string; period?: string | undefined },
-): Promise<CouponReport> {
-  const { config, ledger, clock } = context;
-  const { campaign } = request;
-  const tallies = await ledger.coupons.tallies(campaign, await countedPeriods(context, request), clock.now());
-  const [currency = null, other] = new Set(tallies.flatMap((tally) => tally.currency ?? []));
-  if (other)
-    throw new IchidoError(
-      "usage",
-      `"${campaign}" has issued ${currency} and ${other}; report one period at a time.`,
+export const report = operation({
+  name: "report",
+  roles: VIEWERS,
+  audit: false,
+  async run(
+    context: Context,
+    request: { campaign: string; period?: string | undefined },
+  ): Promise<CouponReport> {
+    const { campaigns, ledger, clock } = context;
+    const { campaign } = request;
+    const tallies = await ledger.coupons.tallies(
+      campaign,
+      await countedPeriods(context, request),
+      clock.now(),
     );
-  const names = new Set(tallies.flatMap(({ variant }) => variant ?? []));
-  return {
-    campaign,
-    currency,
-    budget: config.campaigns[campaign]?.coupon?.budget ?? null,
-    ...booksOf(tallies),
-    variants: [...names].map((variant) => ({
-      variant,
-      ...booksOf(tallies.filter((tally) => tally.variant === variant)),
-    })),
-  };
-}
+    const [currency = null, other] = new Set(tallies.flatMap((tally) => tally.currency ?? []));
+    if (other)
+      throw new IchidoError(
+        "usage",
+        `"${campaign}" has issued ${currency} and ${other}; report one period at a time.`,
+      );
+    const names = new Set(tallies.flatMap(({ variant }) => variant ?? []));
+    return {
+      campaign,
+      currency,
+      budget: campaigns.find(campaign)?.definition.coupon?.budget ?? null,
+      ...booksOf(tallies),
+      variants: [...names].map((variant) => ({
+        variant,
+        ...booksOf(tallies.filter((tally) => tally.variant === variant)),
+      })),
+    };
+  },
+});
 
 function booksOf(tallies: readonly CouponTally[]): Books {
   const sum = (counts: (tally: CouponTally) => boolean): Sum =>

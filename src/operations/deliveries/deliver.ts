@@ -1,9 +1,10 @@
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { stepsOf } from "../../domain/campaigns/variants.ts";
+import { launchPatience } from "../../pipeline/context.ts";
 import { startWorker } from "../../pipeline/deliver/start-worker.ts";
 import type { Scope } from "../../pipeline/ledger/claim-store.ts";
 import { type Status, statusOf, totalsOf, unfinished } from "../campaigns/status.ts";
-import { type Context, launchPatience } from "../context.ts";
+import type { Context } from "../context.ts";
 import { Watch, type WatchEnding, type WatchOptions } from "./watch.ts";
 
 /** `detached`: the sending is left to workers. */

@@ -5,6 +5,7 @@ import type { Entry, Selection } from "../../pipeline/ledger/record-store.ts";
 import { csvText } from "../../support/csv-output.ts";
 import { isoTime } from "../../support/time.ts";
 import type { Context } from "../context.ts";
+import { streamingOperation } from "../operation.ts";
 import { checkedSelection } from "./selection.ts";
 
 /** One delivery, flat. */
@@ -49,15 +50,16 @@ const COLUMNS = [
 ] as const satisfies (keyof DeliveryRow)[];
 
 /** A campaign's deliveries, in batches, however many there are. */
-export async function* exportDeliveries(
-  context: Context,
-  selection: Selection,
-): AsyncGenerator<DeliveryRow[]> {
-  const chosen = await checkedSelection(context, selection);
-  for await (const entries of context.ledger.records.entries(chosen)) {
-    yield entries.map((entry) => deliveryRow(entry, context.config.timezone, context.clock.now()));
-  }
-}
+export const exportDeliveries = streamingOperation({
+  name: "export",
+  audit: { request: ({ states, reason }) => ({ state: states?.toString(), reason }) },
+  async *run(context: Context, selection: Selection): AsyncGenerator<DeliveryRow[]> {
+    const chosen = await checkedSelection(context, selection);
+    for await (const entries of context.ledger.records.entries(chosen)) {
+      yield entries.map((entry) => deliveryRow(entry, context.config.timezone, context.clock.now()));
+    }
+  },
+});
 
 export async function* exportText(
   batches: AsyncIterable<DeliveryRow[]>,

@@ -1,11 +1,10 @@
-import { channelNamed } from "../../app/config/load.ts";
+import type { Receipt } from "../../domain/channels/receipt.ts";
 import { suppression } from "../../domain/consent/opt-out.ts";
 import { parseReference } from "../../domain/deliveries/reference.ts";
-import { afterReceipt, type Receipt } from "../../domain/deliveries/transitions.ts";
+import { afterReceipt } from "../../domain/deliveries/transitions.ts";
+import { channelNamed } from "../../domain/project/settings.ts";
 import type { Entry } from "../../pipeline/ledger/record-store.ts";
 import type { Context } from "../context.ts";
-
-export type { Receipt };
 
 /** Records what a provider reports about a message. The caller has checked that it really is the provider. */
 export async function recordReceipt(

@@ -1,11 +1,12 @@
-import { channelNamed } from "../../app/config/load.ts";
+import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { reachableStep } from "../../domain/campaigns/snapshot.ts";
 import { offerFor } from "../../domain/campaigns/variants.ts";
 import * as transitions from "../../domain/deliveries/transitions.ts";
+import { channelNamed } from "../../domain/project/settings.ts";
+import { register } from "../../pipeline/admit/register.ts";
 import type { Selection } from "../../pipeline/ledger/record-store.ts";
-import { checkedSnapshot } from "../campaigns/check.ts";
-import { register } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
 import type { DeliverOptions } from "./deliver.ts";
 import { type RevisionReport, reviseAndDeliver } from "./revise.ts";
 import { checkedSelection } from "./selection.ts";
@@ -16,30 +17,41 @@ export interface ReplayRequest extends Omit<Selection, "states">, DeliverOptions
 }
 
 /** Sends dead letters again, with today's text and the coupon that each member already has. */
-export async function replay(context: Context, request: ReplayRequest): Promise<RevisionReport> {
-  const snapshot = checkedSnapshot(context.config, request.campaign, context.clock.now());
-  // Registering would pin a campaign that was never launched, and such a one has nothing to replay.
-  const launched = await context.ledger.campaigns.identity(request.campaign);
-  const snapshotId = launched ? await register(context, snapshot) : "";
-  if (request.cancelled && request.memberId === undefined) {
-    // So that launching a cancelled audience again admits the members whom it had not reached.
-    const { period } = await checkedSelection(context, request);
-    await context.ledger.brakes.markRuns(request.campaign, period === undefined ? undefined : [period], null);
-  }
-  return reviseAndDeliver(
-    context,
-    { ...request, states: [request.cancelled ? "cancelled" : "failed"] },
-    ({ grant, delivery, updatedAt }) => {
-      const message = offerFor(snapshot, grant.variant).messages[delivery.message];
-      const step = message && reachableStep(message, grant.member);
-      if (!step) return null;
-      const replayed = transitions.replay(delivery, { snapshotId, channel: step.channel });
-      const mayReturn = message.steps.some(({ channel }) => channel === delivery.channel);
-      if (delivery.reason !== "bounced" || !mayReturn) return replayed;
-      // The provider took this key once. Until it forgets, it would answer a repeat without sending it.
-      const { type, settings } = channelNamed(context.config, delivery.channel);
-      return { ...replayed, dueAt: updatedAt + type.dedupeWindowMs(settings) };
-    },
-    request,
-  );
-}
+export const replay = operation({
+  name: "replay",
+  audit: {
+    request: ({ reason, cancelled }) => ({ reason, cancelled }),
+    result: ({ changed }) => ({ changed }),
+  },
+  async run(context: Context, request: ReplayRequest): Promise<RevisionReport> {
+    const snapshot = checkedSnapshot(context, request.campaign, context.clock.now());
+    // Registering would pin a campaign that was never launched, and such a one has nothing to replay.
+    const launched = await context.ledger.campaigns.identity(request.campaign);
+    const snapshotId = launched ? await register(context, snapshot) : "";
+    if (request.cancelled && request.memberId === undefined) {
+      // So that launching a cancelled audience again admits the members whom it had not reached.
+      const { period } = await checkedSelection(context, request);
+      await context.ledger.brakes.markRuns(
+        request.campaign,
+        period === undefined ? undefined : [period],
+        null,
+      );
+    }
+    return reviseAndDeliver(
+      context,
+      { ...request, states: [request.cancelled ? "cancelled" : "failed"] },
+      ({ grant, delivery, updatedAt }) => {
+        const message = offerFor(snapshot, grant.variant).messages[delivery.message];
+        const step = message && reachableStep(message, grant.member);
+        if (!step) return null;
+        const replayed = transitions.replay(delivery, { snapshotId, channel: step.channel });
+        const mayReturn = message.steps.some(({ channel }) => channel === delivery.channel);
+        if (delivery.reason !== "bounced" || !mayReturn) return replayed;
+        // The provider took this key once. Until it forgets, it would answer a repeat without sending it.
+        const { type, settings } = channelNamed(context.config, delivery.channel);
+        return { ...replayed, dueAt: updatedAt + type.dedupeWindowMs(settings) };
+      },
+      request,
+    );
+  },
+});

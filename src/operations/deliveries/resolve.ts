@@ -2,6 +2,7 @@ import * as transitions from "../../domain/deliveries/transitions.ts";
 import type { Selection } from "../../pipeline/ledger/record-store.ts";
 import { IchidoError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
 import type { DeliverOptions } from "./deliver.ts";
 import { type RevisionReport, reviseAndDeliver } from "./revise.ts";
 
@@ -13,20 +14,27 @@ export interface ResolveRequest extends Omit<Selection, "states">, DeliverOption
 }
 
 /** Records a person's decision on deliveries whose outcome is unknown. */
-export async function resolve(context: Context, request: ResolveRequest): Promise<RevisionReport> {
-  if (!transitions.RESOLUTIONS.includes(request.as)) {
-    throw new IchidoError("usage", `Resolve as one of: ${transitions.RESOLUTIONS.join(", ")}.`);
-  }
-  if (request.memberId === undefined && !request.all) {
-    throw new IchidoError(
-      "usage",
-      "Name a member with --member, or decide every unknown delivery with --all.",
+export const resolve = operation({
+  name: "resolve",
+  audit: {
+    request: ({ reason, as, all }) => ({ reason, as, all }),
+    result: ({ changed }) => ({ changed }),
+  },
+  async run(context: Context, request: ResolveRequest): Promise<RevisionReport> {
+    if (!transitions.RESOLUTIONS.includes(request.as)) {
+      throw new IchidoError("usage", `Resolve as one of: ${transitions.RESOLUTIONS.join(", ")}.`);
+    }
+    if (request.memberId === undefined && !request.all) {
+      throw new IchidoError(
+        "usage",
+        "Name a member with --member, or decide every unknown delivery with --all.",
+      );
+    }
+    return reviseAndDeliver(
+      context,
+      { ...request, states: ["unknown"] },
+      ({ delivery }) => transitions.resolve(delivery, request.as),
+      { ...request, detach: request.detach || request.as !== "resend" },
     );
-  }
-  return reviseAndDeliver(
-    context,
-    { ...request, states: ["unknown"] },
-    ({ delivery }) => transitions.resolve(delivery, request.as),
-    { ...request, detach: request.detach || request.as !== "resend" },
-  );
-}
+  },
+});

@@ -1,10 +1,10 @@
 import { REASONS } from "../../domain/deliveries/delivery.ts";
-import { cleanId } from "../../domain/members/values/id.ts";
 import type { Selection } from "../../pipeline/ledger/record-store.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { suggest } from "../../support/problems.ts";
 import { findCampaign } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
+import { requireMemberId } from "../member-id.ts";
 
 /** With its period cut to the grain. A misspelt name is refused, since "none found" would pass for an answer. */
 export async function checkedSelection(context: Context, selection: Selection): Promise<Selection> {
@@ -19,12 +19,6 @@ export async function checkedSelection(context: Context, selection: Selection): 
     requireKnown("channel", channel, [...new Set([...Object.keys(context.config.channels), ...used])]);
   }
   return { campaign, period, memberId, channel, states, reason };
-}
-
-export function requireMemberId(text: string): string {
-  const id = text.trim() === "" ? { problem: "is empty" } : cleanId(text.trim());
-  if (typeof id !== "string") throw new IchidoError("usage", `The member id ${id.problem}.`);
-  return id;
 }
 
 function requireKnown(kind: string, name: string, known: readonly string[]): void {

@@ -1,7 +1,8 @@
+import { launchPatience } from "../../pipeline/context.ts";
 import type { Scope } from "../../pipeline/ledger/claim-store.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import { type DeliveryCounts, statusOf, totalsOf, unfinished } from "../campaigns/status.ts";
-import { type Context, launchPatience } from "../context.ts";
+import type { Context } from "../context.ts";
 
 /** `finished`: nothing is pending or sending. `waiting`: only held or deferred work is left. */
 export type WatchEnding = "finished" | "waiting" | "stopped";

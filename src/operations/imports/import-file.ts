@@ -1,6 +1,7 @@
 import { openAudienceFile } from "../../adapters/audiences/files/file.ts";
 import type { Audience } from "../../domain/members/audience.ts";
 import { type Member, parseMembers } from "../../domain/members/member.ts";
+import { launchPatience } from "../../pipeline/context.ts";
 import {
   type BadRowsOption,
   discard,
@@ -9,8 +10,8 @@ import {
 } from "../../pipeline/stage/stage-audience.ts";
 import { pagesOf, type Staging, stage } from "../../pipeline/stage/staging.ts";
 import { ahead } from "../../support/ahead.ts";
-import { type Context, launchPatience } from "../context.ts";
-import { readOptions } from "../launches/open-audience.ts";
+import type { Context } from "../context.ts";
+import { readOptions } from "../read-options.ts";
 
 export interface ImportRequest extends BadRowsOption {
   /** The path of a file, or rows of your own. */

@@ -1,14 +1,17 @@
 import { applicantsOf, checkCurrency, type NewGrant, skipped } from "../../domain/admission/admission.ts";
-import { freeze } from "../../domain/campaigns/freeze.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";
+import { campaignNamed } from "../../domain/campaigns/source.ts";
 import type { Coupon } from "../../domain/coupons/coupon.ts";
 import { importedCouponReader } from "../../domain/coupons/imported.ts";
 import type { Member } from "../../domain/members/member.ts";
+import { checkIdentity, register } from "../../pipeline/admit/register.ts";
 import { foreignCodeChecks } from "../../pipeline/stage/foreign-codes.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Result } from "../../support/result.ts";
-import { checkIdentity, register, requirePeriod } from "../campaigns/find-campaign.ts";
+import { ADMINS } from "../actor.ts";
+import { requirePeriod } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
 import { type ImportReport, type ImportRequest, importFile } from "./import-file.ts";
 
 export interface ImportGrantsRequest extends ImportRequest {
@@ -18,55 +21,60 @@ export interface ImportGrantsRequest extends ImportRequest {
 }
 
 /** Records grants that an earlier system made, so that those members get no second one. It sends nothing. */
-export async function importGrants(context: Context, request: ImportGrantsRequest): Promise<ImportReport> {
-  const { config, ledger, clock } = context;
-  const { campaign } = request;
-  const snapshot = freeze(config, campaign);
-  await checkIdentity(context, snapshot);
-  if (request.period !== undefined) requirePeriod(config, campaign, snapshot.grain, request.period);
-  const couponOf = importedCouponReader(snapshot.coupon, clock.now(), config.timezone);
-  let last: { label: string; period: Result<string> } | undefined;
-  const periodResult = (row: Member): Result<string> => {
-    const label = String(row.period ?? request.period ?? "");
-    if (last?.label !== label) last = { label, period: periodOf(snapshot.grain, label, config.timezone) };
-    return last.period;
-  };
-  const periodOfRow = (row: Member): string => valueOr(periodResult(row), "");
+export const importGrants = operation({
+  name: "importGrants",
+  roles: ADMINS,
+  audit: { result: (report) => ({ ...report }) },
+  async run(context: Context, request: ImportGrantsRequest): Promise<ImportReport> {
+    const { config, ledger, clock } = context;
+    const { campaign } = request;
+    const { snapshot } = campaignNamed(context.campaigns, campaign);
+    await checkIdentity(context, snapshot);
+    if (request.period !== undefined) requirePeriod(config, campaign, snapshot.grain, request.period);
+    const couponOf = importedCouponReader(snapshot.coupon, clock.now(), config.timezone);
+    let last: { label: string; period: Result<string> } | undefined;
+    const periodResult = (row: Member): Result<string> => {
+      const label = String(row.period ?? request.period ?? "");
+      if (last?.label !== label) last = { label, period: periodOf(snapshot.grain, label, config.timezone) };
+      return last.period;
+    };
+    const periodOfRow = (row: Member): string => valueOr(periodResult(row), "");
 
-  const deliveries = snapshot.messages.map((message) => skipped(message, "imported"));
-  let snapshotId: string | undefined;
+    const deliveries = snapshot.messages.map((message) => skipped(message, "imported"));
+    let snapshotId: string | undefined;
 
-  async function record(rows: Member[]): Promise<number> {
-    snapshotId ??= await register(context, snapshot);
-    const grants = rows.map(
-      (member): NewGrant => ({
-        member,
-        period: periodOfRow(member),
-        coupon: valueOr<Coupon | null>(couponOf(member), null),
-        deliveries,
-      }),
-    );
-    let imported = 0;
-    const cohorts = groupBy(grants, ({ period }) => (snapshot.grain === "event" ? "" : period));
-    for (const [cohort, candidates] of cohorts) {
-      const applicants = applicantsOf(candidates);
-      const batch = { campaign, cohort, snapshotId, applicants, urgent: false, now: clock.now() };
-      const written = await ledger.grants.admit(batch, (facts) => {
-        checkCurrency(snapshot, facts);
-        return candidates.map((grant, position) => (facts.alreadyAdmitted.has(position) ? null : grant));
-      });
-      imported += written.filter(Boolean).length;
+    async function record(rows: Member[]): Promise<number> {
+      snapshotId ??= await register(context, snapshot);
+      const grants = rows.map(
+        (member): NewGrant => ({
+          member,
+          period: periodOfRow(member),
+          coupon: valueOr<Coupon | null>(couponOf(member), null),
+          deliveries,
+        }),
+      );
+      let imported = 0;
+      const cohorts = groupBy(grants, ({ period }) => (snapshot.grain === "event" ? "" : period));
+      for (const [cohort, candidates] of cohorts) {
+        const applicants = applicantsOf(candidates);
+        const batch = { campaign, cohort, snapshotId, applicants, urgent: false, now: clock.now() };
+        const written = await ledger.grants.admit(batch, (facts) => {
+          checkCurrency(snapshot, facts);
+          return candidates.map((grant, position) => (facts.alreadyAdmitted.has(position) ? null : grant));
+        });
+        imported += written.filter(Boolean).length;
+      }
+      return imported;
     }
-    return imported;
-  }
 
-  return importFile(context, request, {
-    vet: (row) => problemOf(periodResult(row)) ?? problemOf(couponOf(row)),
-    keyOf: (row) => `${row.member_id} in ${periodOfRow(row)}`,
-    ...foreignCodeChecks(context, campaign, "code", periodOfRow),
-    record,
-  });
-}
+    return importFile(context, request, {
+      vet: (row) => problemOf(periodResult(row)) ?? problemOf(couponOf(row)),
+      keyOf: (row) => `${row.member_id} in ${periodOfRow(row)}`,
+      ...foreignCodeChecks(context, campaign, "code", periodOfRow),
+      record,
+    });
+  },
+});
 
 const problemOf = (result: Result<unknown>): string | null => (result.ok ? null : result.problem);
 const valueOr = <Value>(result: Result<Value>, otherwise: Value): Value =>

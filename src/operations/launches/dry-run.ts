@@ -1,14 +1,16 @@
-import { channelNamed } from "../../app/config/load.ts";
 import { candidatesOf, decideAdmission, inPeriod } from "../../domain/admission/admission.ts";
 import { type ChannelForecast, Forecast, type Outlook, type Stake } from "../../domain/admission/forecast.ts";
 import { SAMPLE_CODE } from "../../domain/campaigns/sample.ts";
 import { isCapped } from "../../domain/consent/frequency-cap.ts";
 import { bindingsOf, groupBySubject, lookUpConsent } from "../../domain/consent/look-up.ts";
 import type { Consent, OptOut } from "../../domain/consent/opt-out.ts";
-import { editionOf } from "../../domain/deliveries/compiled-snapshot.ts";
+import { compileSnapshot } from "../../domain/deliveries/compiled-snapshot.ts";
 import type { BadRow } from "../../domain/members/audience.ts";
 import type { Member, MemberTexts } from "../../domain/members/member.ts";
+import { channelNamed } from "../../domain/project/settings.ts";
 import { couponFacts } from "../../pipeline/admit/admit.ts";
+import type { Plan } from "../../pipeline/admit/admit-run.ts";
+import { launchPatience } from "../../pipeline/context.ts";
 import {
   type BadRowsOption,
   discard,
@@ -19,8 +21,9 @@ import { pagesOf } from "../../pipeline/stage/staging.ts";
 import { ahead } from "../../support/ahead.ts";
 import { isoTime } from "../../support/time.ts";
 import { type Totals, totalsOf } from "../campaigns/status.ts";
-import { type Context, launchPatience } from "../context.ts";
-import { type Guards, type Plan, type PlanRequest, planLaunch, sizeWarning } from "./plan.ts";
+import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
+import { type Guards, type PlanRequest, planLaunch, sizeWarning } from "./plan.ts";
 
 /** What a launch would add to the ledger, if providers took every message. */
 export interface DryRun extends Totals {
@@ -48,15 +51,19 @@ export interface DryRunRequest extends PlanRequest, Guards, BadRowsOption {}
 const ASSUMED_REPLY_MS = 100;
 
 /** Goes through a whole audience with the real rules, and issues nothing. */
-export async function dryRun(context: Context, request: DryRunRequest): Promise<DryRun> {
-  const plan = await planLaunch(context, request);
-  try {
-    await reportBadRows(context, plan.staged, request);
-    return await rehearse(context, plan, request);
-  } finally {
-    await discard(context, plan.staged);
-  }
-}
+export const dryRun = operation({
+  name: "dryRun",
+  audit: false,
+  async run(context: Context, request: DryRunRequest): Promise<DryRun> {
+    const plan = await planLaunch(context, request);
+    try {
+      await reportBadRows(context, plan.staged, request);
+      return await rehearse(context, plan, request);
+    } finally {
+      await discard(context, plan.staged);
+    }
+  },
+});
 
 export async function rehearse(
   context: Context,
@@ -67,9 +74,9 @@ export async function rehearse(
   const { snapshot, period, staged } = plan;
   const { campaign } = snapshot;
   const now = clock.now();
-  const edition = editionOf(snapshot, config.channelTypes);
-  const sendAt = edition.timetable.nextOpening(now);
-  const forecast = new Forecast(edition, sendAt);
+  const compiled = compileSnapshot(snapshot, config.channelTypes);
+  const sendAt = compiled.timetable.nextOpening(now);
+  const forecast = new Forecast(compiled, sendAt);
   const consentOf = await consentReader(context, plan, options.signal);
   const cap = snapshot.transactional ? undefined : config.frequencyCap;
 

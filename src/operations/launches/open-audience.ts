@@ -1,14 +1,17 @@
 import { dirname, resolve } from "node:path";
 import { openAudienceFile } from "../../adapters/audiences/files/file.ts";
-import { type Config, campaignNamed } from "../../app/config/load.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";
 import type { AudienceSource } from "../../domain/campaigns/schema/audience-schema.ts";
+import { birthdayRuleOf, withoutOptions } from "../../domain/campaigns/schema/audience-schema.ts";
 import { isGoogleSource } from "../../domain/campaigns/schema/google-source.ts";
+import { campaignNamed } from "../../domain/campaigns/source.ts";
 import type { Audience } from "../../domain/members/audience.ts";
 import { keepBirthdays } from "../../domain/members/birthdays.ts";
-import { dateFieldsWith, type ReadOptions } from "../../domain/members/options.ts";
+import type { ReadOptions } from "../../domain/members/options.ts";
 import { usesParameter } from "../../domain/members/sql-settings.ts";
 import { IchidoError } from "../../support/errors.ts";
+import type { Config, Context } from "../context.ts";
+import { readOptions } from "../read-options.ts";
 
 export interface AudienceRequest {
   campaign: string;
@@ -24,23 +27,16 @@ export interface AudienceRequest {
 }
 
 /** A campaign's birthday rule also holds for an audience that is named in its place. */
-export async function openAudience(config: Config, request: AudienceRequest): Promise<Audience> {
-  const source = campaignNamed(config, request.campaign).audience;
-  const rule = typeof source === "object" && "birthday" in source ? source.birthday : undefined;
+export async function openAudience(
+  { config, campaigns }: Pick<Context, "config" | "campaigns">,
+  request: AudienceRequest,
+): Promise<Audience> {
+  const source = campaignNamed(campaigns, request.campaign).definition.audience;
+  const rule = birthdayRuleOf(source);
   const options = readOptions(config, request, rule?.field);
   if (!rule) return openWhole(config, source, request, options);
   const due = requireDue(config, request, rule.on, `has birthday: ${rule.on}`);
   return keepBirthdays(await openWhole(config, source, request, options), rule, due, options);
-}
-
-/** Whether each period or day may have other members, so that a later launch cannot stand in for an earlier one. */
-export function variesByDate(source: AudienceSource | undefined): boolean {
-  if (typeof source !== "object") return false;
-  if ("bigquery" in source) return /@(?:period|run_date)\b/i.test(source.bigquery.query);
-  return (
-    "birthday" in source ||
-    ("query" in source && (usesParameter(source.query, 1) || usesParameter(source.query, 2)))
-  );
 }
 
 async function openWhole(
@@ -74,26 +70,12 @@ async function openWhole(
 }
 
 /** The path of the campaign's own audience, where that is a file. */
-export function ownAudienceFile(config: Config, campaign: string): string | undefined {
-  const source = withoutOptions(campaignNamed(config, campaign).audience);
+export function ownAudienceFile({ config, campaigns }: Context, campaign: string): string | undefined {
+  const source = withoutOptions(campaignNamed(campaigns, campaign).definition.audience);
   return typeof source === "string" ? besideConfig(config, source) : undefined;
 }
 
-const withoutOptions = (
-  source: AudienceSource | undefined,
-): Exclude<AudienceSource, { file: string }> | undefined =>
-  typeof source === "object" && "file" in source ? source.file : source;
-
 const besideConfig = ({ stateFolder }: Config, path: string): string => resolve(dirname(stateFolder), path);
-
-export function readOptions(
-  { audiences, timezone }: Config,
-  { encoding }: Pick<AudienceRequest, "encoding">,
-  dateField?: string,
-): ReadOptions {
-  const dateFields = dateFieldsWith(audiences, dateField);
-  return { ...audiences, dateFields, encoding: encoding ?? audiences.encoding, timezone };
-}
 
 /** Never from the clock: the same command must mean the same members tomorrow. */
 function requireDue(

@@ -1,30 +1,24 @@
-import { campaignNamed } from "../../app/config/load.ts";
 import { hasEnded } from "../../domain/admission/admission.ts";
 import { sizeProblem } from "../../domain/admission/expected-size.ts";
+import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { campaignNamed } from "../../domain/campaigns/source.ts";
 import { Timetable } from "../../domain/campaigns/timetable.ts";
 import { expiryOf } from "../../domain/coupons/expiry.ts";
 import type { Audience } from "../../domain/members/audience.ts";
 import { remindedCoupons } from "../../pipeline/admit/admit.ts";
+import type { Plan } from "../../pipeline/admit/admit-run.ts";
+import { checkIdentity } from "../../pipeline/admit/register.ts";
 import { refuseBadRows, type StageOptions, stageAudience } from "../../pipeline/stage/stage-audience.ts";
-import type { StagedAudience } from "../../pipeline/stage/staging.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { isoTime } from "../../support/time.ts";
-import { checkedSnapshot } from "../campaigns/check.ts";
-import { checkIdentity, requirePeriod } from "../campaigns/find-campaign.ts";
+import { requirePeriod } from "../campaigns/find-campaign.ts";
 import { totalsOf, unfinished } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";
 import { type AudienceRequest, openAudience } from "./open-audience.ts";
 
 export interface PlanRequest extends StageOptions, Omit<AudienceRequest, "period"> {
   period?: string | undefined;
-}
-
-/** Everything that a launch will do, fixed before anything is issued. */
-export interface Plan {
-  snapshot: Snapshot;
-  period: string;
-  staged: StagedAudience;
 }
 
 export interface Guards {
@@ -37,13 +31,13 @@ export interface Guards {
 /** Checks the campaign and stages the audience. The caller discards what was staged. */
 export async function planLaunch(context: Context, request: PlanRequest): Promise<Plan> {
   const { config, clock } = context;
-  const snapshot = checkedSnapshot(config, request.campaign, clock.now());
+  const snapshot = checkedSnapshot(context, request.campaign, clock.now());
   await checkIdentity(context, snapshot);
   const period = requirePeriod(config, request.campaign, snapshot.grain, request.period);
   await refuseIfEnded(context, snapshot, period);
   const audience =
     holdersFor(context, snapshot, request) ??
-    (await openAudience(config, { label: request.period, ...request, period }));
+    (await openAudience(context, { label: request.period, ...request, period }));
   return { snapshot, period, staged: await stageAudience(context, { snapshot, period, audience }, request) };
 }
 
@@ -62,11 +56,14 @@ export async function guardLaunch(
 }
 
 export function sizeWarning(
-  { config }: Context,
+  { campaigns }: Context,
   { snapshot, staged }: Omit<Plan, "period">,
   { expect }: Guards,
 ): string | null {
-  return sizeProblem(expect ?? campaignNamed(config, snapshot.campaign).expectedMembers, staged.members);
+  return sizeProblem(
+    expect ?? campaignNamed(campaigns, snapshot.campaign).definition.expectedMembers,
+    staged.members,
+  );
 }
 
 /** A run that is under way may still be resumed, so that its remaining deliveries get their reason. */
@@ -95,11 +92,11 @@ function whyTooLate(snapshot: Snapshot, now: number): string | null {
 
 /** A reminder that is given no audience goes to everyone who holds a coupon to be reminded of. */
 function holdersFor(
-  { config, ledger, clock }: Context,
+  { campaigns, ledger, clock }: Context,
   { campaign, reminds }: Snapshot,
   request: PlanRequest,
 ): Audience | undefined {
-  if (!reminds || request.audience !== undefined || "audience" in campaignNamed(config, campaign))
+  if (!reminds || request.audience !== undefined || campaignNamed(campaigns, campaign).definition.audience)
     return undefined;
   return {
     name: `open coupons of ${reminds.campaign}`,

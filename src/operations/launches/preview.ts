@@ -1,14 +1,16 @@
 import type { BadRow } from "../../domain/members/audience.ts";
+import type { Plan } from "../../pipeline/admit/admit-run.ts";
+import { checkIdentity } from "../../pipeline/admit/register.ts";
 import { discard } from "../../pipeline/stage/stage-audience.ts";
 import { badRowsOf } from "../../pipeline/stage/staging.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { DAY_MS } from "../../support/units.ts";
-import { checkIdentity } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
 import type { DeliverOptions } from "../deliveries/deliver.ts";
+import { operation } from "../operation.ts";
 import { type DryRun, rehearse } from "./dry-run.ts";
-import { type LaunchReport, launch } from "./launch.ts";
-import { type Guards, guardLaunch, type Plan, type PlanRequest, planLaunch, refuseIfEnded } from "./plan.ts";
+import { LAUNCH_AUDIT, type LaunchReport, launch } from "./launch.ts";
+import { type Guards, guardLaunch, type PlanRequest, planLaunch, refuseIfEnded } from "./plan.ts";
 
 export interface Preview extends DryRun {
   /** Names the staged audience and the text that were previewed. It lasts a day. */
@@ -18,48 +20,61 @@ export interface Preview extends DryRun {
 }
 
 /** A dry run that stays in the ledger, so that exactly what was looked at can be launched. */
-export async function preview(context: Context, request: PlanRequest & Guards): Promise<Preview> {
-  const plan = await planLaunch(context, request);
-  const { id, columns = null } = plan.staged;
-  try {
-    const result = await rehearse(context, plan, request);
-    await context.ledger.audiences.setPlan(
-      id,
-      JSON.stringify({ ...plan, expiresAt: context.clock.now() + DAY_MS }),
-    );
-    return { id, columns, ...result };
-  } catch (error) {
-    await discard(context, plan.staged);
-    throw error;
-  }
-}
+export const preview = operation({
+  name: "preview",
+  audit: { result: ({ id, period, members }) => ({ preview: id, period, members }) },
+  async run(context: Context, request: PlanRequest & Guards): Promise<Preview> {
+    const plan = await planLaunch(context, request);
+    const { id, columns = null } = plan.staged;
+    try {
+      const result = await rehearse(context, plan, request);
+      await context.ledger.audiences.setPlan(
+        id,
+        JSON.stringify({ ...plan, expiresAt: context.clock.now() + DAY_MS }),
+      );
+      return { id, columns, ...result };
+    } catch (error) {
+      await discard(context, plan.staged);
+      throw error;
+    }
+  },
+});
 
 /** Launches with the preview's own audience and text, whatever the config says by now. */
-export async function launchPreview(
-  context: Context,
-  request: { id: string } & Guards & DeliverOptions,
-): Promise<LaunchReport> {
-  const plan = await planOf(context, request.id);
-  await checkIdentity(context, plan.snapshot);
-  await refuseIfEnded(context, plan.snapshot, plan.period);
-  await guardLaunch(context, plan, request);
-  const report = await launch(context, plan, request);
-  // One that was cut short stays, to be launched again.
-  if (report.ending !== "stopped") await discard(context, plan.staged);
-  return report;
-}
+export const launchPreview = operation({
+  name: "launchPreview",
+  audit: { ...LAUNCH_AUDIT, request: ({ id, expect }) => ({ preview: id, expect }) },
+  async run(context: Context, request: { id: string } & Guards & DeliverOptions): Promise<LaunchReport> {
+    const plan = await planOf(context, request.id);
+    await checkIdentity(context, plan.snapshot);
+    await refuseIfEnded(context, plan.snapshot, plan.period);
+    await guardLaunch(context, plan, request);
+    const report = await launch(context, plan, request);
+    // One that was cut short stays, to be launched again.
+    if (report.ending !== "stopped") await discard(context, plan.staged);
+    return report;
+  },
+});
 
-export async function previewBadRows(
-  context: Context,
-  { id }: { id: string },
-): Promise<{ rows: AsyncIterable<BadRow>; columns: readonly string[] | undefined }> {
-  const { staged } = await planOf(context, id);
-  return { rows: badRowsOf(context.ledger.audiences, staged), columns: staged.columns };
-}
+export const previewBadRows = operation({
+  name: "previewBadRows",
+  audit: false,
+  async run(
+    context: Context,
+    { id }: { id: string },
+  ): Promise<{ rows: AsyncIterable<BadRow>; columns: readonly string[] | undefined }> {
+    const { staged } = await planOf(context, id);
+    return { rows: badRowsOf(context.ledger.audiences, staged), columns: staged.columns };
+  },
+});
 
-export async function discardPreview(context: Context, { id }: { id: string }): Promise<void> {
-  await discard(context, (await planOf(context, id)).staged);
-}
+export const discardPreview = operation({
+  name: "discardPreview",
+  audit: { request: ({ id }) => ({ preview: id }) },
+  async run(context: Context, { id }: { id: string }): Promise<void> {
+    await discard(context, (await planOf(context, id)).staged);
+  },
+});
 
 async function planOf({ ledger, clock }: Context, id: string): Promise<Plan> {
   const plan: (Plan & { expiresAt: number }) | null = JSON.parse((await ledger.audiences.plan(id)) ?? "null");

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import { pathsReadBy, sampleGrant, sampleMember } from "../../domain/campaigns/sample.ts";
 import type { Step } from "../../domain/campaigns/snapshot.ts";
@@ -6,11 +7,11 @@ import { offerFor } from "../../domain/campaigns/variants.ts";
 import type { Outcome } from "../../domain/channels/outcome.ts";
 import { memberCleaner } from "../../domain/members/clean.ts";
 import { ADDRESS_FIELDS, type Member } from "../../domain/members/member.ts";
-import { openRoute } from "../../pipeline/deliver/start-worker.ts";
+import { openChannel } from "../../pipeline/deliver/start-worker.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { suggest } from "../../support/problems.ts";
-import { checkedSnapshot } from "../campaigns/check.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
 
 export interface TestRequest {
   campaign: string;
@@ -35,13 +36,15 @@ const LOOKS_LIKE = {
   push_token: /./,
 };
 
-/** Sends a campaign's messages once, with a sample coupon, to the tester alone. The ledger is not touched. */
-export async function sendTest(
-  context: Omit<Context, "ledger" | "logger">,
+export const sendTest = operation({ name: "sendTest", run: sendSamples });
+
+/** Sends a campaign's messages once, with a sample coupon, to the tester alone. It issues nothing. */
+export async function sendSamples(
+  context: Pick<Context, "config" | "campaigns" | "clock" | "random">,
   request: TestRequest,
 ): Promise<TestResult[]> {
   const { config, clock } = context;
-  const snapshot = checkedSnapshot(config, request.campaign, clock.now());
+  const snapshot = checkedSnapshot(context, request.campaign, clock.now());
   const names = snapshot.variants?.map(({ name }) => name) ?? [];
   const variant = request.variant ?? names[0];
   if (variant !== undefined && !names.includes(variant)) {
@@ -80,7 +83,7 @@ export async function sendTest(
 
   const results: TestResult[] = [];
   for (const { name, payload } of parcels) {
-    const { channel } = await openRoute(context, name);
+    const { channel } = await openChannel(context, name);
     try {
       // A key of its own, so that no provider later takes the real message for a repeat.
       results.push({ channel: name, outcome: await channel.send({ key: randomUUID(), payload }) });

@@ -2,7 +2,8 @@ import { type BadRowsOption, discard, reportBadRows } from "../../pipeline/stage
 import type { StagedAudience } from "../../pipeline/stage/staging.ts";
 import type { Context } from "../context.ts";
 import type { DeliverOptions } from "../deliveries/deliver.ts";
-import { type LaunchReport, launch } from "./launch.ts";
+import { operation } from "../operation.ts";
+import { LAUNCH_AUDIT, type LaunchReport, launch } from "./launch.ts";
 import { type Guards, guardLaunch, type PlanRequest, planLaunch } from "./plan.ts";
 
 export interface SendRequest extends PlanRequest, Guards, BadRowsOption, DeliverOptions {
@@ -11,14 +12,18 @@ export interface SendRequest extends PlanRequest, Guards, BadRowsOption, Deliver
 }
 
 /** The main job: an audience in, one coupon and one message per member out. Calling it again resumes. */
-export async function send(context: Context, request: SendRequest): Promise<LaunchReport> {
-  const plan = await planLaunch(context, request);
-  try {
-    await reportBadRows(context, plan.staged, request);
-    await guardLaunch(context, plan, request);
-    await request.onStaged?.(plan.staged);
-    return await launch(context, plan, request);
-  } finally {
-    await discard(context, plan.staged);
-  }
-}
+export const send = operation({
+  name: "send",
+  audit: { ...LAUNCH_AUDIT, request: ({ expect }) => ({ expect }) },
+  async run(context: Context, request: SendRequest): Promise<LaunchReport> {
+    const plan = await planLaunch(context, request);
+    try {
+      await reportBadRows(context, plan.staged, request);
+      await guardLaunch(context, plan, request);
+      await request.onStaged?.(plan.staged);
+      return await launch(context, plan, request);
+    } finally {
+      await discard(context, plan.staged);
+    }
+  },
+});

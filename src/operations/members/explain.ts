@@ -1,10 +1,12 @@
 import { type Delivery, REASONS } from "../../domain/deliveries/delivery.ts";
 import type { Entry, HistoryStep } from "../../pipeline/ledger/record-store.ts";
 import { isoTime } from "../../support/time.ts";
+import { VIEWERS } from "../actor.ts";
 import { type OptOutView, optOutsOf } from "../consent/consent.ts";
 import type { Context } from "../context.ts";
 import { type CouponDetails, couponDetails } from "../coupons/coupons.ts";
-import { requireMemberId } from "../deliveries/selection.ts";
+import { requireMemberId } from "../member-id.ts";
+import { operation } from "../operation.ts";
 
 export interface Moment extends Pick<Delivery, "channel" | "state" | "reason" | "detail"> {
   at: string;
@@ -39,38 +41,43 @@ export interface Explanation {
 }
 
 /** Everything that happened to one member, and why. */
-export async function explain(context: Context, request: { memberId: string }): Promise<Explanation> {
-  const { ledger, config } = context;
-  const zone = config.timezone;
-  const memberId = requireMemberId(request.memberId);
-  const [records, campaigns, optOuts] = await Promise.all([
-    ledger.coupons.ofMember(memberId),
-    ledger.records.campaigns(),
-    optOutsOf(context, memberId),
-  ]);
-  const coupons = new Map(records.map((record) => [record.grantId, couponDetails(context, record)]));
-  const grants = new Map<string, GrantStory>();
-  for (const campaign of campaigns) {
-    for await (const entries of ledger.records.entries({ campaign, memberId })) {
-      const history = await ledger.records.history(entries.map(({ delivery }) => delivery.grantId));
-      for (const entry of entries) {
-        const { period, admittedAt, coupon, variant = null, erased = false } = entry.grant;
-        const story = grants.get(entry.delivery.grantId) ?? {
-          campaign,
-          period,
-          admittedAt: isoTime(admittedAt, zone),
-          variant,
-          erased,
-          coupon: coupons.get(coupon?.ofGrant ?? entry.delivery.grantId) ?? null,
-          deliveries: [],
-        };
-        story.deliveries.push(deliveryStory(entry, history, zone));
-        grants.set(entry.delivery.grantId, story);
+export const explain = operation({
+  name: "explain",
+  roles: VIEWERS,
+  audit: false,
+  async run(context: Context, request: { memberId: string }): Promise<Explanation> {
+    const { ledger, config } = context;
+    const zone = config.timezone;
+    const memberId = requireMemberId(request.memberId);
+    const [records, campaigns, optOuts] = await Promise.all([
+      ledger.coupons.ofMember(memberId),
+      ledger.records.campaigns(),
+      optOutsOf(context, memberId),
+    ]);
+    const coupons = new Map(records.map((record) => [record.grantId, couponDetails(context, record)]));
+    const grants = new Map<string, GrantStory>();
+    for (const campaign of campaigns) {
+      for await (const entries of ledger.records.entries({ campaign, memberId })) {
+        const history = await ledger.records.history(entries.map(({ delivery }) => delivery.grantId));
+        for (const entry of entries) {
+          const { period, admittedAt, coupon, variant = null, erased = false } = entry.grant;
+          const story = grants.get(entry.delivery.grantId) ?? {
+            campaign,
+            period,
+            admittedAt: isoTime(admittedAt, zone),
+            variant,
+            erased,
+            coupon: coupons.get(coupon?.ofGrant ?? entry.delivery.grantId) ?? null,
+            deliveries: [],
+          };
+          story.deliveries.push(deliveryStory(entry, history, zone));
+          grants.set(entry.delivery.grantId, story);
+        }
       }
     }
-  }
-  return { memberId, grants: [...grants.values()], optOuts };
-}
+    return { memberId, grants: [...grants.values()], optOuts };
+  },
+});
 
 function deliveryStory(
   { delivery, updatedAt }: Entry,

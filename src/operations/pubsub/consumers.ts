@@ -17,7 +17,7 @@ export interface Consumer {
 export function consumersOf(cloud: Cloud, intake: Intake): Consumer[] {
   const { subscriptions, google, locate } = cloud.config;
   const chunks = google?.fanout?.chunkSubscription;
-  const problems = subscriptionProblems(cloud.config);
+  const problems = subscriptionProblems(cloud);
   if (problems.length > 0) throw configError(problems, locate);
 
   const consumer = (subscription: string, kind: Consumer["kind"], handle: Handler): Consumer => ({

@@ -3,12 +3,13 @@ import { missingKey } from "../../adapters/google/settings.ts";
 import { type BorrowOptions, borrowMessages } from "../../adapters/pubsub/borrow.ts";
 import { bodyOf, isSettled, KIND, KINDS, shortName, type Verdict } from "../../adapters/pubsub/message.ts";
 import type { PulledMessage } from "../../adapters/pubsub/puller.ts";
-import { createIntake } from "../../pipeline/admit/create-intake.ts";
 import { slices } from "../../support/collections.ts";
 import { IchidoError, isUnavailable } from "../../support/errors.ts";
 import { isoTime } from "../../support/time.ts";
 import type { Context } from "../context.ts";
 import { replay } from "../deliveries/replay.ts";
+import { createIntake } from "../events/events.ts";
+import { operation } from "../operation.ts";
 import { type Cloud, inCloud } from "./cloud.ts";
 import { type Consumer, consumersOf } from "./consumers.ts";
 import { refusalKey } from "./refusals.ts";
@@ -50,35 +51,46 @@ const failedDelivery = z.object({
 });
 
 /** Shows dead letters, and leaves them on their subscription. */
-export function listDeadLetters(context: Context, options: BorrowOptions): Promise<DeadLetter[]> {
-  return borrowMessages(context, subscriptionOf(context), options, (messages) =>
-    lettersOf(context, messages),
-  );
-}
+export const listDeadLetters = operation({
+  name: "listDeadLetters",
+  audit: false,
+  async run(context: Context, options: BorrowOptions): Promise<DeadLetter[]> {
+    return borrowMessages(context, subscriptionOf(context), options, (messages) =>
+      lettersOf(context, messages),
+    );
+  },
+});
 
 /**
  * Handles dead letters here, as their subscriptions would. Publishing them again would also repeat
  * them to the topic's other subscribers. The sending is left to workers.
  */
-export async function replayDeadLetters(context: Context, options: ReplayOptions): Promise<ReplayedLetter[]> {
-  const subscription = subscriptionOf(context);
-  const intake = createIntake(context, { wake: () => undefined, capacity: options.limit });
-  return inCloud(context, (cloud) => {
-    const consumers = consumersOf(cloud, intake);
-    return borrowMessages(context, subscription, options, async (all, remove) => {
-      const messages = all.filter((message) => (options.kind ?? kindOf(message)) === kindOf(message));
-      const letters = await lettersOf(context, messages);
-      const verdicts = await replayAll(cloud, consumers, messages);
-      return messages.map((message, index) => {
-        const verdict = verdicts.get(message) as Verdict;
-        const removed = isSettled(verdict) || (verdict.status === "rejected" && options.discard === true);
-        if (removed) remove(message);
-        const reason = "reason" in verdict ? verdict.reason : null;
-        return { ...(letters[index] as DeadLetter), reason, outcome: verdict.status, removed };
+export const replayDeadLetters = operation({
+  name: "replayDeadLetters",
+  audit: {
+    request: ({ kind, discard }) => ({ kind, discard }),
+    result: (letters) => ({ changed: letters.filter(({ removed }) => removed).length }),
+  },
+  async run(context: Context, options: ReplayOptions): Promise<ReplayedLetter[]> {
+    const subscription = subscriptionOf(context);
+    const intake = createIntake(context, { wake: () => undefined, capacity: options.limit });
+    return inCloud(context, (cloud) => {
+      const consumers = consumersOf(cloud, intake);
+      return borrowMessages(context, subscription, options, async (all, remove) => {
+        const messages = all.filter((message) => (options.kind ?? kindOf(message)) === kindOf(message));
+        const letters = await lettersOf(context, messages);
+        const verdicts = await replayAll(cloud, consumers, messages);
+        return messages.map((message, index) => {
+          const verdict = verdicts.get(message) as Verdict;
+          const removed = isSettled(verdict) || (verdict.status === "rejected" && options.discard === true);
+          if (removed) remove(message);
+          const reason = "reason" in verdict ? verdict.reason : null;
+          return { ...(letters[index] as DeadLetter), reason, outcome: verdict.status, removed };
+        });
       });
-    });
-  }).finally(() => intake.close());
-}
+    }).finally(() => intake.close());
+  },
+});
 
 function subscriptionOf({ config }: Context): string {
   const subscription = config.google?.deadLetters.subscription;
@@ -154,7 +166,7 @@ async function replayFailure(context: Context, message: PulledMessage): Promise<
     return { status: "rejected", reason: "it does not come from exactly one subscription in the config" };
   const { campaign, period, member_id: memberId, channel } = failure;
   try {
-    const { changed } = await replay(context, { campaign, period, memberId, channel, detach: true });
+    const { changed } = await replay.run(context, { campaign, period, memberId, channel, detach: true });
     return { status: changed > 0 ? "issued" : "done" };
   } catch (error) {
     if (!(error instanceof IchidoError)) throw error;

@@ -1,8 +1,12 @@
-import type { Config } from "../../app/config/load.ts";
 import { noSuchCampaign, type Problem } from "../../support/problems.ts";
+import type { Context } from "../context.ts";
 
 /** Subscriptions that could never be consumed as events. */
-export function subscriptionProblems({ subscriptions, campaigns, google }: Config): Problem[] {
+export function subscriptionProblems({
+  config,
+  campaigns,
+}: Pick<Context, "config" | "campaigns">): Problem[] {
+  const { subscriptions, google } = config;
   return subscriptions.flatMap(({ name, campaign }, index) => {
     const at = (key: string, message: string): Problem[] => [
       { path: ["subscriptions", index, key], message },
@@ -11,7 +15,7 @@ export function subscriptionProblems({ subscriptions, campaigns, google }: Confi
       return at("name", "this is google.fanout.chunkSubscription; take it out of this list");
     if (name === google?.deadLetters.subscription)
       return at("name", "this is the dead-letter subscription; take it out of this list");
-    if (campaign === undefined || Object.hasOwn(campaigns, campaign)) return [];
-    return at("campaign", noSuchCampaign(campaign, Object.keys(campaigns)));
+    if (campaign === undefined || campaigns.find(campaign)) return [];
+    return at("campaign", noSuchCampaign(campaign, campaigns.names()));
   });
 }

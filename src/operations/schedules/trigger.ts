@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { DateTime } from "luxon";
-import { campaignNamed, hasAudience } from "../../app/config/load.ts";
+import { hasAudience } from "../../domain/campaigns/schema/campaign-schema.ts";
+import { campaignNamed } from "../../domain/campaigns/source.ts";
 import { leaseTriggered } from "../../domain/schedules/decisions.ts";
-import { planOf } from "../../domain/schedules/plan.ts";
+import { schedulePlanOf } from "../../domain/schedules/plan.ts";
 import { NEVER_FIRED } from "../../domain/schedules/state.ts";
 import { fire, type Launched } from "../../pipeline/schedule/fire.ts";
 import { sleep } from "../../support/clock.ts";
@@ -10,6 +11,8 @@ import { IchidoError } from "../../support/errors.ts";
 import { isoTime } from "../../support/time.ts";
 import { requirePeriod } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
+import { dueLauncher } from "./launch-due.ts";
 
 export interface TriggerRequest {
   campaign: string;
@@ -30,41 +33,42 @@ const POLL_MS = 500;
  * Launches a campaign over its audience for an outside scheduler, once for each scheduled time.
  * It resolves only when everyone is admitted, so a repeat waits for the first call or takes over from it.
  */
-export async function trigger(
-  context: Context,
-  { campaign, scheduledAt, signal }: TriggerRequest,
-): Promise<TriggerReport> {
-  const { config, ledger, clock } = context;
-  const settings = campaignNamed(config, campaign);
-  if (!hasAudience(settings))
-    throw new IchidoError("usage", `Campaign "${campaign}" has no audience in the config; give it one.`);
-  const dueAt = dueTimeOf(scheduledAt);
-  const subject = {
-    campaign,
-    period: requirePeriod(config, campaign, settings.once, isoTime(dueAt, config.timezone)),
-  };
-  const plan = planOf(config, campaign);
-  const token = randomUUID();
+export const trigger = operation({
+  name: "trigger",
+  audit: { result: ({ period, status }) => ({ period, status }) },
+  async run(context: Context, { campaign, scheduledAt, signal }: TriggerRequest): Promise<TriggerReport> {
+    const { config, ledger, clock } = context;
+    const today = campaignNamed(context.campaigns, campaign);
+    if (!hasAudience(today.definition))
+      throw new IchidoError("usage", `Campaign "${campaign}" has no audience in the config; give it one.`);
+    const dueAt = dueTimeOf(scheduledAt);
+    const subject = {
+      campaign,
+      period: requirePeriod(config, campaign, today.definition.once, isoTime(dueAt, config.timezone)),
+    };
+    const plan = schedulePlanOf(today, config.timezone);
+    const token = randomUUID();
 
-  while (!signal?.aborted) {
-    const { firings } = await ledger.schedules.update(campaign, (state) =>
-      leaseTriggered(plan, state ?? NEVER_FIRED, dueAt, token, clock.now()),
-    );
-    const firing = firings.find((each) => each.dueAt === dueAt);
-    if (firing?.state === "fired") return { ...subject, status: "repeat" };
-    if (firing?.state !== "launching") return { ...subject, status: "ended" };
-    if (firing.token === token) {
-      const result = await fire(context, plan, { firing, token, signal });
-      if (result.status === "failed") throw result.error;
-      if (result.status !== "stopped") return { ...subject, ...result };
+    while (!signal?.aborted) {
+      const { firings } = await ledger.schedules.update(campaign, (state) =>
+        leaseTriggered(plan, state ?? NEVER_FIRED, dueAt, token, clock.now()),
+      );
+      const firing = firings.find((each) => each.dueAt === dueAt);
+      if (firing?.state === "fired") return { ...subject, status: "repeat" };
+      if (firing?.state !== "launching") return { ...subject, status: "ended" };
+      if (firing.token === token) {
+        const result = await fire(context, dueLauncher(context), plan, { firing, token, signal });
+        if (result.status === "failed") throw result.error;
+        if (result.status !== "stopped") return { ...subject, ...result };
+      }
+      await sleep(clock, POLL_MS, signal);
     }
-    await sleep(clock, POLL_MS, signal);
-  }
-  throw new IchidoError(
-    "unavailable",
-    "The launch was stopped before it finished. Trigger it again to resume.",
-  );
-}
+    throw new IchidoError(
+      "unavailable",
+      "The launch was stopped before it finished. Trigger it again to resume.",
+    );
+  },
+});
 
 function dueTimeOf(text: string): number {
   const time = DateTime.fromISO(text);

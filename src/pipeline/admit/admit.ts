@@ -8,8 +8,8 @@ import {
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { codeKey, codeMaker } from "../../domain/coupons/code.ts";
 import { type MemberTexts, parseMembers } from "../../domain/members/member.ts";
-import type { Context } from "../../operations/context.ts";
 import { IchidoError } from "../../support/errors.ts";
+import type { PipelineContext } from "../context.ts";
 import type { OpenCoupons } from "../ledger/coupon-store.ts";
 import type { AdmissionBatch } from "../ledger/grant-store.ts";
 
@@ -30,7 +30,7 @@ export class RunCancelledError extends IchidoError {
 
 /** The one way in: a page of a run and a single event are both a batch. Safe to repeat. Says who got a grant. */
 export async function admit(
-  context: Context,
+  context: PipelineContext,
   { snapshot, snapshotId }: Registered,
   batch: Pick<AdmissionBatch, "cohort" | "applicants" | "urgent" | "run">,
   candidates = (): readonly Candidate[] => candidatesOf(batch.applicants),
@@ -49,7 +49,7 @@ export async function admit(
 
 /** What other coupons have to do with these members: those to be reminded of, and codes that are taken. */
 export async function couponFacts(
-  { ledger, clock }: Context,
+  { ledger, clock }: PipelineContext,
   { reminds, coupon }: Snapshot,
   members: MemberTexts,
 ): Promise<Pick<Issuing, "reminders" | "takenCodes">> {

@@ -1,47 +1,47 @@
 import { applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
 import { memberVetter } from "../../domain/admission/vetting.ts";
+import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { memberFields } from "../../domain/campaigns/member-fields.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
-import { checkedSnapshot } from "../../operations/campaigns/check.ts";
-import { register } from "../../operations/campaigns/find-campaign.ts";
-import type { Context } from "../../operations/context.ts";
 import { Coalescer } from "../../support/coalescer.ts";
 import { groupBy } from "../../support/collections.ts";
 import { IchidoError, isUnavailable } from "../../support/errors.ts";
 import { fail, type Result } from "../../support/result.ts";
+import type { PipelineContext } from "../context.ts";
 import { admit } from "./admit.ts";
+import { register } from "./register.ts";
 
 export type Answer = "admitted" | "already_admitted" | { error: unknown };
 
 /** A candidate who is ready for the ledger, so that no transaction waits while they are serialised. */
-interface Entrant extends Candidate {
+interface SerializedCandidate extends Candidate {
   text: string;
 }
 
 const EVENTS_PER_TRANSACTION = 2000;
 
 /** One campaign's way in for events. */
-export class Entrance {
+export class CampaignIntake {
   readonly campaign: string;
   readonly wanted: readonly string[];
-  readonly #context: Context;
+  readonly #context: PipelineContext;
   readonly #wake: () => void;
   readonly #snapshot: Snapshot;
   readonly #renderer: Renderer;
-  readonly #batches = new Coalescer<Entrant, Answer>(EVENTS_PER_TRANSACTION, (candidates, bulk) =>
+  readonly #batches = new Coalescer<SerializedCandidate, Answer>(EVENTS_PER_TRANSACTION, (candidates, bulk) =>
     this.#admitBatch(candidates, bulk),
   );
   #snapshotId: string | undefined;
   #vetter: { second: number; ended: boolean; vet: ReturnType<typeof memberVetter> } | undefined;
   #lastPeriod: { label: string; period: Result<string> } | undefined;
 
-  constructor(context: Context, campaign: string, wake: () => void) {
+  constructor(context: PipelineContext, campaign: string, wake: () => void) {
     this.campaign = campaign;
     this.#context = context;
     this.#wake = wake;
-    this.#snapshot = checkedSnapshot(context.config, campaign, context.clock.now());
+    this.#snapshot = checkedSnapshot(context, campaign, context.clock.now());
     this.#renderer = new Renderer(this.#snapshot, context.config.channelTypes);
     this.wanted = memberFields(this.#snapshot);
   }
@@ -69,18 +69,18 @@ export class Entrance {
   }
 
   admit(candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
-    const entrants = candidates.map(({ member, period }) => ({
+    const serialized = candidates.map(({ member, period }) => ({
       member,
       period,
       text: JSON.stringify(member),
     }));
-    return this.#batches.addAll(entrants, bulk);
+    return this.#batches.addAll(serialized, bulk);
   }
 
-  async #admitBatch(candidates: readonly Entrant[], bulk: boolean): Promise<Answer[]> {
+  async #admitBatch(candidates: readonly SerializedCandidate[], bulk: boolean): Promise<Answer[]> {
     this.#snapshotId ??= await register(this.#context, this.#snapshot);
 
-    const firsts = new Map<string, Entrant>();
+    const firsts = new Map<string, SerializedCandidate>();
     const firstOf = candidates.map((candidate) => {
       const key = `${candidate.period}\n${candidate.member.member_id}`;
       const first = firsts.get(key);
@@ -92,7 +92,7 @@ export class Entrance {
       this.#snapshot.grain === "event" && !bulk ? "" : period,
     );
 
-    const answers = new Map<Entrant, Answer>();
+    const answers = new Map<SerializedCandidate, Answer>();
     for (const [cohort, group] of cohorts) {
       const written = await this.#write(cohort, group, bulk);
       for (const [index, candidate] of group.entries()) answers.set(candidate, written[index] as Answer);
@@ -103,7 +103,7 @@ export class Entrance {
     });
   }
 
-  async #write(cohort: string, candidates: readonly Entrant[], bulk: boolean): Promise<Answer[]> {
+  async #write(cohort: string, candidates: readonly SerializedCandidate[], bulk: boolean): Promise<Answer[]> {
     const registered = { snapshot: this.#snapshot, snapshotId: this.#snapshotId as string };
     try {
       const batch = {

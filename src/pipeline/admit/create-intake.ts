@@ -1,27 +1,29 @@
-import { MemberLookup } from "../../adapters/audiences/sql/member-lookup.ts";
 import type { Candidate } from "../../domain/admission/admission.ts";
+import type { Campaign } from "../../domain/campaigns/source.ts";
 import { isRecord, memberCleaner } from "../../domain/members/clean.ts";
-import type { Context } from "../../operations/context.ts";
 import { Coalescer } from "../../support/coalescer.ts";
 import { groupBy } from "../../support/collections.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import { InFlight } from "../../support/in-flight.ts";
 import { noSuchCampaign } from "../../support/problems.ts";
 import { throttle } from "../../support/throttle.ts";
+import type { PipelineContext } from "../context.ts";
 import type { Selection } from "../ledger/record-store.ts";
-import { type Answer, Entrance } from "./campaign-intake.ts";
-import type { EventResult, Intake } from "./intake.ts";
+import { type Answer, CampaignIntake } from "./campaign-intake.ts";
+import type { EventResult, Intake, MemberLookup } from "./intake.ts";
 
 export interface IntakeOptions {
   /** Called after each commit that admitted someone. */
   wake(): void;
   /** The most events that may be waiting. Bulk events have as many places again, of their own. */
   capacity?: number;
+  /** The intake closes it. */
+  lookup?: MemberLookup | undefined;
 }
 
 /** An event that has been read, and the way in for its campaign. */
 interface Arrival extends Candidate {
-  entrance: Entrance;
+  campaignIntake: CampaignIntake;
 }
 
 const DEFAULT_CAPACITY = 20_000;
@@ -29,7 +31,10 @@ const GRANT_CHECKS_AT_ONCE = 4;
 const WARN_EVERY_MS = 10_000;
 
 /** `close` turns new events away, and resolves when those already taken have their results. */
-export function createIntake(context: Context, options: IntakeOptions): Intake & { close(): Promise<void> } {
+export function startIntake(
+  context: PipelineContext,
+  options: IntakeOptions,
+): Intake & { close(): Promise<void> } {
   const intake = new EventIntake(context, options);
   return {
     submit: (events, { bulk = false } = {}) => intake.submit(events, bulk),
@@ -41,13 +46,13 @@ const rejected = (reason: string): EventResult => ({ status: "rejected", reason 
 const retry = (reason: string): EventResult => ({ status: "retry", reason });
 
 class EventIntake {
-  readonly #context: Context;
+  readonly #context: PipelineContext;
   readonly #wake: () => void;
   readonly #clean: ReturnType<typeof memberCleaner>;
   /** A fan-out's fields are renamed already, and a second time could swap them back. */
   readonly #cleanBulk: ReturnType<typeof memberCleaner>;
   readonly #lookup: MemberLookup | undefined;
-  readonly #entrances = new Map<string, Entrance>();
+  readonly #campaignIntakes = new WeakMap<Campaign, CampaignIntake>();
   readonly #grantChecks = new Coalescer<Selection, boolean>(GRANT_CHECKS_AT_ONCE, (keys) =>
     Promise.all(keys.map((key) => this.#hasGrant(key))),
   );
@@ -56,14 +61,14 @@ class EventIntake {
   readonly #sparingly: ReturnType<typeof throttle>;
   #closed = false;
 
-  constructor(context: Context, { wake, capacity = DEFAULT_CAPACITY }: IntakeOptions) {
-    const { audiences, timezone, members } = context.config;
+  constructor(context: PipelineContext, { wake, capacity = DEFAULT_CAPACITY, lookup }: IntakeOptions) {
+    const { audiences, timezone } = context.config;
     this.#context = context;
     this.#wake = wake;
     this.#sparingly = throttle(context.clock, WARN_EVERY_MS);
     this.#clean = memberCleaner({ ...audiences, timezone });
     this.#cleanBulk = memberCleaner({ ...audiences, timezone, columns: {} });
-    this.#lookup = members && new MemberLookup(members, { ...audiences, timezone });
+    this.#lookup = lookup;
     this.#places = { urgent: capacity, bulk: capacity };
   }
 
@@ -98,10 +103,10 @@ class EventIntake {
         const arrival = this.#read(event, bulk);
         if ("status" in arrival) {
           results[place] = arrival;
-        } else if (lookup?.couldAdd(arrival.member, arrival.entrance.wanted)) {
+        } else if (lookup?.couldAdd(arrival.member, arrival.campaignIntake.wanted)) {
           pending.push(settleLater(place, this.#takeLookedUp(arrival, lookup)));
         } else {
-          const problem = arrival.entrance.vet(arrival, bulk);
+          const problem = arrival.campaignIntake.vet(arrival, bulk);
           if (problem === null) ready.push({ arrival, place });
           else pending.push(settleLater(place, this.#refuse(arrival, problem, bulk)));
         }
@@ -109,9 +114,11 @@ class EventIntake {
         results[place] = this.#failed(error);
       }
     });
-    const admit = async ([entrance, group]: [Entrance, typeof ready]): Promise<void> => {
+    const admit = async ([campaignIntake, group]: [CampaignIntake, typeof ready]): Promise<void> => {
       const arrivals = group.map(({ arrival }) => arrival);
-      const answers = await entrance.admit(arrivals, bulk).catch((error) => group.map(() => ({ error })));
+      const answers = await campaignIntake
+        .admit(arrivals, bulk)
+        .catch((error) => group.map(() => ({ error })));
       group.forEach(({ arrival, place }, index) => {
         results[place] = this.#resultOf(arrival, answers[index] as Answer);
       });
@@ -119,7 +126,7 @@ class EventIntake {
     await Promise.all([
       ...pending,
       ...Array.from(
-        groupBy(ready, ({ arrival }) => arrival.entrance),
+        groupBy(ready, ({ arrival }) => arrival.campaignIntake),
         admit,
       ),
     ]);
@@ -130,46 +137,45 @@ class EventIntake {
     if (!isRecord(event)) return rejected("expected an object with a campaign and a member_id");
     const { campaign, period: label, ...fields } = event;
     if (typeof campaign !== "string") return rejected("campaign is missing; give its name as text");
-    const { campaigns } = this.#context.config;
-    if (!Object.hasOwn(campaigns, campaign)) {
-      return rejected(noSuchCampaign(campaign, Object.keys(campaigns)));
-    }
-    const entrance = this.#entrance(campaign);
-    const period = entrance.period(label);
+    const { campaigns } = this.#context;
+    const today = campaigns.find(campaign);
+    if (!today) return rejected(noSuchCampaign(campaign, campaigns.names()));
+    const campaignIntake = this.#campaignIntake(today);
+    const period = campaignIntake.period(label);
     if (!period.ok) return rejected(period.problem);
     const cleaned = (bulk ? this.#cleanBulk : this.#clean)(fields);
     if ("problem" in cleaned) return rejected(cleaned.problem);
-    return { entrance, member: cleaned.member, period: period.value };
+    return { campaignIntake, member: cleaned.member, period: period.value };
   }
 
   async #takeLookedUp(arrival: Arrival, lookup: MemberLookup): Promise<EventResult> {
-    const { entrance } = arrival;
-    const member = await lookup.complete(arrival.member, entrance.wanted);
+    const { campaignIntake } = arrival;
+    const member = await lookup.complete(arrival.member, campaignIntake.wanted);
     if (member.ok) arrival.member = member.value;
-    const problem = member.ok ? entrance.vet(arrival, false) : member.problem;
+    const problem = member.ok ? campaignIntake.vet(arrival, false) : member.problem;
     if (problem !== null) return this.#refuse(arrival, problem, false);
-    const [answer] = await entrance.admit([arrival], false);
+    const [answer] = await campaignIntake.admit([arrival], false);
     return this.#resultOf(arrival, answer as Answer);
   }
 
-  #resultOf({ entrance, period, member }: Arrival, answer: Answer): EventResult {
+  #resultOf({ campaignIntake, period, member }: Arrival, answer: Answer): EventResult {
     if (typeof answer === "object") return this.#failed(answer.error);
-    return { status: answer, campaign: entrance.campaign, period, memberId: member.member_id };
+    return { status: answer, campaign: campaignIntake.campaign, period, memberId: member.member_id };
   }
 
-  #entrance(campaign: string): Entrance {
-    let entrance = this.#entrances.get(campaign);
-    if (!entrance) {
-      entrance = new Entrance(this.#context, campaign, this.#wake);
-      this.#entrances.set(campaign, entrance);
+  #campaignIntake(campaign: Campaign): CampaignIntake {
+    let campaignIntake = this.#campaignIntakes.get(campaign);
+    if (!campaignIntake) {
+      campaignIntake = new CampaignIntake(this.#context, campaign.name, this.#wake);
+      this.#campaignIntakes.set(campaign, campaignIntake);
     }
-    return entrance;
+    return campaignIntake;
   }
 
   /** A redelivery is no failure, even if the member has since left or the campaign has ended. */
   async #refuse(arrival: Arrival, problem: string, bulk: boolean): Promise<EventResult> {
-    const { entrance, period, member } = arrival;
-    const key = { campaign: entrance.campaign, period, memberId: member.member_id };
+    const { campaignIntake, period, member } = arrival;
+    const key = { campaign: campaignIntake.campaign, period, memberId: member.member_id };
     return (await this.#grantChecks.add(key, bulk))
       ? this.#resultOf(arrival, "already_admitted")
       : rejected(problem);

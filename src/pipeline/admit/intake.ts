@@ -1,3 +1,6 @@
+import type { Member } from "../../domain/members/member.ts";
+import type { Result } from "../../support/result.ts";
+
 /** What became of one event. */
 export type EventResult =
   | { status: "admitted" | "already_admitted"; campaign: string; period: string; memberId: string }
@@ -14,4 +17,13 @@ export interface Intake {
    * `bulk` events, such as a fan-out's, queue behind others.
    */
   submit(events: readonly unknown[], options?: { bulk?: boolean }): Promise<EventResult[]>;
+}
+
+/** Supplies the fields that an event leaves out. */
+export interface MemberLookup {
+  /** Whether the member lacks a field that the lookup could supply. */
+  couldAdd(member: Member, wanted: readonly string[]): boolean;
+  /** The member, with the missing fields added. Throws if the fault is not this member's. */
+  complete(member: Member, wanted: readonly string[]): Promise<Result<Member>>;
+  close(): Promise<void>;
 }

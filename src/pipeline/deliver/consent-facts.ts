@@ -3,10 +3,10 @@ import { lookUpConsent } from "../../domain/consent/look-up.ts";
 import { type Claimed, positionOf, screen } from "../../domain/deliveries/screening.ts";
 import type { Claim } from "../ledger/claim-store.ts";
 import { LEASE_MS } from "./leases.ts";
-import type { Workplace } from "./worker-context.ts";
+import type { WorkerContext } from "./worker-context.ts";
 
 /** A claim's deliveries, with what opt-outs and the frequency cap say about them. */
-export async function withConsentFacts(claim: Claim, place: Workplace): Promise<Iterable<Claimed>> {
+export async function withConsentFacts(claim: Claim, place: WorkerContext): Promise<Iterable<Claimed>> {
   const { frequencyCap } = place;
   if (claim.noOptOuts && !frequencyCap) return claim.deliveries;
   const deliveries = [...claim.deliveries];
@@ -15,7 +15,7 @@ export async function withConsentFacts(claim: Claim, place: Workplace): Promise<
   return deliveries;
 }
 
-async function addOptOuts(deliveries: readonly Claimed[], { ledger }: Workplace): Promise<void> {
+async function addOptOuts(deliveries: readonly Claimed[], { ledger }: WorkerContext): Promise<void> {
   const members = deliveries.map(({ grant }) => grant.member);
   const { consents, newBindings } = await lookUpConsent(ledger.consent, ledger.installation.secret, members);
   if (newBindings.length > 0) await ledger.consent.add(newBindings);
@@ -25,14 +25,14 @@ async function addOptOuts(deliveries: readonly Claimed[], { ledger }: Workplace)
 async function applyCap(
   deliveries: readonly Claimed[],
   cap: FrequencyCap,
-  { ledger, editions, clock }: Workplace,
+  { ledger, snapshots, clock }: WorkerContext,
 ): Promise<void> {
   // Only a message that nothing else stops uses up a member's allowance.
   const now = clock.now();
   const going = deliveries.filter((claimed) => {
-    const edition = editions.get(claimed.delivery.snapshotId);
-    if (edition.transactional) return false;
-    const next = screen(claimed, positionOf(edition.renderer.snapshot, claimed), edition, now);
+    const compiled = snapshots.get(claimed.delivery.snapshotId);
+    if (compiled.transactional) return false;
+    const next = screen(claimed, positionOf(compiled.renderer.snapshot, claimed), compiled, now);
     // One that is deferred for only a moment may find its window open when its turn comes.
     return !next || (next.dueAt !== null && next.dueAt < now + LEASE_MS);
   });

@@ -8,7 +8,7 @@ import { type ClaimRequest, LARGEST_CLAIM } from "../ledger/claim-store.ts";
 import { withConsentFacts } from "./consent-facts.ts";
 import { LEASE_MS } from "./leases.ts";
 import { type Batch, Sender } from "./sender.ts";
-import type { Route, Workplace } from "./worker-context.ts";
+import type { OpenChannel, WorkerContext } from "./worker-context.ts";
 
 /** How often an idle lane looks for work that another process admitted or that has fallen due. */
 const POLL_MS = 100;
@@ -30,8 +30,8 @@ interface Trial {
 
 /** Feeds one channel's sender from the ledger. Each channel has its own, so a slow one holds up no other. */
 export class Lane {
-  readonly #route: Route;
-  readonly #place: Workplace;
+  readonly #route: OpenChannel;
+  readonly #place: WorkerContext;
   readonly #sender: Sender;
   readonly #wakeup: Wakeup;
   readonly #onError: (error: unknown) => void;
@@ -44,7 +44,7 @@ export class Lane {
   #stopping = false;
   #lastTurnAt: number;
 
-  constructor(route: Route, place: Workplace, onError: (error: unknown) => void) {
+  constructor(route: OpenChannel, place: WorkerContext, onError: (error: unknown) => void) {
     this.#route = route;
     this.#place = place;
     this.#onError = onError;
@@ -158,7 +158,7 @@ export class Lane {
   }
 
   async #claim(most: number, trial?: ClaimRequest["trial"]): Promise<Batch | undefined> {
-    const { ledger, scope, leases, editions, clock } = this.#place;
+    const { ledger, scope, leases, snapshots, clock } = this.#place;
     const { name: channel, policy } = this.#route;
     const lease = leases.open();
     const { token } = lease;
@@ -177,7 +177,7 @@ export class Lane {
         leases.close(lease);
         return undefined;
       }
-      await editions.load(claim.snapshotIds);
+      await snapshots.load(claim.snapshotIds);
       const deliveries = await withConsentFacts(claim, this.#place);
       lease.unsettled = claim.size;
       // Their wait starts now, or a slow ledger would make every claim stale before it could be used.

@@ -1,4 +1,4 @@
-import type { Context } from "../../operations/context.ts";
+import type { PipelineContext } from "../context.ts";
 import type { ClaimStore } from "../ledger/claim-store.ts";
 import { startWorker } from "./start-worker.ts";
 import type { Worker } from "./worker.ts";
@@ -8,16 +8,16 @@ import type { DeliveryObserver } from "./worker-context.ts";
 const EMPTY_CLAIMS_WHEN_IDLE = 2;
 
 /** One spell of a worker's life, watched through its calls on the ledger. */
-export class Shift {
+export class OnDemandWorker {
   /** How many outcomes it has recorded. */
   settled = 0;
-  readonly #context: Context;
+  readonly #context: PipelineContext;
   readonly #onChange: () => void;
   readonly #tokens = new Set<string>();
   #emptyClaims = new Map<string, number>();
   #worker: Worker | undefined;
 
-  constructor(context: Context, onChange: () => void) {
+  constructor(context: PipelineContext, onChange: () => void) {
     this.#context = context;
     this.#onChange = onChange;
   }

@@ -1,30 +1,30 @@
 import type { Outgoing } from "../../domain/channels/channel.ts";
-import type { Edition } from "../../domain/deliveries/compiled-snapshot.ts";
+import type { CompiledSnapshot } from "../../domain/deliveries/compiled-snapshot.ts";
 import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import { idempotencyKey } from "../../domain/deliveries/idempotency-key.ts";
 import { referenceOf, signReference } from "../../domain/deliveries/reference.ts";
 import { type Claimed, type Position, positionOf, screen } from "../../domain/deliveries/screening.ts";
 import { end, giveUp, maySend } from "../../domain/deliveries/transitions.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Route } from "./worker-context.ts";
+import type { OpenChannel } from "./worker-context.ts";
 
-export type Parcel =
+export type PreparedSend =
   { send: true; outgoing: Outgoing<unknown>; position: Position } | { send: false; next: Delivery };
 
 /** What to hand to the channel for a claimed delivery, or the delivery's next state if nothing may go. */
-export function pack(
+export function prepareSend(
   claimed: Claimed,
-  edition: Edition,
-  route: Route,
+  compiled: CompiledSnapshot,
+  route: OpenChannel,
   installation: Ledger["installation"],
   now: number,
-): Parcel {
+): PreparedSend {
   const { delivery, grant } = claimed;
-  const { renderer } = edition;
+  const { renderer } = compiled;
   const position = positionOf(renderer.snapshot, claimed);
   if (!maySend(delivery, route.policy, now))
     return { send: false, next: end(delivery, "failed", "window_passed") };
-  const stopped = screen(claimed, position, edition, now);
+  const stopped = screen(claimed, position, compiled, now);
   if (stopped) return { send: false, next: stopped };
 
   const { message, step, fallback } = position;

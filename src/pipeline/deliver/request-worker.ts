@@ -1,6 +1,6 @@
-import type { Runtime } from "../../app/runtime.ts";
-import type { Context } from "../../operations/context.ts";
-import { Shift } from "./on-demand-worker.ts";
+import type { PipelineContext } from "../context.ts";
+import { OnDemandWorker } from "./on-demand-worker.ts";
+import type { DeliveryObserver } from "./worker-context.ts";
 
 interface Visitor {
   /** It may leave once the shift has settled this many, if another visitor stays. */
@@ -13,18 +13,21 @@ interface Visitor {
  * attends it, and the last to leave waits until it has stopped, so no claim is held in between.
  */
 export class RequestWorker {
-  readonly #context: Context;
-  readonly #observer: Runtime["observer"];
+  readonly #context: PipelineContext;
+  readonly #observer: DeliveryObserver;
   readonly #fail: (error: unknown) => void;
   /** In order of arrival. */
   readonly #visitors = new Set<Visitor>();
-  #shift: Shift | undefined;
+  #shift: OnDemandWorker | undefined;
   /** Starts and stops take turns, so that two workers never add up to twice a channel's concurrency. */
   #changes: Promise<void> = Promise.resolve();
   #promised = 0;
   #closed = false;
 
-  constructor(context: Context, { fail, observer }: Pick<Runtime, "fail" | "observer">) {
+  constructor(
+    context: PipelineContext,
+    { fail, observer }: { fail(error: unknown): void; observer: DeliveryObserver },
+  ) {
     this.#observer = observer;
     this.#context = context;
     this.#fail = fail;
@@ -64,21 +67,21 @@ export class RequestWorker {
     await this.#changes;
   }
 
-  #beginShift(): Shift {
-    const shift: Shift = new Shift(this.#context, () => this.#review(shift));
+  #beginShift(): OnDemandWorker {
+    const shift: OnDemandWorker = new OnDemandWorker(this.#context, () => this.#review(shift));
     this.#shift = shift;
     this.#promised = 0;
     this.#changes = this.#changes.then(() => shift.start(this.#observer, this.#fail)).catch(this.#fail);
     return shift;
   }
 
-  #endShift(shift: Shift): Promise<void> {
+  #endShift(shift: OnDemandWorker): Promise<void> {
     this.#shift = undefined;
     this.#changes = this.#changes.then(() => shift.stop()).catch(this.#fail);
     return this.#changes;
   }
 
-  #review(shift: Shift): void {
+  #review(shift: OnDemandWorker): void {
     if (shift !== this.#shift) return;
     const { idle, settled } = shift;
     for (const visitor of this.#visitors) {

@@ -6,10 +6,10 @@ import { type Claimed, FRESH_MS, type Position } from "../../domain/deliveries/s
 import { afterAttempt, release } from "../../domain/deliveries/transitions.ts";
 import type { Lease } from "./leases.ts";
 import { Pacer } from "./pacer.ts";
-import { type Parcel, pack } from "./prepare-send.ts";
+import { type PreparedSend, prepareSend } from "./prepare-send.ts";
 import { Recorder } from "./recorder.ts";
 import { WatchedChannel } from "./watched-channel.ts";
-import type { Route, Workplace } from "./worker-context.ts";
+import type { OpenChannel, WorkerContext } from "./worker-context.ts";
 
 /** What is left to start of one claim. */
 export interface Batch {
@@ -41,8 +41,8 @@ export class Sender {
   readonly breaker: Breaker;
   readonly pacer: Pacer | undefined;
   readonly recorder: Recorder;
-  readonly #route: Route;
-  readonly #place: Workplace;
+  readonly #route: OpenChannel;
+  readonly #place: WorkerContext;
   readonly #events: SenderEvents;
   readonly #channel: WatchedChannel;
   readonly #batches: Batch[] = [];
@@ -55,7 +55,7 @@ export class Sender {
   #advancing = false;
   #stopping = false;
 
-  constructor(route: Route, place: Workplace, events: SenderEvents) {
+  constructor(route: OpenChannel, place: WorkerContext, events: SenderEvents) {
     const { policy } = route;
     this.#route = route;
     this.#place = place;
@@ -151,23 +151,29 @@ export class Sender {
     const startedAt = this.#place.clock.now();
     if (this.pacer && !this.#slotIsOpen(this.pacer, startedAt)) return false;
     const claimed = this.#take(batch);
-    const parcel = this.#pack(batch, claimed, startedAt);
-    if (!parcel.send) {
-      this.#forgo(batch, parcel.next);
+    const prepared = this.#prepareSend(batch, claimed, startedAt);
+    if (!prepared.send) {
+      this.#forgo(batch, prepared.next);
       return true;
     }
     this.pacer?.take(startedAt);
-    const { outgoing, position } = parcel;
+    const { outgoing, position } = prepared;
     this.#channel.send(outgoing, elapsed, (outcome) => {
       this.#guarded(() => this.#finish(batch, claimed, outcome, startedAt, position));
     });
     return true;
   }
 
-  #pack(batch: Batch, claimed: Claimed, now: number): Parcel {
-    const { editions, ledger } = this.#place;
+  #prepareSend(batch: Batch, claimed: Claimed, now: number): PreparedSend {
+    const { snapshots, ledger } = this.#place;
     try {
-      return pack(claimed, editions.get(claimed.delivery.snapshotId), this.#route, ledger.installation, now);
+      return prepareSend(
+        claimed,
+        snapshots.get(claimed.delivery.snapshotId),
+        this.#route,
+        ledger.installation,
+        now,
+      );
     } catch (error) {
       // The fault ends the worker. Nothing of this delivery has left, so it must not be left in doubt.
       this.#forgo(batch, release(claimed.delivery));

@@ -1,10 +1,9 @@
-import { channelNamed } from "../../app/config/load.ts";
-import { timingOf } from "../../domain/campaigns/freeze.ts";
 import { exponentialBackoff } from "../../domain/deliveries/retry-policy.ts";
-import type { Context } from "../../operations/context.ts";
+import { channelNamed } from "../../domain/project/settings.ts";
+import type { PipelineContext } from "../context.ts";
 import type { Scope } from "../ledger/claim-store.ts";
 import { Worker } from "./worker.ts";
-import type { DeliveryObserver, Route } from "./worker-context.ts";
+import type { DeliveryObserver, OpenChannel } from "./worker-context.ts";
 
 export interface WorkerChoice {
   /** Default: every channel in the config. */
@@ -14,35 +13,22 @@ export interface WorkerChoice {
   observer?: DeliveryObserver;
 }
 
-export async function startWorker(context: Context, choice: WorkerChoice = {}): Promise<Worker> {
-  const { config, ledger, clock, logger } = context;
-  const { channels = Object.keys(config.channels), scope, observer } = choice;
-  const routes: Route[] = [];
+export async function startWorker(context: PipelineContext, choice: WorkerChoice = {}): Promise<Worker> {
+  const { channels = Object.keys(context.config.channels), scope, observer } = choice;
+  const routes: OpenChannel[] = [];
   try {
-    for (const name of channels) routes.push(await openRoute(context, name));
+    for (const name of channels) routes.push(await openChannel(context, name));
   } catch (error) {
     await Promise.all(routes.map(({ channel }) => channel.close()));
     throw error;
   }
-  const { channelTypes, frequencyCap, drain: drainMs } = config;
-  return new Worker({
-    ledger,
-    routes,
-    channelTypes,
-    scope,
-    frequencyCap,
-    timingOf: (campaign) => timingOf(config, campaign),
-    drainMs,
-    clock,
-    logger,
-    observer,
-  });
+  return new Worker(context, { routes, scope, observer });
 }
 
-export async function openRoute(
-  { config, clock, random }: Omit<Context, "ledger" | "logger">,
+export async function openChannel(
+  { config, clock, random }: Pick<PipelineContext, "config" | "clock" | "random">,
   name: string,
-): Promise<Route> {
+): Promise<OpenChannel> {
   const { type, settings } = channelNamed(config, name);
   const { concurrency, rate, timeout: timeoutMs, onUnknown } = settings;
   return {

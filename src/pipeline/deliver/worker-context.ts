@@ -1,7 +1,6 @@
 import type { Channel, ChannelType } from "../../domain/channels/channel.ts";
 import type { Outcome } from "../../domain/channels/outcome.ts";
 import type { FrequencyCap } from "../../domain/consent/frequency-cap.ts";
-import type { Editions } from "../../domain/deliveries/compiled-snapshot.ts";
 import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { ChannelPolicy } from "../../domain/deliveries/transitions.ts";
 import type { Clock } from "../../support/clock.ts";
@@ -11,9 +10,10 @@ import type { Rate } from "../../support/units.ts";
 import type { Scope } from "../ledger/claim-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Leases } from "./leases.ts";
+import type { SnapshotCache } from "./snapshot-cache.ts";
 
 /** An open channel, with the limits that the config puts on it. */
-export interface Route {
+export interface OpenChannel {
   name: string;
   type: ChannelType["name"];
   channel: Channel;
@@ -31,12 +31,12 @@ export interface DeliveryObserver {
 }
 
 /** What the lanes of one worker share. */
-export interface Workplace {
+export interface WorkerContext {
   ledger: Ledger;
   /** Undefined for all campaigns. */
   scope: Scope | undefined;
   leases: Leases;
-  editions: Editions;
+  snapshots: SnapshotCache;
   frequencyCap: FrequencyCap | undefined;
   clock: Clock;
   logger: Logger;

@@ -1,28 +1,18 @@
-import type { ChannelType } from "../../domain/channels/channel.ts";
-import type { FrequencyCap } from "../../domain/consent/frequency-cap.ts";
-import { Editions, type TimingSource } from "../../domain/deliveries/compiled-snapshot.ts";
 import { afterLostWorker } from "../../domain/deliveries/transitions.ts";
-import { type Clock, sleep } from "../../support/clock.ts";
-import type { Logger } from "../../support/logger.ts";
+import { sleep } from "../../support/clock.ts";
 import { patience } from "../../support/patience.ts";
 import { within } from "../../support/within.ts";
+import type { PipelineContext } from "../context.ts";
 import type { Scope } from "../ledger/claim-store.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { Lane } from "./lane.ts";
 import { Leases } from "./leases.ts";
-import type { DeliveryObserver, Route, Workplace } from "./worker-context.ts";
+import { SnapshotCache } from "./snapshot-cache.ts";
+import type { DeliveryObserver, OpenChannel, WorkerContext } from "./worker-context.ts";
 
 export interface WorkerOptions {
-  ledger: Ledger;
   /** The worker closes them when it stops. */
-  routes: readonly Route[];
-  channelTypes: readonly ChannelType[];
+  routes: readonly OpenChannel[];
   scope?: Scope | undefined;
-  timingOf?: TimingSource | undefined;
-  frequencyCap?: FrequencyCap | undefined;
-  drainMs: number;
-  clock: Clock;
-  logger: Logger;
   observer?: DeliveryObserver | undefined;
 }
 
@@ -33,29 +23,31 @@ const OUTAGE_MS = 3000;
 export class Worker {
   /** Aborts, with the error as its reason, on a fault that waiting cannot cure. The owner should then `stop`. */
   readonly failed: AbortSignal;
-  readonly #options: WorkerOptions;
+  readonly #context: PipelineContext;
+  readonly #routes: readonly OpenChannel[];
   readonly #lanes: Lane[];
   readonly #running: Promise<unknown>;
   readonly #ended = new AbortController();
   #stopped: Promise<{ drained: boolean }> | undefined;
 
-  constructor(options: WorkerOptions) {
-    const { ledger, routes, scope, clock, logger } = options;
+  constructor(context: PipelineContext, { routes, scope, observer = {} }: WorkerOptions) {
+    const { config, ledger, clock, logger } = context;
     const failure = new AbortController();
     const fail = (error: unknown): void => failure.abort(error);
-    const place: Workplace = {
+    const place: WorkerContext = {
       ledger,
       scope,
       clock,
       logger,
       leases: new Leases(ledger.claims, clock),
-      editions: new Editions(ledger.campaigns, options.channelTypes, options.timingOf),
-      frequencyCap: options.frequencyCap,
+      snapshots: new SnapshotCache(context),
+      frequencyCap: config.frequencyCap,
       patiently: patience({ clock, logger, limitMs: Number.POSITIVE_INFINITY, signal: this.#ended.signal }),
-      observer: options.observer ?? {},
+      observer,
       ended: this.#ended.signal,
     };
-    this.#options = options;
+    this.#context = context;
+    this.#routes = routes;
     this.failed = failure.signal;
     this.#lanes = routes.map((route) => new Lane(route, place, fail));
     this.#running = Promise.all(this.#lanes.map((lane) => lane.run().catch(fail)));
@@ -64,7 +56,7 @@ export class Worker {
 
   /** How long the slowest loop has gone without coming round. Long sends and outages do not stop them. */
   get stalledMs(): number {
-    const elapsed = this.#options.clock.elapsed();
+    const elapsed = this.#context.clock.elapsed();
     return Math.max(0, ...this.#lanes.map((lane) => elapsed - lane.lastTurnAt));
   }
 
@@ -83,16 +75,16 @@ export class Worker {
   }
 
   async #drain(): Promise<{ drained: boolean }> {
-    const { routes, clock, drainMs } = this.#options;
+    const { config, clock } = this.#context;
     for (const lane of this.#lanes) lane.stop();
     const finished = this.#running.then(() => true);
-    const drained = (await within(clock, drainMs, finished)) ?? false;
+    const drained = (await within(clock, config.drain, finished)) ?? false;
     this.#ended.abort();
-    await Promise.all(routes.map(({ channel }) => channel.close()));
+    await Promise.all(this.#routes.map(({ channel }) => channel.close()));
     return { drained };
   }
 
-  async #upkeep({ ledger, leases, clock, logger, patiently, ended }: Workplace): Promise<void> {
+  async #upkeep({ ledger, leases, clock, logger, patiently, ended }: WorkerContext): Promise<void> {
     let lastRoundAt = clock.elapsed();
     let recoverFrom = lastRoundAt;
     while (!ended.aborted) {

@@ -1,27 +1,33 @@
-import { hasFanoutJob, startFanoutJob } from "../../adapters/google/jobs.ts";
 import { exponentialBackoff } from "../../domain/deliveries/retry-policy.ts";
 import { finish, type LaunchEnding, LEASE_MS, lease, leasedTo } from "../../domain/schedules/decisions.ts";
 import type { SchedulePlan } from "../../domain/schedules/plan.ts";
 import { type Firing, NEVER_FIRED } from "../../domain/schedules/state.ts";
-import { findCampaign } from "../../operations/campaigns/find-campaign.ts";
-import type { Context } from "../../operations/context.ts";
-import { send } from "../../operations/launches/send.ts";
 import { sleep } from "../../support/clock.ts";
 import { isUnavailable, messageOf } from "../../support/errors.ts";
 import { isoTime } from "../../support/time.ts";
 import { RunCancelledError } from "../admit/admit.ts";
+import type { PipelineContext } from "../context.ts";
 
 export type Launched =
   { status: "launched"; admitted: number; alreadyAdmitted: number } | { status: "job_started" };
 
 export type FireResult = Launched | { status: "stopped" } | { status: "failed"; error: unknown };
 
+/** Launches a campaign for one firing. `label` is its due time, which gives the period. */
+export type LaunchDue = (
+  plan: SchedulePlan,
+  firing: Firing,
+  label: string,
+  signal: AbortSignal,
+) => Promise<FireResult>;
+
 const BACKOFF = { attempts: Number.POSITIVE_INFINITY, minBackoff: 30_000, maxBackoff: 30 * 60_000 };
 const ERROR_CHARACTERS_KEPT = 2000;
 
 /** Launches a firing that is leased to `token`, keeps the lease meanwhile, and records how it went. */
 export async function fire(
-  context: Context,
+  context: PipelineContext,
+  launchDue: LaunchDue,
   plan: SchedulePlan,
   { firing, token, signal }: { firing: Firing; token: string; signal?: AbortSignal | undefined },
 ): Promise<FireResult> {
@@ -34,7 +40,7 @@ export async function fire(
   if (signal?.aborted) stop();
   const renewing = keepLease(context, campaign, token, over);
 
-  const result = await launchDue(context, plan, firing, label, over.signal).catch((error): FireResult => {
+  const result = await launchDue(plan, firing, label, over.signal).catch((error): FireResult => {
     if (error instanceof RunCancelledError) return { status: "launched", admitted: 0, alreadyAdmitted: 0 };
     return over.signal.aborted ? { status: "stopped" } : { status: "failed", error };
   });
@@ -57,7 +63,7 @@ export async function fire(
 
 /** Renews until `over` aborts, and aborts it if another process has taken the firing. */
 async function keepLease(
-  { ledger, clock, logger }: Context,
+  { ledger, clock, logger }: PipelineContext,
   campaign: string,
   token: string,
   over: AbortController,
@@ -79,45 +85,4 @@ async function keepLease(
       );
     }
   }
-}
-
-async function launchDue(
-  context: Context,
-  { campaign, skipInvalid }: SchedulePlan,
-  firing: Firing,
-  label: string,
-  signal: AbortSignal,
-): Promise<FireResult> {
-  if (hasFanoutJob(context.config, campaign)) {
-    await startFanoutJob(context, { campaign, period: label });
-    return { status: "job_started" };
-  }
-  const { ending, period, admitted, alreadyAdmitted, invalidRows } = await send(context, {
-    campaign,
-    period: label,
-    label,
-    skipInvalid,
-    detach: true,
-    signal,
-    onStaged: () => stopIfCancelled(context, campaign, firing, label),
-  });
-  if (ending === "stopped") return { status: "stopped" };
-  if (invalidRows > 0)
-    context.logger.warn({ campaign, period, invalidRows }, "Bad rows were left out of a scheduled launch");
-  return { status: "launched", admitted, alreadyAdmitted };
-}
-
-/** If the audience has changed since an earlier try, this one is a new run, which that try's cancellation misses. */
-async function stopIfCancelled(
-  context: Context,
-  campaign: string,
-  firing: Firing,
-  label: string,
-): Promise<void> {
-  const { period } = await findCampaign(context, campaign, label);
-  const runs = await context.ledger.grants.runs(campaign, period === undefined ? undefined : [period]);
-  const cutShort = runs.filter(
-    ({ startedAt, sealedAt }) => sealedAt === null && startedAt >= (firing.begunAt ?? firing.dueAt),
-  );
-  if (cutShort.some(({ cancelledAt }) => cancelledAt !== null)) throw new RunCancelledError();
 }

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { catchUp, lease, leasedTo, nextToLaunch } from "../../domain/schedules/decisions.ts";
 import { plansOf, type SchedulePlan } from "../../domain/schedules/plan.ts";
 import { type Firing, NEVER_FIRED, type ScheduleState } from "../../domain/schedules/state.ts";
-import type { Context } from "../../operations/context.ts";
 import { isUnavailable, messageOf } from "../../support/errors.ts";
 import { isoTime } from "../../support/time.ts";
 import { Wakeup } from "../../support/wakeup.ts";
+import type { PipelineContext } from "../context.ts";
+import type { LaunchDue } from "./fire.ts";
 import { fire } from "./fire.ts";
 
 /** How often it looks for launches that other processes have left, and for retries. */
@@ -16,9 +17,9 @@ const LAUNCHES_AT_ONCE = 4;
 
 /** Fires schedules. Every process runs one, and the ledger decides which of them launches each firing. */
 export class Scheduler {
-  readonly #context: Context;
+  readonly #context: PipelineContext;
   readonly #onAdmitted: () => void;
-  readonly #plans: readonly SchedulePlan[];
+  readonly #launchDue: LaunchDue;
   readonly #wakeup: Wakeup;
   readonly #stopping = new AbortController();
   readonly #launches = new Map<string, Promise<void>>();
@@ -26,10 +27,10 @@ export class Scheduler {
   #lookedAt: number;
   #loop: Promise<void> | undefined;
 
-  constructor(context: Context, onAdmitted: () => void) {
+  constructor(context: PipelineContext, launchDue: LaunchDue, onAdmitted: () => void) {
     this.#context = context;
     this.#onAdmitted = onAdmitted;
-    this.#plans = plansOf(context.config);
+    this.#launchDue = launchDue;
     this.#wakeup = new Wakeup(context.clock);
     this.#lookedAt = context.clock.now();
   }
@@ -37,7 +38,6 @@ export class Scheduler {
   /** Resolves once the ledger knows of every schedule, so that downtime from then on is caught up. */
   async start(): Promise<void> {
     await this.#forgetRemoved();
-    if (this.#plans.length === 0) return;
     await this.look();
     this.#loop = this.#run();
   }
@@ -57,8 +57,10 @@ export class Scheduler {
   /** Records what has fallen due, and starts the launches that this process wins. */
   async look(): Promise<void> {
     const now = this.#context.clock.now();
-    const states = await this.#context.ledger.schedules.all();
-    for (const plan of this.#plans) await this.#attend(plan, states.get(plan.campaign) ?? null, now);
+    const plans = plansOf(this.#context);
+    // Firestore bills every read, so a project with nothing to launch asks nothing.
+    const states = plans.length > 0 ? await this.#context.ledger.schedules.all() : undefined;
+    for (const plan of plans) await this.#attend(plan, states?.get(plan.campaign) ?? null, now);
     this.#lookedAt = now;
   }
 
@@ -79,7 +81,9 @@ export class Scheduler {
 
   #untilNextLook(): number {
     const now = this.#context.clock.now();
-    const dueTimes = this.#plans.map(({ times }) => times?.after(this.#lookedAt) ?? Number.POSITIVE_INFINITY);
+    const dueTimes = plansOf(this.#context).map(
+      ({ times }) => times?.after(this.#lookedAt) ?? Number.POSITIVE_INFINITY,
+    );
     return Math.max(0, Math.min(now + POLL_MS, ...dueTimes) - now);
   }
 
@@ -109,8 +113,8 @@ export class Scheduler {
   }
 
   async #launch(plan: SchedulePlan, firing: Firing, token: string): Promise<void> {
-    await fire(this.#context, plan, { firing, token, signal: this.#stopping.signal }).catch((error) =>
-      this.#report(error),
+    await fire(this.#context, this.#launchDue, plan, { firing, token, signal: this.#stopping.signal }).catch(
+      (error) => this.#report(error),
     );
     this.#launches.delete(plan.campaign);
     this.#onAdmitted();
@@ -121,7 +125,10 @@ export class Scheduler {
   async #forgetRemoved(): Promise<void> {
     const { schedules } = this.#context.ledger;
     for (const [campaign, { watchedUntil }] of await schedules.all()) {
-      if (watchedUntil === null || this.#plans.some((plan) => plan.campaign === campaign && plan.times))
+      if (
+        watchedUntil === null ||
+        plansOf(this.#context).some((plan) => plan.campaign === campaign && plan.times)
+      )
         continue;
       await schedules.update(campaign, (state) => ({ ...(state ?? NEVER_FIRED), watchedUntil: null }));
     }

@@ -1,11 +1,11 @@
 import { codeKey } from "../../domain/coupons/code.ts";
 import type { Member } from "../../domain/members/member.ts";
-import type { Context } from "../../operations/context.ts";
+import type { PipelineContext } from "../context.ts";
 import type { Staging } from "./staging.ts";
 
 /** Staging's checks on codes that an audience brings: one may be taken already only by that same member's grant. */
 export function foreignCodeChecks(
-  { ledger }: Context,
+  { ledger }: PipelineContext,
   campaign: string,
   field: string,
   periodOf: (member: Member) => string | undefined,

@@ -3,8 +3,9 @@ import { memberVetter } from "../../domain/admission/vetting.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
-import { type Context, launchPatience } from "../../operations/context.ts";
 import { IchidoError, isUnavailable } from "../../support/errors.ts";
+import type { PipelineContext } from "../context.ts";
+import { launchPatience } from "../context.ts";
 import { foreignCodeChecks } from "./foreign-codes.ts";
 import { badRowsOf, type StagedAudience, stage } from "./staging.ts";
 
@@ -52,7 +53,7 @@ export function describeBadRows(
 
 /** Reads a whole audience into the ledger and rehearses every member. It issues nothing. */
 export async function stageAudience(
-  context: Context,
+  context: PipelineContext,
   { snapshot, period, audience }: { snapshot: Snapshot; period: string; audience: Audience },
   { signal, onRows }: StageOptions,
 ): Promise<StagedAudience> {
@@ -88,7 +89,7 @@ export async function stageAudience(
   return staged;
 }
 
-export async function firstBadRows({ ledger }: Context, staged: StagedAudience): Promise<BadRow[]> {
+export async function firstBadRows({ ledger }: PipelineContext, staged: StagedAudience): Promise<BadRow[]> {
   const rows: BadRow[] = [];
   for await (const row of badRowsOf(ledger.audiences, staged)) {
     if (rows.push(row) === SHOWN_BAD_ROWS) break;
@@ -97,7 +98,7 @@ export async function firstBadRows({ ledger }: Context, staged: StagedAudience):
 }
 
 export async function reportBadRows(
-  { ledger }: Context,
+  { ledger }: PipelineContext,
   staged: StagedAudience,
   { onBadRows }: BadRowsOption,
 ): Promise<void> {
@@ -105,7 +106,7 @@ export async function reportBadRows(
 }
 
 export async function refuseBadRows(
-  context: Context,
+  context: PipelineContext,
   staged: StagedAudience,
   { skipInvalid }: { skipInvalid?: boolean | undefined },
   consequence = `nothing was issued. ${BAD_ROWS_FIX}`,
@@ -114,7 +115,7 @@ export async function refuseBadRows(
     throw new BadRowsError(staged, await firstBadRows(context, staged), consequence);
 }
 
-export async function discard({ ledger, logger }: Context, staged: StagedAudience): Promise<void> {
+export async function discard({ ledger, logger }: PipelineContext, staged: StagedAudience): Promise<void> {
   try {
     await ledger.audiences.discard(staged.id);
   } catch (error) {

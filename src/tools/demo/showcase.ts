@@ -1,6 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { audited } from "../../operations/audit/read-audit.ts";
 import { addOptOut } from "../../operations/consent/consent.ts";
 import type { Context } from "../../operations/context.ts";
 import { redeemCoupon } from "../../operations/coupons/coupons.ts";
@@ -19,29 +18,17 @@ export async function launchMore(context: Context, everyone: string, period: str
   const lines = (await readFile(everyone, "utf8")).split("\n");
   await writeFile(lapsed, lines.slice(0, 1 + LAPSED_MEMBERS).join("\n"));
 
-  for (const memberId of OPTED_OUT) {
-    const action = { actor: "demo", action: "addOptOut", details: { member: memberId } };
-    await audited(context, action, () => addOptOut(context, { memberId }));
-  }
-  const launches = [
-    { campaign: "come-back", audience: lapsed },
-    { campaign: "members-week", audience: everyone, period },
-  ];
-  for (const launch of launches) {
-    await audited(
-      context,
-      { actor: "demo", action: "send", details: { campaign: launch.campaign } },
-      () => send(context, { ...launch, detach: true }),
-      ({ admitted }) => ({ admitted }),
-    );
-  }
+  const asDemo: Context = { ...context, actor: { name: "demo", role: "operator" } };
+  for (const memberId of OPTED_OUT) await addOptOut(asDemo, { memberId });
+  await send(asDemo, { campaign: "come-back", audience: lapsed, detach: true });
+  await send(asDemo, { campaign: "members-week", audience: everyone, period, detach: true });
 }
 
 /** Redeems some of the coupons, as a shop's checkout would. */
 export async function goShopping(context: Context, signal: AbortSignal): Promise<void> {
   let orders = 0;
   for (const campaign of ["birthday", "come-back", "members-week"]) {
-    for await (const rows of exportDeliveries(context, { campaign, states: ["sent"] })) {
+    for await (const rows of exportDeliveries.run(context, { campaign, states: ["sent"] })) {
       for (const { code, amount, member_id: memberId } of rows) {
         if (signal.aborted) return;
         if (!code || context.random() >= (amount ?? 0) * USE_PER_YEN) continue;

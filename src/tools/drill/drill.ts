@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Totals, totalsOf, unfinished } from "../../operations/campaigns/status.ts";
-import { type Context, launchPatience, openContext } from "../../operations/context.ts";
+import type { Context } from "../../operations/context.ts";
+import { launchPatience } from "../../pipeline/context.ts";
 import { sleep } from "../../support/clock.ts";
 import { Crew } from "./crew.ts";
 import { type FaultCounts, Faults } from "./faults.ts";
@@ -22,6 +23,7 @@ export interface DrillOptions {
   database?: string | undefined;
   /** Ends the drill, which cleans up and throws the signal's reason. */
   signal: AbortSignal;
+  open(project: { config: string; environment: NodeJS.ProcessEnv }): Promise<Context>;
   onProgress?(totals: Totals): void;
 }
 
@@ -72,7 +74,7 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
     const onServer = database !== undefined;
     await writeDrillProject(folder, members, onServer);
     const environment = { DRILL_PROVIDER: provider.urlFor("nobody"), DRILL_DATABASE: database };
-    const context = await openContext({ config: join(folder, CONFIG), environment });
+    const context = await options.open({ config: join(folder, CONFIG), environment });
     cleanups.push(() => context.ledger.close());
 
     const onFailure = (error: unknown): void => failure.abort(error);

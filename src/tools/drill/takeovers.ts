@@ -1,4 +1,5 @@
-import { type Context, launchPatience } from "../../operations/context.ts";
+import type { Context } from "../../operations/context.ts";
+import { launchPatience } from "../../pipeline/context.ts";
 import { LEASE_MS } from "../../pipeline/deliver/leases.ts";
 import { sleep } from "../../support/clock.ts";
 import { CAMPAIGN } from "./project.ts";

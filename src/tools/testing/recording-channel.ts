@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { ChannelType, CouponView } from "../../domain/channels/channel.ts";
+import type { ChannelType } from "../../domain/channels/channel.ts";
 import type { Outcome } from "../../domain/channels/outcome.ts";
+import type { CouponView } from "../../domain/coupons/view.ts";
 import type { AddressField } from "../../domain/members/member.ts";
 
 export interface RecordedMessage {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { beforeAll, onTestFinished, vi } from "vitest";
-import { openContext } from "../../../src/operations/context.ts";
+import { openContext } from "../../../src/app/open-context.ts";
 import { scratchFirestore } from "../firestore/index.js";
 import { birthdayShop, createProject, quiet } from "../project.js";
 import { startReceiver } from "../receiver.js";

@@ -1,28 +1,18 @@
 import { randomUUID } from "node:crypto";
-import type { Config } from "../../../app/config/load.ts";
 import type { BigQueryAudience, GoogleSource } from "../../../domain/campaigns/schema/google-source.ts";
 import type { Audience } from "../../../domain/members/audience.ts";
 import { systemClock } from "../../../support/clock.ts";
+import type { GoogleSettings } from "../../google/settings.ts";
 import { requireKey } from "../../google/settings.ts";
 import { ObjectStore } from "../../google/storage.ts";
 import { exportedAudience, idColumnOf, storedAudience } from "./exported-audience.ts";
+import type { GoogleAudienceRequest } from "./query.ts";
 import { audienceQuery } from "./query.ts";
 import type { ShardedAudience } from "./shards.ts";
 
-export interface GoogleAudienceRequest {
-  campaign: string;
-  period: string;
-  /** The period before it was cut to the campaign's grain, such as a schedule's due time. For `@run_date`. */
-  label?: string | undefined;
-  /** Overrides `audiences.encoding` for a gs:// URL. */
-  encoding?: string | undefined;
-  /** Stops the wait for a query. */
-  signal?: AbortSignal | undefined;
-}
-
 /** Reads the source as it is now, for `send`. */
 export async function openGoogleAudience(
-  config: Config,
+  config: GoogleSettings,
   source: GoogleSource,
   request: GoogleAudienceRequest,
 ): Promise<Audience> {
@@ -32,7 +22,7 @@ export async function openGoogleAudience(
 }
 
 async function queryNow(
-  config: Config,
+  config: GoogleSettings,
   store: ObjectStore,
   source: BigQueryAudience,
   request: GoogleAudienceRequest,

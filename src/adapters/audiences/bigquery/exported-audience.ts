@@ -1,14 +1,14 @@
-import type { Config } from "../../../app/config/load.ts";
 import { fieldNamer } from "../../../domain/members/field-names.ts";
 import { unreadable } from "../../../domain/members/refusal.ts";
 import { IchidoError } from "../../../support/errors.ts";
+import type { GoogleSettings } from "../../google/settings.ts";
 import type { ObjectStore } from "../../google/storage.ts";
 import { type AudienceQuery, shardPattern } from "./query.ts";
 import { ShardedAudience } from "./shards.ts";
 import type { Estimate, Exported } from "./warehouse.ts";
 
 /** The query's own name for the column of ids. Checked before anything is billed. */
-export function idColumnOf(config: Config, { columns }: Estimate): string {
+export function idColumnOf(config: GoogleSettings, { columns }: Estimate): string {
   const nameOf = fieldNamer(config.audiences.columns);
   const column = columns.find((each) => nameOf(each) === "member_id");
   if (column !== undefined) return column;
@@ -20,7 +20,7 @@ export function idColumnOf(config: Config, { columns }: Estimate): string {
 
 /** What an export wrote, checked against what BigQuery says that it wrote. */
 export async function exportedAudience(
-  config: Config,
+  config: GoogleSettings,
   store: ObjectStore,
   {
     folder,
@@ -42,7 +42,7 @@ export async function exportedAudience(
 
 /** Files that are in Cloud Storage already. */
 export async function storedAudience(
-  config: Config,
+  config: GoogleSettings,
   store: ObjectStore,
   pattern: string,
   encoding = config.audiences.encoding,

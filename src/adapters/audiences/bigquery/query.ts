@@ -1,9 +1,19 @@
-import type { Config } from "../../../app/config/load.ts";
 import { periodOf } from "../../../domain/campaigns/period.ts";
 import type { BigQueryAudience } from "../../../domain/campaigns/schema/google-source.ts";
 import { IchidoError } from "../../../support/errors.ts";
+import type { GoogleSettings } from "../../google/settings.ts";
 import { requireKey } from "../../google/settings.ts";
-import type { GoogleAudienceRequest } from "./audiences.ts";
+
+export interface GoogleAudienceRequest {
+  campaign: string;
+  period: string;
+  /** The period before it was cut to the campaign's grain, such as a schedule's due time. For `@run_date`. */
+  label?: string | undefined;
+  /** Overrides `audiences.encoding` for a gs:// URL. */
+  encoding?: string | undefined;
+  /** Stops the wait for a query. */
+  signal?: AbortSignal | undefined;
+}
 
 /** An audience query, with the values of the parameters that it uses. */
 export interface AudienceQuery {
@@ -14,7 +24,7 @@ export interface AudienceQuery {
 }
 
 export function audienceQuery(
-  config: Config,
+  config: GoogleSettings,
   { bigquery }: BigQueryAudience,
   { period, label = period }: GoogleAudienceRequest,
 ): AudienceQuery {

@@ -1,9 +1,9 @@
 import { BigQuery, type JobOptions } from "@google-cloud/bigquery";
-import type { Config } from "../../../app/config/load.ts";
 import { type Clock, sleep } from "../../../support/clock.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { credentialsFor, isEmulator } from "../../google/credentials.ts";
 import { googleFault, statusOf } from "../../google/faults.ts";
+import type { GoogleSettings } from "../../google/settings.ts";
 import { requireKey } from "../../google/settings.ts";
 import { type AudienceQuery, describeBytes, exportStatement } from "./query.ts";
 
@@ -39,7 +39,7 @@ export class Warehouse {
   readonly #client: BigQuery;
   readonly #clock: Clock;
 
-  constructor(config: Config, clock: Clock) {
+  constructor(config: GoogleSettings, clock: Clock) {
     const projectId = requireKey(config, "project", "query BigQuery");
     const apiEndpoint = config.google?.endpoints.bigquery;
     this.#client = new BigQuery({

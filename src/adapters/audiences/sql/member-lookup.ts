@@ -2,6 +2,7 @@ import { memberCleaner } from "../../../domain/members/clean.ts";
 import { fieldNamer } from "../../../domain/members/field-names.ts";
 import type { Member } from "../../../domain/members/member.ts";
 import type { ReadOptions } from "../../../domain/members/options.ts";
+import type { MemberLookup } from "../../../pipeline/admit/intake.ts";
 import { Coalescer } from "../../../support/coalescer.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { fail, ok, type Result } from "../../../support/result.ts";
@@ -18,7 +19,7 @@ const IDS_PER_QUERY = 500;
 const MOST_ROWS = 10 * IDS_PER_QUERY;
 
 /** Fills in members from the shop's database. */
-export class MemberLookup {
+export class SqlMemberLookup implements MemberLookup {
   readonly #database: ShopDatabase;
   readonly #query: string;
   readonly #nameOf: (column: string) => string;
@@ -37,12 +38,10 @@ export class MemberLookup {
     this.#clean = memberCleaner({ ...options, columns: undefined });
   }
 
-  /** Whether the member lacks a field that the query could supply. */
   couldAdd(member: Member, wanted: readonly string[]): boolean {
     return wanted.some((field) => member[field] === undefined && (this.#columns?.has(field) ?? true));
   }
 
-  /** The member with the shop's fields under its own. Throws if the fault is not this member's. */
   async complete(member: Member, wanted: readonly string[]): Promise<Result<Member>> {
     const found = await this.#batches.add(member.member_id, false).catch(throwLookupFailure);
     // The first answer is what tells us the query's columns.

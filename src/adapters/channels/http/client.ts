@@ -47,8 +47,3 @@ export function jsonHeaders(token?: string): string[] {
 }
 
 export type OpenHttpClient = (origin: string, context: ChannelContext) => Promise<HttpClient>;
-
-export const openHttpClient: OpenHttpClient = async (origin, context) => {
-  const { ConnectionPool } = await import("./connection-pool.ts");
-  return new ConnectionPool(origin, context);
-};

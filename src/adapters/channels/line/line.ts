@@ -5,8 +5,9 @@ import type { Json } from "../../../domain/members/member.ts";
 import type { Clock } from "../../../support/clock.ts";
 import { DAY_MS } from "../../../support/units.ts";
 import { checkSize, template } from "../content.ts";
-import { type HttpReply, jsonHeaders, type OpenHttpClient, openHttpClient } from "../http/client.ts";
+import { type HttpReply, jsonHeaders, type OpenHttpClient } from "../http/client.ts";
 import { httpChannel } from "../http/http-channel.ts";
+import { openHttpClient } from "../http/open-client.ts";
 import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
 import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
 

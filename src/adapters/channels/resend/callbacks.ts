@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { CallbackReader } from "../../../domain/channels/callback.ts";
-import type { Receipt } from "../../../domain/deliveries/transitions.ts";
+import type { Receipt } from "../../../domain/channels/receipt.ts";
 import type { Clock } from "../../../support/clock.ts";
 import { sameSignature } from "../../../support/credentials.ts";
 import { webhookSigner } from "../http/standard-webhooks.ts";

@@ -13,8 +13,9 @@ import {
   freezeEmailSender,
   previewEmail,
 } from "../email.ts";
-import { type HttpReply, jsonHeaders, type OpenHttpClient, openHttpClient } from "../http/client.ts";
+import { type HttpReply, jsonHeaders, type OpenHttpClient } from "../http/client.ts";
 import { httpChannel } from "../http/http-channel.ts";
+import { openHttpClient } from "../http/open-client.ts";
 import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
 import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
 import { signingSecret } from "../http/standard-webhooks.ts";

@@ -3,8 +3,9 @@ import type { ChannelType } from "../../../domain/channels/channel.ts";
 import type { Outcome } from "../../../domain/channels/outcome.ts";
 import type { Clock } from "../../../support/clock.ts";
 import { checkSize, template } from "../content.ts";
-import { type HttpReply, jsonHeaders, type OpenHttpClient, openHttpClient } from "../http/client.ts";
+import { type HttpReply, jsonHeaders, type OpenHttpClient } from "../http/client.ts";
 import { httpChannel } from "../http/http-channel.ts";
+import { openHttpClient } from "../http/open-client.ts";
 import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
 import { baseUrlSetting, credential, httpUrl, locate, locateUnder } from "../http/settings.ts";
 

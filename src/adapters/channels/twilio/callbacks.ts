@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { CallbackReader } from "../../../domain/channels/callback.ts";
-import type { Receipt } from "../../../domain/deliveries/transitions.ts";
+import type { Receipt } from "../../../domain/channels/receipt.ts";
 import { sameSignature } from "../../../support/credentials.ts";
 import { TWILIO_OPTED_OUT } from "./twilio.ts";
 

@@ -3,8 +3,9 @@ import type { ChannelType, Recipient } from "../../../domain/channels/channel.ts
 import type { Templates } from "../../../domain/templates/templates.ts";
 import { duration } from "../../../support/units.ts";
 import { template } from "../content.ts";
-import { type HttpRequest, type OpenHttpClient, openHttpClient, USER_AGENT } from "../http/client.ts";
+import { type HttpRequest, type OpenHttpClient, USER_AGENT } from "../http/client.ts";
 import { httpChannel } from "../http/http-channel.ts";
+import { openHttpClient } from "../http/open-client.ts";
 import { asProbeOutcome, detailOf, outcomeOfFailure, outcomeOfStatus, retry } from "../http/replies.ts";
 import { httpUrl, locate } from "../http/settings.ts";
 import { signingSecret, webhookSigner } from "../http/standard-webhooks.ts";

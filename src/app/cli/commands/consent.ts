@@ -1,9 +1,5 @@
-import {
-  addOptOut,
-  type ConsentReport,
-  eraseMember,
-  removeOptOut,
-} from "../../../operations/consent/consent.ts";
+import { addOptOut, type ConsentReport, removeOptOut } from "../../../operations/consent/consent.ts";
+import { eraseMember } from "../../../operations/members/erase.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { plural, print } from "../print.ts";

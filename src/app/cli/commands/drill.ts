@@ -3,6 +3,7 @@ import { systemClock } from "../../../support/clock.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import { drill } from "../../../tools/drill/drill.ts";
 import { DRILL_CHANNELS } from "../../../tools/drill/tally.ts";
+import { openContext } from "../../open-context.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { count, plural, print } from "../print.ts";
@@ -37,6 +38,7 @@ export async function run(flags: DrillFlags): Promise<number> {
     database,
     seed,
     signal,
+    open: openContext,
     onProgress: ({ deliveries }) => bar.sending(deliveries),
   }).finally(() => bar.clear());
   const seconds = Math.round((systemClock.elapsed() - startedAt) / 1000);

@@ -30,7 +30,7 @@ export async function run(
   const result = await inProject(flags, (context) =>
     dryRun(context, {
       ...request,
-      ...fileOptions(context, flags, audience ?? ownAudienceFile(context.config, campaign)),
+      ...fileOptions(context, flags, audience ?? ownAudienceFile(context, campaign)),
     }),
   ).finally(() => bar.clear());
   print(flags, result, describe);

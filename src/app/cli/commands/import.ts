@@ -1,7 +1,7 @@
-import { importOptOuts } from "../../../operations/consent/consent.ts";
 import type { Context } from "../../../operations/context.ts";
 import type { ImportReport, ImportRequest } from "../../../operations/imports/import-file.ts";
 import { importGrants } from "../../../operations/imports/import-grants.ts";
+import { importOptOuts } from "../../../operations/imports/import-opt-outs.ts";
 import { EXIT } from "../exit.ts";
 import { type FileFlags, fileOptions } from "../file-flags.ts";
 import { count, plural, print } from "../print.ts";

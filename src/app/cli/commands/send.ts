@@ -1,3 +1,4 @@
+import { campaignNamed } from "../../../domain/campaigns/source.ts";
 import { ownAudienceFile } from "../../../operations/launches/open-audience.ts";
 import { send } from "../../../operations/launches/send.ts";
 import { type DeliveryFlags, delivering } from "../delivering.ts";
@@ -21,14 +22,14 @@ export async function run(campaign: string, flags: SendFlags): Promise<number> {
       inProject(flags, (context) =>
         send(context, {
           ...options,
-          ...fileOptions(context, flags, audience ?? ownAudienceFile(context.config, campaign)),
+          ...fileOptions(context, flags, audience ?? ownAudienceFile(context, campaign)),
           campaign,
           audience,
           period,
           expect,
           onRows: (rows) => bar.reading(rows),
           onStaged: ({ members }) =>
-            bar.expect(members * (context.config.campaigns[campaign]?.messages.length ?? 0)),
+            bar.expect(members * campaignNamed(context.campaigns, campaign).snapshot.messages.length),
         }),
       ),
     describeLaunch,

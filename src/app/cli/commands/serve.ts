@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { type Context, openContext } from "../../../operations/context.ts";
+import type { Context } from "../../../operations/context.ts";
 import { systemClock } from "../../../support/clock.ts";
 import type { Logger } from "../../../support/logger.ts";
 import { within } from "../../../support/within.ts";
+import { openContext } from "../../open-context.ts";
 import type { Runtime } from "../../runtime.ts";
 import { jsonLogger } from "../../service/json-logger.ts";
 import { type Service, startService } from "../../service/service.ts";

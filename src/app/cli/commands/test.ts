@@ -1,6 +1,6 @@
-import { sendTest } from "../../../operations/launches/send-test.ts";
+import { sendSamples } from "../../../operations/launches/send-test.ts";
 import { systemClock } from "../../../support/clock.ts";
-import { loadConfig } from "../../config/load.ts";
+import { loadProject } from "../../config/load.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { print } from "../print.ts";
@@ -16,11 +16,12 @@ const WORDS = { accepted: "sent", retry: "not sent", rejected: "refused", unknow
 
 export async function run(campaign: string, flags: TestFlags): Promise<number> {
   const context = {
-    config: await loadConfig({ config: flags.config }),
+    ...(await loadProject({ config: flags.config })),
     clock: systemClock,
     random: Math.random,
   };
-  const results = await sendTest(context, {
+  // This command opens no ledger, so that a channel can be tried before there is one. So it has no audit record.
+  const results = await sendSamples(context, {
     campaign,
     to: flags.to,
     fields: flags.field,

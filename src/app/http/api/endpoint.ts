@@ -1,9 +1,7 @@
 import type { Readable } from "node:stream";
 import type { z } from "zod";
-import type { AuditDetails } from "../../../pipeline/ledger/audit-store.ts";
-import type { Role } from "../../config/api-keys.ts";
+import type { Access } from "../../../operations/operation.ts";
 import type { Runtime } from "../../runtime.ts";
-import type { Caller } from "./keys.ts";
 
 export interface ApiRuntime extends Pick<Runtime, "context" | "intake" | "wake"> {
   /** Aborts when a stopping process can wait no longer for long work. */
@@ -16,9 +14,6 @@ export interface Download {
   name: string;
   chunks: AsyncIterable<string | Buffer>;
 }
-
-export const VIEWERS = ["viewer", "operator", "admin"] as const;
-export const OPERATORS = ["operator", "admin"] as const;
 
 type Route = `${"GET" | "POST" | "DELETE"} /v1/${string}`;
 
@@ -33,18 +28,17 @@ export interface Input<Path, Query, Body> {
 }
 
 export interface Call<Path, Query, Body> extends Input<Path, Query, Body>, ApiRuntime {
-  caller: Caller;
   /** For an endpoint that takes an upload. Undefined if the request has no body. */
   file: Readable | undefined;
 }
 
-/** One declaration gives the route, its validation, its access rule, its audit record and its OpenAPI entry. */
+/** One declaration gives an operation its route, its validation and its OpenAPI entry. */
 export interface Endpoint<Path extends Route = Route, Query = unknown, Body = unknown, Result = unknown> {
-  /** The operation's id in OpenAPI, and the action in the audit log. */
-  name: string;
+  /** The operation that `run` calls. */
+  operation: Access;
   route: Path;
   summary: string;
-  roles: readonly Role[];
+
   query?: z.ZodType<Query> & z.ZodObject;
   body?: z.ZodType<Body>;
   /** The body is a file. The text says what it holds. */
@@ -53,11 +47,6 @@ export interface Endpoint<Path extends Route = Route, Query = unknown, Body = un
   result: z.ZodType<Result> | readonly string[];
   /** Default: 200. */
   status?: 201 | 202;
-  /** Present on an operator's action: what to record beside the path's parameters. */
-  audit?: {
-    request?(input: Input<Path, Query, Body>): AuditDetails;
-    result?(result: NoInfer<Frozen<Result>>): AuditDetails;
-  };
   run(call: Call<Path, Query, Body>): Promise<NoInfer<Frozen<Result>>>;
 }
 

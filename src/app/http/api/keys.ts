@@ -1,18 +1,14 @@
 import { hash, timingSafeEqual } from "node:crypto";
+import type { Actor } from "../../../operations/actor.ts";
 import { bearerToken } from "../../../support/credentials.ts";
-import type { ApiKey, Role } from "../../config/api-keys.ts";
+import type { ApiKey } from "../../config/api-keys.ts";
 import { Problem } from "../problem.ts";
-
-export interface Caller {
-  name: string;
-  role: Role;
-}
 
 /** Digests are all one length, so comparing them says nothing of a key's. */
 const digestOf = (key: string): Buffer => hash("sha256", key, "buffer");
 
 /** Finds who sent an Authorization header, in a time that does not depend on how near a guess is. */
-export function authenticator(keys: readonly ApiKey[]): (authorization: string | undefined) => Caller {
+export function authenticator(keys: readonly ApiKey[]): (authorization: string | undefined) => Actor {
   const known = keys.map(({ key, name, role }) => ({ digest: digestOf(key), caller: { name, role } }));
   return (authorization) => {
     const key = bearerToken(authorization);
@@ -22,14 +18,6 @@ export function authenticator(keys: readonly ApiKey[]): (authorization: string |
     if (!match) throw unauthorized("This key is not among the config's apiKeys.");
     return match.caller;
   };
-}
-
-export function forbidden({ role }: Caller, needed: readonly Role[]): Problem {
-  return new Problem(
-    403,
-    "forbidden",
-    `This key's role is ${role}; the request needs ${needed.join(" or ")}.`,
-  );
 }
 
 function unauthorized(detail: string): Problem {

@@ -18,14 +18,15 @@ export function describeApi(endpoints: readonly Endpoint[]): object {
 }
 
 function routeOf(endpoint: Endpoint): RouteConfig {
-  const { name, summary, roles, query, result, status = 200 } = endpoint;
+  const { summary, query, result, status = 200 } = endpoint;
+  const { action, roles, audited } = endpoint.operation;
   const { method, path } = partsOf(endpoint);
   return {
     method: method.toLowerCase() as RouteConfig["method"],
     path,
-    operationId: name,
+    operationId: action,
     summary,
-    description: `Roles: ${roles.join(", ")}.${endpoint.audit ? " Recorded in the audit log." : ""}`,
+    description: `Roles: ${roles.join(", ")}.${audited ? " Recorded in the audit log." : ""}`,
     tags: [path.split("/")[2] as string],
     security: [{ key: [] }],
     "x-roles": roles,

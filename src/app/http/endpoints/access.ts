@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { ROLES } from "../../../operations/actor.ts";
+import { me } from "../../../operations/audit/me.ts";
 import { type AuditPage, readAudit } from "../../../operations/audit/read-audit.ts";
 import { AUDIT_OUTCOMES } from "../../../pipeline/ledger/audit-store.ts";
-import { ROLES } from "../../config/api-keys.ts";
-import { endpoint, OPERATORS } from "../api/endpoint.ts";
+import { endpoint } from "../api/endpoint.ts";
 import { pageSize, time } from "../schemas/common.ts";
 
 const auditPage = z.object({
@@ -10,7 +11,7 @@ const auditPage = z.object({
     z.object({
       id: z.string(),
       at: time,
-      actor: z.string().describe("The key's name."),
+      actor: z.string().describe("The key's name, or the system user who ran a command or a program."),
       action: z.string(),
       details: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).optional()),
       outcome: z.enum(AUDIT_OUTCOMES),
@@ -21,18 +22,16 @@ const auditPage = z.object({
 
 export const accessEndpoints = [
   endpoint({
-    name: "me",
+    operation: me,
     route: "GET /v1/me",
     summary: "The name and role of the key",
-    roles: ROLES,
     result: z.object({ name: z.string(), role: z.enum(ROLES) }),
-    run: async ({ caller }) => caller,
+    run: ({ context }) => me(context),
   }),
   endpoint({
-    name: "readAudit",
+    operation: readAudit,
     route: "GET /v1/audit",
     summary: "Who did what, newest first",
-    roles: OPERATORS,
     query: z.strictObject({
       limit: pageSize,
       before: z

@@ -1,11 +1,7 @@
 import { z } from "zod";
-import {
-  addOptOut,
-  type ConsentReport,
-  eraseMember,
-  removeOptOut,
-} from "../../../operations/consent/consent.ts";
-import { endpoint, OPERATORS } from "../api/endpoint.ts";
+import { addOptOut, type ConsentReport, removeOptOut } from "../../../operations/consent/consent.ts";
+import { eraseMember } from "../../../operations/members/erase.ts";
+import { endpoint } from "../api/endpoint.ts";
 import { count, flag, note, text } from "../schemas/common.ts";
 import { optOutSchema } from "../schemas/records.ts";
 
@@ -17,35 +13,29 @@ const consent = z
 
 export const consentEndpoints = [
   endpoint({
-    name: "addOptOut",
+    operation: addOptOut,
     route: "POST /v1/members/{member}/opt-outs",
     summary: "Stop marketing to a member",
-    roles: OPERATORS,
     body: z.strictObject({ channel, reason: note }),
     result: consent,
-    audit: { request: ({ body }) => ({ channel: body.channel }), result: ({ changed }) => ({ changed }) },
     run: ({ context, path, body }) => addOptOut(context, { memberId: path.member, ...body, source: "API" }),
   }),
   endpoint({
-    name: "removeOptOut",
+    operation: removeOptOut,
     route: "DELETE /v1/members/{member}/opt-outs",
     summary: "Record that a member has agreed again",
-    roles: OPERATORS,
     query: z.strictObject({
       channel,
       suppressed: flag.optional().describe("Instead, unblock addresses that providers reported dead."),
     }),
     result: consent,
-    audit: { request: ({ query }) => query, result: ({ changed }) => ({ changed }) },
     run: ({ context, path, query }) => removeOptOut(context, { memberId: path.member, ...query }),
   }),
   endpoint({
-    name: "eraseMember",
+    operation: eraseMember,
     route: "POST /v1/members/{member}/erase",
     summary: 'Remove a member\'s personal data, keeping their opt-outs and "once"',
-    roles: ["admin"],
     result: z.object({ memberId: z.string(), grants: count, rejectedRows: count }),
-    audit: { result: ({ grants }) => ({ grants }) },
     run: ({ context, path }) => eraseMember(context, { memberId: path.member }),
   }),
 ];

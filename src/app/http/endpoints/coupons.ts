@@ -1,13 +1,10 @@
 import { z } from "zod";
 import type { Refusal } from "../../../domain/coupons/checkout.ts";
 import * as coupons from "../../../operations/coupons/coupons.ts";
-import { endpoint, OPERATORS, VIEWERS } from "../api/endpoint.ts";
+import { endpoint } from "../api/endpoint.ts";
 import { Problem } from "../problem.ts";
 import { count, note, text } from "../schemas/common.ts";
 import { couponSchema } from "../schemas/coupons.ts";
-
-const CHECKOUTS = ["checkout", ...OPERATORS] as const;
-const READERS = ["checkout", ...VIEWERS] as const;
 
 /** 409 where the coupon's state is in the way, 422 where the order does not fit it. */
 const STATUS_OF: Record<Refusal, number> = {
@@ -42,73 +39,63 @@ const order = z.strictObject({
 
 export const couponEndpoints = [
   endpoint({
-    name: "showCoupon",
+    operation: coupons.showCoupon,
     route: "GET /v1/coupons/{code}",
     summary: "A coupon and its history",
-    roles: READERS,
     result: couponSchema,
     run: ({ context, path }) => coupons.showCoupon(context, path).then(couponOf),
   }),
   endpoint({
-    name: "validateCoupon",
+    operation: coupons.validateCoupon,
     route: "POST /v1/coupons/{code}/validations",
     summary: "Answer as a redemption would, changing nothing",
-    roles: CHECKOUTS,
     body: order.partial(),
     result: couponSchema,
     run: ({ context, path, body: { order_id: orderId, member_id: memberId, ...rest } }) =>
       coupons.validateCoupon(context, { ...path, orderId, memberId, ...rest }).then(couponOf),
   }),
   endpoint({
-    name: "redeemCoupon",
+    operation: coupons.redeemCoupon,
     route: "POST /v1/coupons/{code}/redemptions",
     summary: "Use a coupon; one order wins, and its repeats get the same answer",
-    roles: CHECKOUTS,
     body: order,
     result: couponSchema,
     run: ({ context, path, body: { order_id: orderId, member_id: memberId, ...rest } }) =>
       coupons.redeemCoupon(context, { ...path, orderId, memberId, ...rest }).then(couponOf),
   }),
   endpoint({
-    name: "reverseCoupon",
+    operation: coupons.reverseCoupon,
     route: "POST /v1/coupons/{code}/reversals",
     summary: "Give a coupon back after its order is cancelled",
-    roles: CHECKOUTS,
     body: z.strictObject({ order_id: id.optional().describe("Makes it safe to repeat."), reason: note }),
     result: couponSchema,
-    audit: { request: ({ body }) => ({ order: body.order_id }) },
     run: ({ context, path, body: { order_id: orderId, reason } }) =>
       coupons.reverseCoupon(context, { ...path, orderId, reason }).then(couponOf),
   }),
   endpoint({
-    name: "voidCoupon",
+    operation: coupons.voidCoupon,
     route: "POST /v1/coupons/{code}/void",
     summary: "Make a coupon unusable",
-    roles: OPERATORS,
     body: z.strictObject({ reason: note }),
     result: couponSchema,
-    audit: { result: ({ campaign, member_id }) => ({ campaign, member: member_id }) },
     run: ({ context, path, body }) => coupons.voidCoupon(context, { ...path, ...body }).then(couponOf),
   }),
   endpoint({
-    name: "reissueCoupon",
+    operation: coupons.reissueCoupon,
     route: "POST /v1/coupons/{code}/reissue",
     summary: "Replace a coupon with a new code, sending nothing",
-    roles: OPERATORS,
     body: z.strictObject({
       new_code: text.optional().describe("Where another system makes the codes."),
       reason: note,
     }),
     result: couponSchema,
-    audit: { result: ({ campaign, member_id }) => ({ campaign, member: member_id }) },
     run: ({ context, path, body: { new_code: newCode, reason } }) =>
       coupons.reissueCoupon(context, { ...path, newCode, reason }).then(couponOf),
   }),
   endpoint({
-    name: "wallet",
+    operation: coupons.wallet,
     route: "GET /v1/members/{member}/coupons",
     summary: "A member's coupons, newest first",
-    roles: READERS,
     result: z.array(couponSchema),
     run: ({ context, path }) => coupons.wallet(context, { memberId: path.member }),
   }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { EventResult, Intake } from "../../../pipeline/admit/intake.ts";
+import { submitEvents } from "../../../operations/events/events.ts";
+import type { EventResult } from "../../../pipeline/admit/intake.ts";
 import { endpoint } from "../api/endpoint.ts";
 import { Problem } from "../problem.ts";
 import { count } from "../schemas/common.ts";
@@ -40,17 +41,19 @@ const batch = z.object({
   results: z.array(z.union([admission, refusal]) satisfies z.ZodType<EventResult>),
 });
 
-async function submitOne(intake: Intake, event: unknown): Promise<z.output<typeof admission>> {
-  const [result] = (await intake.submit([event])) as [EventResult];
+type Submit = (events: unknown[]) => Promise<EventResult[]>;
+
+async function submitOne(submit: Submit, event: unknown): Promise<z.output<typeof admission>> {
+  const [result] = (await submit([event])) as [EventResult];
   if (result.status === "rejected") throw new Problem(422, "rejected", result.reason);
   if (result.status === "retry") throw new Problem(503, "unavailable", result.reason);
   return result;
 }
 
-async function submitAll(intake: Intake, all: unknown[]): Promise<z.output<typeof batch>> {
+async function submitAll(submit: Submit, all: unknown[]): Promise<z.output<typeof batch>> {
   if (all.length > MAX_EVENTS)
     throw new Problem(413, "too_large", `Send at most ${MAX_EVENTS} events at once.`);
-  const results = await intake.submit(all);
+  const results = await submit(all);
   // A caller that reads only the status sends them all again, which is safe.
   const retry = results.find((result) => result.status === "retry");
   if (retry) throw new Problem(503, "unavailable", retry.reason, { members: { results } });
@@ -66,12 +69,14 @@ async function submitAll(intake: Intake, all: unknown[]): Promise<z.output<typeo
 
 export const eventEndpoints = [
   endpoint({
-    name: "submitEvents",
+    operation: submitEvents,
     route: "POST /v1/events",
     summary: "Admit one event or an array of them; answers after commit, and is safe to repeat",
-    roles: ["events", "admin"],
     body: events,
     result: z.union([admission, batch]),
-    run: ({ intake, body }) => (Array.isArray(body) ? submitAll(intake, body) : submitOne(intake, body)),
+    run({ context, intake, body }) {
+      const submit: Submit = (events) => submitEvents(context, { intake, events });
+      return Array.isArray(body) ? submitAll(submit, body) : submitOne(submit, body);
+    },
   }),
 ];

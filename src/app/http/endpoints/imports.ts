@@ -1,10 +1,10 @@
 import type { Readable } from "node:stream";
 import { z } from "zod";
-import { importOptOuts } from "../../../operations/consent/consent.ts";
 import type { Context } from "../../../operations/context.ts";
 import type { ImportReport, ImportRequest } from "../../../operations/imports/import-file.ts";
 import { importGrants } from "../../../operations/imports/import-grants.ts";
-import { endpoint, OPERATORS } from "../api/endpoint.ts";
+import { importOptOuts } from "../../../operations/imports/import-opt-outs.ts";
+import { endpoint } from "../api/endpoint.ts";
 import { Problem } from "../problem.ts";
 import { count, flag, period } from "../schemas/common.ts";
 import { uploadedAudience, uploadQuery } from "../schemas/upload.ts";
@@ -26,26 +26,22 @@ function importOf(
 
 export const importEndpoints = [
   endpoint({
-    name: "importOptOuts",
+    operation: importOptOuts,
     route: "POST /v1/opt-outs/imports",
     summary: "Add the opt-outs in a file",
-    roles: OPERATORS,
     query: importQuery,
     upload: "A file with a member_id column.",
     result: importReport,
-    audit: { result: (report) => report },
     run: ({ context, file, query, signal }) =>
       importOptOuts(context, { ...importOf(context, file, query), signal }),
   }),
   endpoint({
-    name: "importGrants",
+    operation: importGrants,
     route: "POST /v1/campaigns/{campaign}/imports",
     summary: "Record coupons that an earlier system issued, sending nothing",
-    roles: ["admin"],
     query: importQuery.extend({ period }),
     upload: "A file with a member_id column, and perhaps period, code, amount, expires_at and coupon_state.",
     result: importReport,
-    audit: { request: ({ query }) => ({ period: query.period }), result: (report) => report },
     run: ({ context, path, file, query, signal }) =>
       importGrants(context, { ...path, ...importOf(context, file, query), period: query.period, signal }),
   }),

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { rejectsCsv } from "../../../adapters/audiences/files/rejects.ts";
+import { birthdayRuleOf } from "../../../domain/campaigns/schema/audience-schema.ts";
+import { campaignNamed } from "../../../domain/campaigns/source.ts";
 import { dryRun } from "../../../operations/launches/dry-run.ts";
 import type { LaunchReport } from "../../../operations/launches/launch.ts";
 import type { Guards, PlanRequest } from "../../../operations/launches/plan.ts";
@@ -10,9 +12,7 @@ import {
   previewBadRows,
 } from "../../../operations/launches/preview.ts";
 import { send } from "../../../operations/launches/send.ts";
-import type { AuditDetails } from "../../../pipeline/ledger/audit-store.ts";
-import { campaignNamed } from "../../config/load.ts";
-import { type ApiRuntime, type Call, endpoint, OPERATORS } from "../api/endpoint.ts";
+import { type ApiRuntime, type Call, endpoint } from "../api/endpoint.ts";
 import { Problem } from "../problem.ts";
 import { count, flag, period } from "../schemas/common.ts";
 import { dryRunSchema, previewSchema } from "../schemas/dry-run.ts";
@@ -28,7 +28,6 @@ const planQuery = uploadQuery.extend({
 });
 
 const takesAudience = {
-  roles: OPERATORS,
   query: planQuery,
   upload: "A CSV, JSON Lines or xlsx file, gzipped or not. Without one, the campaign's own audience.",
 };
@@ -39,8 +38,7 @@ function planOf(call: Call<"{campaign}", z.output<typeof planQuery>, unknown>): 
   if (!file && (query.sheet ?? query.dateOrder ?? query.column) !== undefined) {
     throw new Problem(400, "usage", "sheet, dateOrder and column are for a file sent as the request's body.");
   }
-  const source = campaignNamed(context.config, path.campaign).audience;
-  const birthday = typeof source === "object" && "birthday" in source ? source.birthday : undefined;
+  const birthday = birthdayRuleOf(campaignNamed(context.campaigns, path.campaign).definition.audience);
   const audience = file && uploadedAudience(context.config, file, query, birthday?.field);
   return { ...path, audience, period, encoding, skipInvalid, expect, signal };
 }
@@ -52,26 +50,18 @@ async function admitted(launch: Promise<LaunchReport>, { wake, signal }: ApiRunt
   return report;
 }
 
-function launchDetails(
-  report: Pick<LaunchReport, "campaign" | "period" | "admitted" | "invalidRows">,
-): AuditDetails {
-  const { campaign, period, admitted, invalidRows } = report;
-  return { campaign, period, admitted, invalidRows };
-}
-
 export const launchEndpoints = [
   endpoint({
-    name: "send",
+    operation: send,
     route: "POST /v1/campaigns/{campaign}/runs",
     summary: "Admit an audience and leave the sending to workers; sending it again resumes",
     ...takesAudience,
     result: launchSchema,
     status: 202,
-    audit: { request: ({ query: { period, expect } }) => ({ period, expect }), result: launchDetails },
     run: (call) => admitted(send(call.context, { ...planOf(call), detach: true }), call),
   }),
   endpoint({
-    name: "dryRun",
+    operation: dryRun,
     route: "POST /v1/campaigns/{campaign}/dry-runs",
     summary: "Count, price and sample an audience, issuing nothing",
     ...takesAudience,
@@ -79,20 +69,18 @@ export const launchEndpoints = [
     run: (call) => dryRun(call.context, planOf(call)),
   }),
   endpoint({
-    name: "preview",
+    operation: preview,
     route: "POST /v1/campaigns/{campaign}/previews",
     summary: "A dry run that is kept for a day, to be launched",
     ...takesAudience,
     result: previewSchema,
     status: 201,
-    audit: { result: ({ id, period, members }) => ({ preview: id, period, members }) },
     run: (call) => preview(call.context, planOf(call)),
   }),
   endpoint({
-    name: "previewBadRows",
+    operation: previewBadRows,
     route: "GET /v1/previews/{preview}/rejects",
     summary: "Stream a preview's bad rows with their reasons, as a CSV to mend",
-    roles: OPERATORS,
     result: ["text/csv"],
     async run({ context, path }) {
       const { rows, columns } = await previewBadRows(context, { id: path.preview });
@@ -100,26 +88,22 @@ export const launchEndpoints = [
     },
   }),
   endpoint({
-    name: "launchPreview",
+    operation: launchPreview,
     route: "POST /v1/previews/{preview}/launch",
     summary: "Launch exactly the audience and text that were previewed",
-    roles: OPERATORS,
     body: z.strictObject({ skipInvalid: z.boolean().optional(), expect: count.optional().describe(EXPECT) }),
     result: launchSchema,
     status: 202,
-    audit: { request: ({ body: { expect } }) => ({ expect }), result: launchDetails },
     run(call) {
       const { context, path, body, signal } = call;
       return admitted(launchPreview(context, { id: path.preview, ...body, signal, detach: true }), call);
     },
   }),
   endpoint({
-    name: "discardPreview",
+    operation: discardPreview,
     route: "DELETE /v1/previews/{preview}",
     summary: "Drop a preview and its audience",
-    roles: OPERATORS,
     result: z.object({}),
-    audit: {},
     run: ({ context, path }) => discardPreview(context, { id: path.preview }).then(() => ({})),
   }),
 ];

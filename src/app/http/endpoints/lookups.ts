@@ -4,7 +4,7 @@ import { ADDRESS_FIELDS } from "../../../domain/members/member.ts";
 import { type Outline, outline } from "../../../operations/campaigns/outline.ts";
 import { type SearchResult, search } from "../../../operations/members/search.ts";
 import { listSchedules, type ScheduleReport } from "../../../operations/schedules/list-schedules.ts";
-import { endpoint, VIEWERS } from "../api/endpoint.ts";
+import { endpoint } from "../api/endpoint.ts";
 import { count, text, time, words } from "../schemas/common.ts";
 import { explanationSchema } from "../schemas/records.ts";
 
@@ -53,26 +53,23 @@ const scheduleSchema = z.object({
 
 export const lookupEndpoints = [
   endpoint({
-    name: "listSchedules",
+    operation: listSchedules,
     route: "GET /v1/schedules",
     summary: "Each schedule's next firing, and its recent ones",
-    roles: VIEWERS,
     result: z.object({ schedules: z.array(scheduleSchema) }),
     run: async ({ context }) => ({ schedules: await listSchedules(context) }),
   }),
   endpoint({
-    name: "outline",
+    operation: outline,
     route: "GET /v1/campaigns/{campaign}/outline",
     summary: "What a campaign needs from an audience, and its messages rendered for a sample member",
-    roles: VIEWERS,
     result: outlineSchema,
-    run: async ({ context, path }) => outline(context, path),
+    run: ({ context, path }) => outline(context, path),
   }),
   endpoint({
-    name: "search",
+    operation: search,
     route: "GET /v1/search",
     summary: "Explain the member who has this id or this coupon code",
-    roles: VIEWERS,
     query: z.strictObject({ text }),
     result: searchSchema,
     run: ({ context, query }) => search(context, query),

@@ -5,7 +5,7 @@ import { report } from "../../../operations/coupons/report.ts";
 import { exportDeliveries, exportText } from "../../../operations/deliveries/export.ts";
 import { LARGEST_OFFSET, listDeliveries } from "../../../operations/deliveries/list-deliveries.ts";
 import { explain } from "../../../operations/members/explain.ts";
-import { endpoint, OPERATORS, VIEWERS } from "../api/endpoint.ts";
+import { endpoint } from "../api/endpoint.ts";
 import { pageSize, period } from "../schemas/common.ts";
 import { reportSchema } from "../schemas/coupons.ts";
 import { deliveryPageSchema, explanationSchema } from "../schemas/records.ts";
@@ -17,36 +17,32 @@ const TOO_FAR = `pages end at ${LARGEST_OFFSET}; narrow the choice, or export it
 
 export const recordEndpoints = [
   endpoint({
-    name: "overview",
+    operation: overview,
     route: "GET /v1/campaigns",
     summary: "Every campaign with its counts, and every channel with its backlog and hold",
-    roles: VIEWERS,
     result: overviewSchema,
     run: ({ context }) => overview(context),
   }),
   endpoint({
-    name: "status",
+    operation: status,
     route: "GET /v1/campaigns/{campaign}",
     summary: "Count a campaign's coupons and deliveries",
-    roles: VIEWERS,
     query: z.strictObject({ period }),
     result: statusSchema,
     run: ({ context, path, query }) => status(context, { ...path, ...query }),
   }),
   endpoint({
-    name: "report",
+    operation: report,
     route: "GET /v1/campaigns/{campaign}/report",
     summary: "Account for a campaign's coupons in money, by variant",
-    roles: VIEWERS,
     query: z.strictObject({ period }),
     result: reportSchema,
     run: ({ context, path, query }) => report(context, { ...path, ...query }),
   }),
   endpoint({
-    name: "listDeliveries",
+    operation: listDeliveries,
     route: "GET /v1/campaigns/{campaign}/deliveries",
     summary: "A page of deliveries, without their codes",
-    roles: VIEWERS,
     query: filterByState.extend({
       limit: pageSize,
       offset: z.coerce.number().int().min(0).max(LARGEST_OFFSET, TOO_FAR).default(0),
@@ -56,13 +52,11 @@ export const recordEndpoints = [
       listDeliveries(context, { ...selectionOf(path, query), limit, offset }),
   }),
   endpoint({
-    name: "export",
+    operation: exportDeliveries,
     route: "GET /v1/campaigns/{campaign}/export",
     summary: "Stream a line for each delivery, with its code",
-    roles: OPERATORS,
     query: filterByState.extend({ format: z.enum(["csv", "jsonl"]).default("csv") }),
     result: Object.values(MEDIA_TYPES),
-    audit: { request: ({ query }) => ({ ...query, state: query.state?.toString() }) },
     run: async ({ context, path, query }) => ({
       type: MEDIA_TYPES[query.format],
       name: `${path.campaign}.${query.format}`,
@@ -70,10 +64,9 @@ export const recordEndpoints = [
     }),
   }),
   endpoint({
-    name: "explain",
+    operation: explain,
     route: "GET /v1/members/{member}",
     summary: "Everything that happened to one member, and why",
-    roles: VIEWERS,
     result: explanationSchema,
     run: ({ context, path }) => explain(context, { memberId: path.member }),
   }),

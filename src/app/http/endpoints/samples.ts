@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { sendTest, type TestResult } from "../../../operations/launches/send-test.ts";
-import { endpoint, OPERATORS } from "../api/endpoint.ts";
+import { endpoint } from "../api/endpoint.ts";
 import { text } from "../schemas/common.ts";
 import { retryCause } from "../schemas/status.ts";
 
@@ -23,10 +23,9 @@ const testResult = z.object({
 
 export const sampleEndpoints = [
   endpoint({
-    name: "sendTest",
+    operation: sendTest,
     route: "POST /v1/campaigns/{campaign}/tests",
     summary: "Send a sample to yourself, without issuing a coupon",
-    roles: OPERATORS,
     body: z.strictObject({
       to: z.array(z.string().min(1).max(4096)).min(1).max(10).describe("An address for each channel."),
       fields: z.record(z.string(), z.unknown()).optional().describe("Member fields for the templates."),
@@ -34,7 +33,6 @@ export const sampleEndpoints = [
       variant: text.optional(),
     }),
     result: z.object({ results: z.array(testResult) }),
-    audit: { request: ({ body: { channel } }) => ({ channel }) },
     run: async ({ context, path, body }) => ({ results: await sendTest(context, { ...path, ...body }) }),
   }),
 ];

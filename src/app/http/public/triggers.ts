@@ -1,13 +1,11 @@
 import { Hono } from "hono";
 import { verifyGoogleCaller } from "../../../adapters/google/oidc.ts";
-import { audited, recordDenial } from "../../../operations/audit/read-audit.ts";
+import type { Actor } from "../../../operations/actor.ts";
 import { trigger } from "../../../operations/schedules/trigger.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import { InFlight } from "../../../support/in-flight.ts";
-import { unknownCampaign } from "../../../support/problems.ts";
 import type { Runtime, ServicePart } from "../../runtime.ts";
-import { OPERATORS } from "../api/endpoint.ts";
-import { authenticator, type Caller, forbidden } from "../api/keys.ts";
+import { authenticator } from "../api/keys.ts";
 
 const TIME_HEADER = "X-CloudScheduler-ScheduleTime";
 
@@ -18,37 +16,25 @@ export function triggerRoutes({ context, wake }: Runtime): Required<ServicePart>
   const stopping = new AbortController();
   const calls = new InFlight();
 
-  async function actorOf(request: Request): Promise<string> {
-    const authorization = request.headers.get("authorization") ?? undefined;
-    let caller: Caller;
+  async function actorOf(request: Request): Promise<Actor> {
     try {
-      caller = authenticate(authorization);
+      return authenticate(request.headers.get("authorization") ?? undefined);
     } catch (refusal) {
       // Keys first, so that they work while Google's signing keys are out of reach.
-      if (await verifyGoogleCaller(config, request)) return "google";
+      if (await verifyGoogleCaller(config, request)) return { name: "google", role: "operator" };
       throw refusal;
     }
-    if (OPERATORS.some((role) => role === caller.role)) return caller.name;
-    await recordDenial(context, { actor: caller.name, action: "trigger", details: {} });
-    throw forbidden(caller, OPERATORS);
   }
 
   const routes = new Hono().post("/triggers/:campaign", async (c) => {
-    const actor = await actorOf(c.req.raw);
+    const asCaller = { ...context, actor: await actorOf(c.req.raw) };
     const campaign = c.req.param("campaign");
-    if (!Object.hasOwn(config.campaigns, campaign)) {
-      throw new IchidoError("not_found", unknownCampaign(campaign, Object.keys(config.campaigns)));
-    }
+    await trigger.authorize(asCaller, { campaign });
     const scheduledAt = c.req.header(TIME_HEADER);
     if (!scheduledAt)
       throw new IchidoError("usage", `Send the scheduled time as ${TIME_HEADER}; the period comes from it.`);
 
-    const call = audited(
-      context,
-      { actor, action: "trigger", details: { campaign } },
-      () => trigger(context, { campaign, scheduledAt, signal: stopping.signal }),
-      ({ period, status }) => ({ period, status }),
-    );
+    const call = trigger(asCaller, { campaign, scheduledAt, signal: stopping.signal });
     try {
       return c.json(await calls.track(call));
     } finally {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { openAudienceStream } from "../../../adapters/audiences/files/file.ts";
 import type { Audience } from "../../../domain/members/audience.ts";
 import { audienceOptions, dateFieldsWith } from "../../../domain/members/options.ts";
-import type { Config } from "../../config/load.ts";
+import type { Config } from "../../../operations/context.ts";
 import { text } from "./common.ts";
 
 const { encoding, sheet, dateOrder } = audienceOptions.shape;

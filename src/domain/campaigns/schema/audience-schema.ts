@@ -2,8 +2,9 @@ import { z } from "zod";
 import { duration } from "../../../support/units.ts";
 import type { BirthdayRule } from "../../members/birthdays.ts";
 import { fieldName } from "../../members/field-names.ts";
-import { type SqlSource, selectStatement, shopUrl } from "../../members/sql-settings.ts";
-import { type BigQueryAudience, bigQueryAudience } from "./google-source.ts";
+import { type SqlSource, selectStatement, shopUrl, usesParameter } from "../../members/sql-settings.ts";
+import type { GoogleSource } from "./google-source.ts";
+import { type BigQueryAudience, bigQueryAudience, isGoogleSource } from "./google-source.ts";
 
 /** Text is a path or a gs:// URL. */
 export type AudienceSource =
@@ -51,3 +52,28 @@ export const audienceSettings = z
   .union([file, keys])
   .transform((given, context) => (typeof given === "string" ? given : sourceOf(given, context)))
   .describe("Whom schedules and triggers reach, and `send` without --audience.");
+
+/** Whether each period or day may have other members, so that a later launch cannot stand in for an earlier one. */
+export function variesByDate(source: AudienceSource | undefined): boolean {
+  if (typeof source !== "object") return false;
+  if ("bigquery" in source) return /@(?:period|run_date)\b/i.test(source.bigquery.query);
+  return (
+    "birthday" in source ||
+    ("query" in source && (usesParameter(source.query, 1) || usesParameter(source.query, 2)))
+  );
+}
+
+export const birthdayRuleOf = (source: AudienceSource | undefined): BirthdayRule | undefined =>
+  typeof source === "object" && "birthday" in source ? source.birthday : undefined;
+
+/** The source without the options that stand beside a file's path. */
+export const withoutOptions = (
+  source: AudienceSource | undefined,
+): Exclude<AudienceSource, { file: string }> | undefined =>
+  typeof source === "object" && "file" in source ? source.file : source;
+
+/** The source, if it is on Google Cloud. */
+export function googleSourceOf(source: AudienceSource | undefined): GoogleSource | undefined {
+  const bare = withoutOptions(source);
+  return isGoogleSource(bare) ? bare : undefined;
+}

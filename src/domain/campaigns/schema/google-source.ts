@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { byteSize } from "../../../adapters/google/schema.ts";
-import type { CampaignConfig } from "../../../app/config/schema.ts";
+import { byteSize } from "./byte-size.ts";
 
 export const bigQueryAudience = z.strictObject({
   bigquery: z.strictObject({
@@ -22,11 +21,4 @@ export type GoogleSource = BigQueryAudience | string;
 export function isGoogleSource(source: unknown): source is GoogleSource {
   if (typeof source === "string") return source.startsWith("gs://");
   return typeof source === "object" && source !== null && "bigquery" in source;
-}
-
-/** The campaign's audience, if it is on Google Cloud. */
-export function googleSourceOf(campaign: CampaignConfig | undefined): GoogleSource | undefined {
-  const audience = campaign?.audience;
-  const source = typeof audience === "object" && "file" in audience ? audience.file : audience;
-  return isGoogleSource(source) ? source : undefined;
 }

@@ -1,8 +1,8 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { KINDS, RUN } from "../../../adapters/pubsub/message.ts";
+import { launchPatience } from "../../../pipeline/context.ts";
 import type { ChunkState } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
-import { launchPatience } from "../../context.ts";
 import type { Cloud } from "../cloud.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
 import { findRun } from "./plan.ts";

@@ -2,6 +2,7 @@ import { idColumnOf } from "../../../adapters/audiences/bigquery/exported-audien
 import { Warehouse } from "../../../adapters/audiences/bigquery/warehouse.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { Context } from "../../context.ts";
+import { operation } from "../../operation.ts";
 import { type FanoutName, planOf } from "./plan.ts";
 
 export interface FanoutEstimate {
@@ -11,10 +12,14 @@ export interface FanoutEstimate {
 }
 
 /** What a fan-out's query would read. It costs nothing and writes nothing. */
-export async function estimateFanout(context: Context, name: FanoutName): Promise<FanoutEstimate> {
-  const { source } = planOf(context, name);
-  if (typeof source === "string") throw new IchidoError("usage", "--dry-run is for a BigQuery audience.");
-  const estimate = await new Warehouse(context.config, context.clock).estimate(source);
-  idColumnOf(context.config, estimate);
-  return { bytes: estimate.bytes, maxBytesBilled: source.maxBytesBilled, columns: estimate.columns };
-}
+export const estimateFanout = operation({
+  name: "estimateFanout",
+  audit: false,
+  async run(context: Context, name: FanoutName): Promise<FanoutEstimate> {
+    const { source } = planOf(context, name);
+    if (typeof source === "string") throw new IchidoError("usage", "--dry-run is for a BigQuery audience.");
+    const estimate = await new Warehouse(context.config, context.clock).estimate(source);
+    idColumnOf(context.config, estimate);
+    return { bytes: estimate.bytes, maxBytesBilled: source.maxBytesBilled, columns: estimate.columns };
+  },
+});

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { campaignNamed } from "../../../app/config/load.ts";
 import { sizeProblem } from "../../../domain/admission/expected-size.ts";
+import { checkedSnapshot } from "../../../domain/campaigns/check.ts";
 import type { Snapshot } from "../../../domain/campaigns/snapshot.ts";
+import { campaignNamed } from "../../../domain/campaigns/source.ts";
+import { checkIdentity, register } from "../../../pipeline/admit/register.ts";
+import { launchPatience } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { discard, type StageOptions, stageAudience } from "../../../pipeline/stage/stage-audience.ts";
 import { IchidoError } from "../../../support/errors.ts";
-import { checkedSnapshot } from "../../campaigns/check.ts";
-import { checkIdentity, register } from "../../campaigns/find-campaign.ts";
-import { launchPatience } from "../../context.ts";
 import { openAudience } from "../../launches/open-audience.ts";
 import { type Guards, guardLaunch, refuseIfEnded } from "../../launches/plan.ts";
 import type { Cloud } from "../cloud.ts";
@@ -21,10 +21,10 @@ export type ExportOptions = SourceOptions & StageOptions & Guards;
 
 /** The plan's run: the one that exists, or else a new one whose chunks are written. It issues nothing. */
 export async function exportStep(cloud: Cloud, plan: FanoutPlan, options: ExportOptions): Promise<Run> {
-  const { config, ledger, clock } = cloud;
+  const { ledger, clock } = cloud;
   const { campaign, period } = plan;
   const patiently = launchPatience(cloud, options.signal);
-  const snapshot = checkedSnapshot(config, campaign, clock.now());
+  const snapshot = checkedSnapshot(cloud, campaign, clock.now());
   await checkIdentity(cloud, snapshot);
   const earlier = await runsOf(cloud, plan);
   if (earlier[0] && !options.requery) return earlier[0];
@@ -63,7 +63,7 @@ async function prepare(
   if (rows !== undefined && options.expect === undefined) refuseRunaway(cloud, campaign, rows);
   const folder = `${plan.folder}/${randomUUID()}`;
   // This applies the campaign's birthday rule, if it has one.
-  const chosen = await openAudience(cloud.config, { campaign, period, label, audience });
+  const chosen = await openAudience(cloud, { campaign, period, label, audience });
   const staged = await stageAudience(cloud, { snapshot, period, audience: chosen }, options);
   try {
     const { invalidRows, repeatedRows } = staged;
@@ -82,8 +82,8 @@ async function prepare(
 }
 
 /** By BigQuery's own count, so that a runaway join is refused without being read. */
-function refuseRunaway({ config }: Cloud, campaign: string, rows: number): void {
-  const problem = sizeProblem(campaignNamed(config, campaign).expectedMembers, rows);
+function refuseRunaway({ campaigns }: Cloud, campaign: string, rows: number): void {
+  const problem = sizeProblem(campaignNamed(campaigns, campaign).definition.expectedMembers, rows);
   if (!problem) return;
   const fix = `If that is right, run it with --expect ${rows}; once the data is mended, with --requery`;
   throw new IchidoError("audience", `BigQuery: ${problem}. Nothing was issued. ${fix}.`);

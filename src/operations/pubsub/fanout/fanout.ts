@@ -1,8 +1,10 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { KINDS } from "../../../adapters/pubsub/message.ts";
+import { launchPatience } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
-import { type Context, launchPatience } from "../../context.ts";
+import type { Context } from "../../context.ts";
+import { operation } from "../../operation.ts";
 import { type Cloud, inCloud } from "../cloud.ts";
 import { chunkMessage } from "./chunk-handler.ts";
 import { chunkStates, isCancelled, needsPublishing, publishChunk } from "./chunk-step.ts";
@@ -48,44 +50,51 @@ export interface FanoutReport extends RunSummary {
 const DEFAULT_WAIT_MS = 10 * 60_000;
 
 /** Spreads an audience over Pub/Sub workers. Any step may die or run twice; calling it again resumes. */
-export function fanout(context: Context, request: FanoutRequest): Promise<FanoutReport> {
-  return inCloud(context, async (cloud) => {
-    const { step, share, signal, waitMs = DEFAULT_WAIT_MS } = request;
-    const { config, ledger, clock } = cloud;
-    requireKey(config, "fanout", "fan out");
-    const plan = planOf(cloud, request);
-    const run = await (step === undefined || step === "export"
-      ? (await import("./export-step.ts")).exportStep(cloud, plan, request)
-      : exportedRun(cloud, plan));
-    if (run.sealedAt !== null || run.cancelledAt !== null) {
-      const chunks = (await ledger.chunks.progress(run.id)).length;
-      return { ...summaryOf(run), export: null, chunks, unfinished: [], published: 0, shortfall: null };
-    }
+export const fanout = operation({
+  name: "fanout",
+  audit: {
+    request: ({ step, requery, expect }) => ({ step, requery, expect }),
+    result: ({ period, members, invalidRows }) => ({ period, members, invalidRows }),
+  },
+  async run(context: Context, request: FanoutRequest): Promise<FanoutReport> {
+    return inCloud(context, async (cloud) => {
+      const { step, share, signal, waitMs = DEFAULT_WAIT_MS } = request;
+      const { config, ledger, clock } = cloud;
+      requireKey(config, "fanout", "fan out");
+      const plan = planOf(cloud, request);
+      const run = await (step === undefined || step === "export"
+        ? (await import("./export-step.ts")).exportStep(cloud, plan, request)
+        : exportedRun(cloud, plan));
+      if (run.sealedAt !== null || run.cancelledAt !== null) {
+        const chunks = (await ledger.chunks.progress(run.id)).length;
+        return { ...summaryOf(run), export: null, chunks, unfinished: [], published: 0, shortfall: null };
+      }
 
-    const job = { run, manifest: await readManifest(cloud, run) };
-    let published = 0;
-    let shortfall: Shortfall | null = null;
-    if (step === "chunk")
-      published = await publishHere(cloud, job, await indexesOf(cloud, job, share), signal);
-    if (step === undefined) published = await handOut(cloud, job, signal);
-    if (step === undefined || step === "reconcile")
-      shortfall = await reconcile(cloud, job, { waitMs, signal });
+      const job = { run, manifest: await readManifest(cloud, run) };
+      let published = 0;
+      let shortfall: Shortfall | null = null;
+      if (step === "chunk")
+        published = await publishHere(cloud, job, await indexesOf(cloud, job, share), signal);
+      if (step === undefined) published = await handOut(cloud, job, signal);
+      if (step === undefined || step === "reconcile")
+        shortfall = await reconcile(cloud, job, { waitMs, signal });
 
-    if (shortfall?.missing === 0)
-      await launchPatience(cloud, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
+      if (shortfall?.missing === 0)
+        await launchPatience(cloud, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
 
-    const { chunks, invalidRows: _, ...exported } = job.manifest;
-    const latest = (await findRun(cloud, run)) ?? run;
-    return {
-      ...summaryOf(latest),
-      export: exported,
-      chunks: chunks.length,
-      unfinished: await indexesOf(cloud, job),
-      published,
-      shortfall,
-    };
-  });
-}
+      const { chunks, invalidRows: _, ...exported } = job.manifest;
+      const latest = (await findRun(cloud, run)) ?? run;
+      return {
+        ...summaryOf(latest),
+        export: exported,
+        chunks: chunks.length,
+        unfinished: await indexesOf(cloud, job),
+        published,
+        shortfall,
+      };
+    });
+  },
+});
 
 async function exportedRun(cloud: Cloud, plan: FanoutPlan): Promise<Run> {
   const [run] = await runsOf(cloud, plan);

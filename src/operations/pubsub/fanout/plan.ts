@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { type AudienceQuery, audienceQuery } from "../../../adapters/audiences/bigquery/query.ts";
 import { requireKey } from "../../../adapters/google/settings.ts";
-import { campaignNamed } from "../../../app/config/load.ts";
-import { googleSourceOf, isGoogleSource } from "../../../domain/campaigns/schema/google-source.ts";
+import { googleSourceOf } from "../../../domain/campaigns/schema/audience-schema.ts";
+import { isGoogleSource } from "../../../domain/campaigns/schema/google-source.ts";
+import { campaignNamed } from "../../../domain/campaigns/source.ts";
 import { FANOUT_DIGEST, isFanout, type Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import { requirePeriod } from "../../campaigns/find-campaign.ts";
@@ -28,12 +29,12 @@ export interface FanoutPlan {
   folder: string;
 }
 
-export function planOf({ config, ledger }: Context, name: FanoutName): FanoutPlan {
+export function planOf({ config, campaigns, ledger }: Context, name: FanoutName): FanoutPlan {
   const { campaign } = name;
-  const settings = campaignNamed(config, campaign);
-  const period = requirePeriod(config, campaign, settings.once, name.period);
+  const { once, audience } = campaignNamed(campaigns, campaign).definition;
+  const period = requirePeriod(config, campaign, once, name.period);
   const label = name.period?.trim() || period;
-  const given = name.audience ?? googleSourceOf(settings);
+  const given = name.audience ?? googleSourceOf(audience);
   if (!isGoogleSource(given)) {
     throw new IchidoError(
       "usage",

@@ -1,5 +1,5 @@
+import { launchPatience } from "../../../pipeline/context.ts";
 import { sleep } from "../../../support/clock.ts";
-import { launchPatience } from "../../context.ts";
 import type { Cloud } from "../cloud.ts";
 import { refusalKey } from "../refusals.ts";
 import { chunkStates, isCancelled } from "./chunk-step.ts";

@@ -1,7 +1,7 @@
 import { inPeriod } from "../../../domain/admission/admission.ts";
+import { launchPatience } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { slices } from "../../../support/collections.ts";
-import { launchPatience } from "../../context.ts";
 import type { Cloud } from "../cloud.ts";
 
 const IDS_PER_READ = 2000;

@@ -1,7 +1,7 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { bindOptOuts } from "../../../domain/consent/look-up.ts";
+import { launchPatience } from "../../../pipeline/context.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
-import { launchPatience } from "../../context.ts";
 import type { Cloud } from "../cloud.ts";
 import type { Manifest } from "./manifest.ts";
 import type { FanoutPlan } from "./plan.ts";

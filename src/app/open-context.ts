@@ -1,0 +1,35 @@
+import { userInfo } from "node:os";
+import { openLedger } from "../adapters/ledger/open-ledger.ts";
+import type { Actor } from "../operations/actor.ts";
+import type { Context } from "../operations/context.ts";
+import type { Clock, Random } from "../support/clock.ts";
+import { systemClock } from "../support/clock.ts";
+import type { Logger } from "../support/logger.ts";
+import { plainLogger } from "../support/logger.ts";
+import type { ConfigSource } from "./config/load.ts";
+import { loadProject } from "./config/load.ts";
+
+export interface OpenOptions extends ConfigSource {
+  /** Default: warnings and errors on standard error. */
+  logger?: Logger | undefined;
+  clock?: Clock | undefined;
+  random?: Random | undefined;
+}
+
+export async function openContext(options: OpenOptions = {}): Promise<Context> {
+  const { clock = systemClock, random = Math.random, logger = plainLogger(console.error) } = options;
+  const { config, campaigns } = await loadProject(options);
+  // Whoever can open the ledger directly can do anything to it.
+  const actor: Actor = { name: systemUser(), role: "admin" };
+  return { config, campaigns, ledger: await openLedger(config, logger), actor, clock, random, logger };
+}
+
+function systemUser(): string {
+  try {
+    return userInfo().username;
+  } catch (error) {
+    // A container may run under a number that has no name.
+    if ((error as NodeJS.ErrnoException).code !== "ERR_SYSTEM_ERROR") throw error;
+    return `uid ${process.getuid?.()}`;
+  }
+}

@@ -1,0 +1,60 @@
+import { IchidoError } from "../../support/errors.ts";
+import { suggest } from "../../support/problems.ts";
+import type { ProjectSettings } from "../project/settings.ts";
+import { freeze } from "./freeze.ts";
+import type { CampaignDefinition } from "./schema/campaign-schema.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** One version of a campaign. It never changes: an edit gives a new object. */
+export interface Campaign {
+  name: string;
+  definition: CampaignDefinition;
+  /** What a member who is admitted to this version gets. */
+  snapshot: Snapshot;
+}
+
+/**
+ * The only place that says which campaigns exist today. Its answers may change while a process runs,
+ * so ask it each time, and cache by the `Campaign` object instead of by the name.
+ */
+export interface CampaignSource {
+  names(): string[];
+  find(name: string): Campaign | undefined;
+}
+
+/** All that is needed to check and render campaigns, without a ledger. */
+export interface Project {
+  config: ProjectSettings;
+  campaigns: CampaignSource;
+}
+
+export class UnknownCampaignError extends IchidoError {
+  readonly code = "not_found";
+
+  constructor(name: string, known: readonly string[]) {
+    super("usage", `There is no campaign ${JSON.stringify(name)}; ${suggest(name, known)}`);
+  }
+}
+
+export function campaignNamed(campaigns: CampaignSource, name: string): Campaign {
+  const campaign = campaigns.find(name);
+  if (!campaign) throw new UnknownCampaignError(name, campaigns.names());
+  return campaign;
+}
+
+export const allCampaigns = (campaigns: CampaignSource): Campaign[] =>
+  campaigns.names().map((name) => campaignNamed(campaigns, name));
+
+/** The source for a fixed set of definitions, such as those in the config file. */
+export function definedCampaigns(
+  config: ProjectSettings,
+  definitions: Record<string, CampaignDefinition>,
+): CampaignSource {
+  const byName = new Map(
+    Object.entries(definitions).map(([name, definition]): [string, Campaign] => {
+      const reminded = definition.reminds && definitions[definition.reminds.campaign];
+      return [name, { name, definition, snapshot: freeze(config, name, definition, reminded?.coupon) }];
+    }),
+  );
+  return { names: () => [...byName.keys()], find: (name) => byName.get(name) };
+}

@@ -1,0 +1,11 @@
+import type { Actor } from "../actor.ts";
+import { ROLES } from "../actor.ts";
+import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
+
+export const me = operation({
+  name: "me",
+  roles: ROLES,
+  audit: false,
+  run: async ({ actor }: Context): Promise<Actor> => actor,
+});

@@ -1,0 +1,31 @@
+import type { OptOut } from "../../domain/consent/opt-out.ts";
+import type { Member } from "../../domain/members/member.ts";
+import { channelProblem, optOutOf, recordOptOuts } from "../consent/consent.ts";
+import type { Context } from "../context.ts";
+import { operation } from "../operation.ts";
+import type { ImportReport, ImportRequest } from "./import-file.ts";
+import { importFile } from "./import-file.ts";
+
+/** Each row needs `member_id`, and may have `channel`, `reason` and addresses. */
+export const importOptOuts = operation({
+  name: "importOptOuts",
+  audit: { result: (report) => ({ ...report }) },
+  async run(context: Context, request: ImportRequest): Promise<ImportReport> {
+    const text = (value: unknown): string | undefined => (value === undefined ? undefined : String(value));
+    const optOutIn = (row: Member): OptOut =>
+      optOutOf(context, {
+        memberId: row.member_id,
+        channel: text(row.channel),
+        reason: text(row.reason),
+        source: "import",
+      });
+    let count = 0;
+    return importFile(context, request, {
+      vet: (row) => channelProblem(context, text(row.channel)),
+      // Rows about one member never conflict: each adds to what they have refused. No member id holds a tab,
+      // so erasing member "7" cannot drop row 7.
+      keyOf: () => `\t${count++}`,
+      record: (rows) => recordOptOuts(context, rows.map(optOutIn), rows),
+    });
+  },
+});

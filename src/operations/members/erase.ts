@@ -1,0 +1,37 @@
+import { eraseRejects } from "../../adapters/audiences/files/rejects.ts";
+import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
+import { bindOptOuts } from "../../domain/consent/look-up.ts";
+import { end } from "../../domain/deliveries/transitions.ts";
+import { textsOf } from "../../domain/members/member.ts";
+import { ADMINS } from "../actor.ts";
+import type { Context } from "../context.ts";
+import { requireMemberId } from "../member-id.ts";
+import { operation } from "../operation.ts";
+
+/** Removes a member's personal data. Their id stays, with its grants and opt-outs, so that "once" and "no" still hold. */
+export const eraseMember = operation({
+  name: "eraseMember",
+  roles: ADMINS,
+  audit: { result: ({ grants }) => ({ grants }) },
+  async run(
+    context: Context,
+    request: { memberId: string },
+  ): Promise<{ memberId: string; grants: number; rejectedRows: number }> {
+    const { ledger, clock, config } = context;
+    const memberId = requireMemberId(request.memberId);
+    // The last chance to tie their opt-outs to their addresses.
+    await bindOptOuts(
+      ledger.consent,
+      ledger.installation.secret,
+      textsOf(await ledger.consent.knownMembers([memberId])),
+    );
+
+    const grants = await ledger.consent.erase(memberId, clock.now());
+    for (const campaign of await ledger.records.campaigns()) {
+      const unsent = { campaign, memberId, states: ["pending", "failed", "cancelled"] as const };
+      await ledger.records.revise(unsent, ({ delivery }) => end(delivery, "skipped", "erased"), clock.now());
+    }
+    const rejectedRows = await eraseRejects(new StateFolder(config.stateFolder).rejected, memberId);
+    return { memberId, grants, rejectedRows };
+  },
+});

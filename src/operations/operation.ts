@@ -1,0 +1,114 @@
+import type { AuditDetails } from "../pipeline/ledger/audit-store.ts";
+import { IchidoError } from "../support/errors.ts";
+import type { Actor, Role } from "./actor.ts";
+import { OPERATORS } from "./actor.ts";
+import type { Conclusion, Subject } from "./audit-record.ts";
+import { addRecord, beginRecord, conclusionOfError, subjectDetails } from "./audit-record.ts";
+import type { Context } from "./context.ts";
+
+interface Audit<Request, Result> {
+  /** What to record beside the request's subject. Never an address, free text or a whole coupon code. */
+  request?(request: Request): AuditDetails;
+  result?(result: Result): AuditDetails;
+  /** For a result that means that the action was not done. */
+  unfinished?(result: Result): Conclusion | undefined;
+}
+
+interface Definition<Request, Result, Returned> {
+  /** The action in the audit log, and the operation's id in OpenAPI. */
+  name: string;
+  /** Default: operators and admins. */
+  roles?: readonly Role[];
+  /** Default: it is recorded. Use `false` only if it changes nothing, or leaves a record of its own. */
+  audit?: Audit<NoInfer<Request>, NoInfer<Result>> | false;
+  run(context: Context, request: Request): Returned;
+}
+
+/** What a way in may know of an operation before it has read a request. */
+export interface Access {
+  action: string;
+  roles: readonly Role[];
+  audited: boolean;
+  /** Throws, and records the denial, unless the actor may call it. The operation does this itself too. */
+  authorize(context: Context, subject: Subject): Promise<void>;
+}
+
+export interface Operation<Request, Returned> extends Access {
+  (context: Context, request: Request): Returned;
+  /** The work alone, for use as a part of another operation that has been checked and recorded. */
+  run(context: Context, request: Request): Returned;
+}
+
+export class ForbiddenError extends IchidoError {
+  constructor({ role }: Actor, needed: readonly Role[]) {
+    super("usage", `This key's role is ${role}; the request needs ${needed.join(" or ")}.`);
+  }
+}
+
+/** One thing that a user can do. Whichever way it is called, the actor's role is checked and the call is recorded. */
+export function operation<Request = void, Result = void>(
+  definition: Definition<Request, Result, Promise<Result>>,
+): Operation<Request, Promise<Result>> {
+  const { run, audit = {} } = definition;
+  const { access, begin } = guardsOf(definition);
+
+  async function call(context: Context, request: Request): Promise<Result> {
+    const conclude = await begin(context, request);
+    if (!audit) return run(context, request);
+    const result = await run(context, request).catch(async (error) => {
+      await conclude(conclusionOfError(error));
+      throw error;
+    });
+    await conclude(audit.unfinished?.(result) ?? { outcome: "done", details: audit.result?.(result) });
+    return result;
+  }
+  return Object.assign(call, access, { run });
+}
+
+/** An operation that gives its result in parts. Its record is concluded when the reading ends. */
+export function streamingOperation<Request, Part>(
+  definition: Definition<Request, never, AsyncGenerator<Part>>,
+): Operation<Request, AsyncGenerator<Part>> {
+  const { run } = definition;
+  const { access, begin } = guardsOf(definition);
+
+  async function* call(context: Context, request: Request): AsyncGenerator<Part> {
+    const conclude = await begin(context, request);
+    let conclusion: Conclusion = { outcome: "failed", details: { error: "stopped" } };
+    try {
+      yield* run(context, request);
+      conclusion = { outcome: "done" };
+    } catch (error) {
+      conclusion = conclusionOfError(error);
+      throw error;
+    } finally {
+      await conclude(conclusion);
+    }
+  }
+  return Object.assign(call, access, { run });
+}
+
+function guardsOf<Request, Result>({
+  name,
+  roles = OPERATORS,
+  audit = {},
+}: Definition<Request, Result, unknown>): {
+  access: Access;
+  begin(context: Context, request: Request): ReturnType<typeof beginRecord>;
+} {
+  async function authorize(context: Context, subject: Subject): Promise<void> {
+    if (roles.includes(context.actor.role)) return;
+    if (audit) await addRecord(context, name, { outcome: "denied", details: subjectDetails(subject) });
+    throw new ForbiddenError(context.actor, roles);
+  }
+
+  return {
+    access: { action: name, roles, audited: audit !== false, authorize },
+    async begin(context, request) {
+      const subject: Subject = request ?? {};
+      await authorize(context, subject);
+      if (!audit) return async () => {};
+      return beginRecord(context, name, { ...subjectDetails(subject), ...audit.request?.(request) });
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import type { Campaign } from "../../domain/campaigns/source.ts";
+import type { CompiledSnapshot } from "../../domain/deliveries/compiled-snapshot.ts";
+import { compileSnapshot } from "../../domain/deliveries/compiled-snapshot.ts";
+import type { PipelineContext } from "../context.ts";
+
+interface Loaded {
+  compiled: CompiledSnapshot;
+  /** The version of the campaign that gave it its timing. */
+  timedBy: Campaign | undefined;
+}
+
+/** Snapshots never change, so each is loaded and parsed once for each version of its campaign. */
+export class SnapshotCache {
+  readonly #context: PipelineContext;
+  readonly #loaded = new Map<string, Loaded>();
+
+  constructor(context: PipelineContext) {
+    this.#context = context;
+  }
+
+  /** Timing changes no byte of a message, so today's timing also applies to deliveries that are already waiting. */
+  async load(snapshotIds: Iterable<string>): Promise<void> {
+    const { ledger, campaigns, config } = this.#context;
+    for (const id of snapshotIds) {
+      const known = this.#loaded.get(id);
+      const snapshot = known?.compiled.renderer.snapshot ?? (await ledger.campaigns.snapshot(id));
+      const today = campaigns.find(snapshot.campaign);
+      if (known && known.timedBy === today) continue;
+      const compiled = compileSnapshot(snapshot, config.channelTypes, today?.snapshot.timing);
+      this.#loaded.set(id, { compiled, timedBy: today });
+    }
+  }
+
+  get(snapshotId: string): CompiledSnapshot {
+    const loaded = this.#loaded.get(snapshotId);
+    if (!loaded) throw new Error(`Snapshot ${snapshotId} was used before it was loaded.`);
+    return loaded.compiled;
+  }
+}
