@@ -6,11 +6,7 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"os"
 	"path"
 	"strconv"
 	"sync"
@@ -19,11 +15,12 @@ import (
 	"github.com/golang/protobuf/ptypes"
 	"github.com/golang/protobuf/ptypes/empty"
 	pb "google.golang.org/genproto/googleapis/pubsub/v1"
-	"google.golang.org/grpc"
+
+	"../../test/support/google/loopback"
 )
 
-const mostOutstanding = 4000
-const mostPerResponse = 500
+const maxOutstanding = 4000
+const maxPerResponse = 500
 
 type queue struct {
 	waiting     []*pb.PubsubMessage
@@ -84,13 +81,13 @@ func (s *server) StreamingPull(stream pb.Subscriber_StreamingPullServer) error {
 	for err == nil {
 		response := &pb.StreamingPullResponse{}
 		s.with(first.Subscription, func(q *queue) {
-			for len(q.waiting) == 0 || q.outstanding >= mostOutstanding {
+			for len(q.waiting) == 0 || q.outstanding >= maxOutstanding {
 				s.changed.Wait()
 			}
 			if q.firstSentAt.IsZero() {
 				q.firstSentAt = time.Now()
 			}
-			for len(q.waiting) > 0 && q.outstanding < mostOutstanding && len(response.ReceivedMessages) < mostPerResponse {
+			for len(q.waiting) > 0 && q.outstanding < maxOutstanding && len(response.ReceivedMessages) < maxPerResponse {
 				received := &pb.ReceivedMessage{AckId: q.waiting[0].MessageId, Message: q.waiting[0]}
 				response.ReceivedMessages = append(response.ReceivedMessages, received)
 				q.waiting = q.waiting[1:]
@@ -102,24 +99,10 @@ func (s *server) StreamingPull(stream pb.Subscriber_StreamingPullServer) error {
 	return err
 }
 
-func listen() net.Listener {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		panic(err)
-	}
-	return listener
-}
-
 func main() {
 	s := &server{changed: sync.NewCond(&sync.Mutex{}), queues: map[string]*queue{}}
-	api := grpc.NewServer(grpc.MaxRecvMsgSize(10_000_000))
-	pb.RegisterPublisherServer(api, s)
-	pb.RegisterSubscriberServer(api, s)
-	calls, counts := listen(), listen()
-	go api.Serve(calls)
-	go http.Serve(counts, http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+	counts := loopback.ServeHTTP(func(reply http.ResponseWriter, request *http.Request) {
 		s.with(request.URL.Path, func(q *queue) { json.NewEncoder(reply).Encode(q) })
-	}))
-	fmt.Println(calls.Addr(), counts.Addr())
-	io.Copy(io.Discard, os.Stdin)
+	})
+	loopback.AnnounceAndWait(loopback.ServePubSub(s, s), counts)
 }

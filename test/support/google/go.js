@@ -14,10 +14,13 @@ import { findProgram } from "../programs.js";
 /** Where Debian keeps the source of Go libraries. */
 export const GOPATH = "/usr/share/gocode";
 const CACHE = join(homedir(), ".cache", "ichido");
+/** Every program imports this package, so a change to it must rebuild them. */
+const SHARED = new URL("loopback/loopback.go", import.meta.url);
 
 /** Built once for each version of its source. Processes that ask together wait for the first. */
 export async function buildGo(source) {
-  const program = join(CACHE, createHash("sha256").update(readFileSync(source)).digest("hex").slice(0, 16));
+  const hash = createHash("sha256").update(readFileSync(source)).update(readFileSync(SHARED));
+  const program = join(CACHE, hash.digest("hex").slice(0, 16));
   if (existsSync(program)) return program;
   mkdirSync(CACHE, { recursive: true });
   const lock = await open(join(CACHE, "lock"), "a");

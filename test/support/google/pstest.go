@@ -1,21 +1,19 @@
 // Google's Pub/Sub fake, pstest, on two loopback ports. It prints their addresses and runs until stdin closes.
 //
-// The first is pstest as it comes, whose streams carry about one message every 10 ms. The second is the
+// The first is pstest unchanged, whose streams carry about one message every 10 ms. The second is the
 // same server, except that a stream is fed in batches from pstest's own Pull. Neither has flow control.
 package main
 
 import (
 	"encoding/json"
-	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"os"
 	"time"
 
 	"cloud.google.com/go/pubsub/pstest"
 	pb "google.golang.org/genproto/googleapis/pubsub/v1"
-	"google.golang.org/grpc"
+
+	"./loopback"
 )
 
 type batching struct{ *pstest.GServer }
@@ -44,29 +42,16 @@ func (server batching) StreamingPull(stream pb.Subscriber_StreamingPullServer) e
 	return nil
 }
 
-func listen() net.Listener {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		panic(err)
-	}
-	return listener
-}
-
 func main() {
 	fake := pstest.NewServer()
 	if timeout, err := time.ParseDuration(os.Getenv("STREAM_TIMEOUT")); err == nil {
 		fake.SetStreamTimeout(timeout)
 	}
 
-	front := grpc.NewServer(grpc.MaxRecvMsgSize(10_000_000))
-	pb.RegisterPublisherServer(front, &fake.GServer)
-	pb.RegisterSubscriberServer(front, batching{&fake.GServer})
-	batched := listen()
-	go front.Serve(batched)
+	batched := loopback.ServePubSub(&fake.GServer, batching{&fake.GServer})
 
 	// What pstest has seen of every message so far.
-	counts := listen()
-	go http.Serve(counts, http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) {
+	counts := loopback.ServeHTTP(func(reply http.ResponseWriter, _ *http.Request) {
 		seen := map[string]int{"published": 0, "acked": 0, "deliveries": 0}
 		for _, message := range fake.Messages() {
 			seen["published"]++
@@ -76,8 +61,7 @@ func main() {
 			}
 		}
 		json.NewEncoder(reply).Encode(seen)
-	}))
+	})
 
-	fmt.Println(fake.Addr, batched.Addr(), counts.Addr())
-	io.Copy(io.Discard, os.Stdin)
+	loopback.AnnounceAndWait(fake.Addr, batched, counts)
 }
