@@ -2,12 +2,12 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { outputOf, ROOT, startTool } from "./tools.js";
+import { outputOf, ROOT, read, startTool } from "./tools.js";
 
 /** An initialised copy of a folder under deploy/terraform, without any state or variables of yours. */
 export async function workspace(path) {
   const copy = mkdtempSync(join(tmpdir(), "ichido-terraform-"));
-  const filter = (file) => !/^\.terraform|\.tfstate|\.tfvars$/.test(basename(file));
+  const filter = (file) => !/^\.terraform|\.tfstate|(?<!^test)\.tfvars$/.test(basename(file));
   cpSync(join(ROOT, "deploy"), copy, { recursive: true, filter });
   const cwd = join(copy, "terraform", path);
   const tofu = (...args) => startTool("tofu", [...args, "-no-color"], { cwd });
@@ -16,11 +16,14 @@ export async function workspace(path) {
 }
 
 /** Runs an example's `tofu test`, which applies it to a mock with the real provider's schema, and gives the result. */
-export async function applyExample({ tofu }) {
-  const lines = (await outputOf(tofu("test", "-json", "-verbose"))).trim().split("\n").map(JSON.parse);
+export async function applyExample({ cwd, tofu }) {
+  const printed = await outputOf(tofu("test", "-var-file=../test.tfvars", "-json", "-verbose"));
+  const lines = printed.trim().split("\n").map(JSON.parse);
   const { outputs, root_module } = lines.find(({ type }) => type === "test_state").test_state.values;
-  const resources = root_module.child_modules.flatMap((module) => module.resources);
+  const resources = resourcesIn(root_module);
   return {
+    name: basename(cwd),
+    addresses: resources.map(({ address }) => address),
     output: (name) => outputs[name].value,
     all: (type) => resources.filter((each) => each.type === `google_${type}`).map(({ values }) => values),
     /** What a member may do, as sorted "role on resource" lines. */
@@ -35,6 +38,22 @@ export async function applyExample({ tofu }) {
   };
 }
 
+const resourcesIn = ({ resources = [], child_modules = [] }) => [
+  ...resources,
+  ...child_modules.flatMap(resourcesIn),
+];
+
+/** The address of each resource that the first release made, after the example's `moved` blocks. */
+function releasedAddresses(name) {
+  const moves = [
+    ...read(`deploy/terraform/examples/${name}/moved.tf`).matchAll(/from += (\S+)\s+to += (\S+)/g),
+  ];
+  const move = (address, [, from, to]) =>
+    address.startsWith(`${from}.`) ? to + address.slice(from.length) : address;
+  const addresses = read(`test/deploy/released/${name}.txt`).trim().split("\n");
+  return addresses.map((address) => moves.reduce(move, address));
+}
+
 const TARGETS =
   "topic subscription bucket table_id dataset_id secret_id service_account_id repository name project".split(
     " ",
@@ -43,6 +62,11 @@ const TARGETS =
 /** What both examples must get right. */
 export function testCommonParts(example) {
   const STREAMS = ["birthdays", "chunks", "deliveries", "events"].map((name) => `ichido-${name}`);
+
+  test("each resource of the first release keeps its address or is moved, so an upgrade does not destroy it", () => {
+    const { name, addresses } = example();
+    expect(releasedAddresses(name).filter((address) => !addresses.includes(address))).toEqual([]);
+  });
 
   test("no subscription expires, and each stream backs off and then dead-letters", () => {
     const subscriptions = example().all("pubsub_subscription");

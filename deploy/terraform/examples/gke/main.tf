@@ -19,9 +19,6 @@ locals {
   project  = module.project.project
   accounts = module.project.accounts
   pods     = { for role in ["api", "worker", "fanout"] : role => local.accounts[role] }
-  # The API has a worker in it, and runs the schedules.
-  workers   = { api = local.accounts.api, worker = local.accounts.worker }
-  launchers = { api = local.accounts.api, fanout = local.accounts.fanout }
 }
 
 module "gke" {
@@ -43,47 +40,18 @@ module "database" {
   password = var.database_password
 }
 
-module "pubsub" {
-  source           = "../../modules/pubsub"
-  project          = local.project
-  name             = var.name
-  events           = var.events
-  event_publishers = var.event_publishers
-  workers          = local.workers
-  launchers        = local.launchers
-}
+module "common" {
+  source            = "../../modules/common"
+  project           = local.project
+  name              = var.name
+  events            = var.events
+  event_publishers  = var.event_publishers
+  audience_datasets = var.audience_datasets
+  # The API also runs a worker and the schedules.
+  workers   = { api = local.accounts.api, worker = local.accounts.worker }
+  launchers = { api = local.accounts.api, fanout = local.accounts.fanout }
+  alerts    = { emails = var.alert_emails, budget = var.budget, prometheus_rules = true }
 
-module "audience" {
-  source         = "../../modules/audience"
-  project        = local.project
-  name           = var.name
-  other_datasets = var.audience_datasets
-  workers        = local.workers
-  launchers      = local.launchers
-}
-
-module "alerts" {
-  source           = "../../modules/alerts"
-  project          = local.project
-  name             = var.name
-  emails           = var.alert_emails
-  budget           = var.budget
-  subscriptions    = module.pubsub.watched
-  prometheus_rules = true
-}
-
-module "config" {
-  source = "../../modules/config"
-  text   = file("${path.module}/ichido.yaml")
-  settings = {
-    database      = "$${DATABASE_URL}"
-    subscriptions = module.pubsub.subscriptions
-    google = {
-      project     = var.project
-      exports     = module.audience.exports
-      bigquery    = { location = var.region }
-      fanout      = module.pubsub.fanout
-      deadLetters = module.pubsub.dead_letters
-    }
-  }
+  config_text     = file("${path.module}/ichido.yaml")
+  config_settings = { database = "$${DATABASE_URL}" }
 }

@@ -1,9 +1,9 @@
 output "helm_values" {
-  description = "For helm upgrade --values. It holds no secret; the provider marks the public certificate as one."
+  description = "For helm upgrade --values. It holds no secret, but the provider marks the public certificate as sensitive."
   sensitive   = true
   value = yamlencode({
     image       = var.image
-    config      = module.config.text
+    config      = module.common.config.text
     files       = { "database-ca.pem" = module.database.certificate_authority }
     secrets     = ["ichido-database", "ichido"]
     metrics     = "google"
@@ -24,9 +24,9 @@ output "database_secret" {
 }
 
 output "event_topics" {
-  value = module.pubsub.event_topics
+  value = module.common.event_topics
 }
 
 output "members_table" {
-  value = module.audience.members_table
+  value = module.common.members_table
 }

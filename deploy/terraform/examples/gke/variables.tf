@@ -28,7 +28,7 @@ variable "budget" {
 }
 
 variable "events" {
-  description = "A topic for each. Without a campaign, each event names its own."
+  description = "Each entry gets a topic. If it has no campaign, each event must name one."
   type        = map(object({ campaign = optional(string), period_field = optional(string) }))
   default     = { events = {} }
 }

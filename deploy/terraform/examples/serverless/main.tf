@@ -29,43 +29,24 @@ module "firestore" {
   users   = merge(local.workers, local.launchers)
 }
 
-module "pubsub" {
-  source           = "../../modules/pubsub"
-  project          = local.project
-  name             = var.name
-  events           = var.events
-  event_publishers = var.event_publishers
-  workers          = local.workers
-  launchers        = local.launchers
-  push             = { url = module.cloud_run.url, account = local.accounts.invoker }
-}
+module "common" {
+  source            = "../../modules/common"
+  project           = local.project
+  name              = var.name
+  events            = var.events
+  event_publishers  = var.event_publishers
+  audience_datasets = var.audience_datasets
+  workers           = local.workers
+  launchers         = local.launchers
+  push              = { url = module.cloud_run.url, account = local.accounts.invoker }
+  fanout_job        = module.cloud_run.job
+  alerts            = { emails = var.alert_emails, budget = var.budget, log_alerts = module.cloud_run.log_alerts }
 
-module "audience" {
-  source         = "../../modules/audience"
-  project        = local.project
-  name           = var.name
-  other_datasets = var.audience_datasets
-  workers        = local.workers
-  launchers      = local.launchers
-}
-
-module "config" {
-  source = "../../modules/config"
-  text   = file("${path.module}/ichido.yaml")
-  settings = {
+  config_text = file("${path.module}/ichido.yaml")
+  config_settings = {
     # Cloud Run kills an instance 10 s after SIGTERM.
-    drain         = "8s"
-    firestore     = module.firestore.settings
-    subscriptions = module.pubsub.subscriptions
-    google = {
-      project     = var.project
-      mode        = "push"
-      callers     = { audience = module.cloud_run.url, serviceAccounts = [local.accounts.invoker] }
-      exports     = module.audience.exports
-      bigquery    = { location = var.region }
-      fanout      = merge(module.pubsub.fanout, { job = module.cloud_run.job })
-      deadLetters = module.pubsub.dead_letters
-    }
+    drain     = "8s"
+    firestore = module.firestore.settings
   }
 }
 
@@ -78,18 +59,8 @@ module "cloud_run" {
   secrets   = var.secrets
   callers   = var.callers
   public    = var.public
-  config    = module.config.text
-  timezone  = module.config.timezone
-  campaigns = module.config.campaigns
+  config    = module.common.config.text
+  timezone  = module.common.config.timezone
+  campaigns = module.common.config.campaigns
   schedules = var.schedules
-}
-
-module "alerts" {
-  source        = "../../modules/alerts"
-  project       = local.project
-  name          = var.name
-  emails        = var.alert_emails
-  budget        = var.budget
-  subscriptions = module.pubsub.watched
-  log_alerts    = module.cloud_run.log_alerts
 }

@@ -1,3 +1,5 @@
+# From the example's folder: tofu test -var-file=../test.tfvars
+
 mock_provider "google" {
   mock_data "google_project" {
     defaults = { number = "123456789012" }
@@ -14,16 +16,6 @@ mock_provider "google" {
 }
 
 variables {
-  project      = "shop-prod"
-  image        = "asia-northeast1-docker.pkg.dev/shop-prod/ichido/ichido:1"
-  alert_emails = ["ops@shop.example"]
-  budget       = { billing_account = "000000-000000-000000", amount = 50000 }
-  events = {
-    events    = {}
-    birthdays = { campaign = "birthday", period_field = "campaign_month" }
-  }
-  event_publishers  = ["serviceAccount:shop@shop-prod.iam.gserviceaccount.com"]
-  audience_datasets = ["orders"]
   database_password = "a-password-for-this-test"
   argo              = true
 }

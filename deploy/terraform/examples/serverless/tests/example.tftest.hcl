@@ -1,3 +1,5 @@
+# From the example's folder: tofu test -var-file=../test.tfvars
+
 mock_provider "google" {
   mock_data "google_project" {
     defaults = { number = "123456789012" }
@@ -8,19 +10,6 @@ mock_provider "google" {
   mock_resource "google_secret_manager_secret" {
     defaults = { id = "projects/shop-prod/secrets/mocked" }
   }
-}
-
-variables {
-  project      = "shop-prod"
-  image        = "asia-northeast1-docker.pkg.dev/shop-prod/ichido/ichido:1"
-  alert_emails = ["ops@shop.example"]
-  budget       = { billing_account = "000000-000000-000000", amount = 50000 }
-  events = {
-    events    = {}
-    birthdays = { campaign = "birthday", period_field = "campaign_month" }
-  }
-  event_publishers  = ["serviceAccount:shop@shop-prod.iam.gserviceaccount.com"]
-  audience_datasets = ["orders"]
 }
 
 run "apply" {
