@@ -18,7 +18,7 @@ RUN ln -s /app/dist/bin/ichido.js /usr/local/bin/ichido
 
 # Mount ichido.yaml here. Every command, including one run by `kubectl exec`, then finds it.
 WORKDIR /etc/ichido
-# By number, so that Kubernetes can tell that it is not root.
+# A numeric user, so that Kubernetes can verify that it is not root.
 USER 1000:1000
 EXPOSE 8080
 # No shell or npm in between: SIGTERM must reach node.

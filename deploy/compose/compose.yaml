@@ -14,7 +14,7 @@ services:
     tmpfs: [/tmp]
     cap_drop: [ALL]
     restart: unless-stopped
-    # Docker's own 10s is shorter than the config's drain.
+    # Docker's default of 10s is shorter than the config's drain.
     stop_grace_period: 30s
     healthcheck:
       test:
@@ -31,7 +31,7 @@ services:
     volumes: ["ledger:/var/lib/postgresql/data"]
     restart: unless-stopped
     healthcheck:
-      # Over TCP, because the first start runs a temporary server on the socket alone.
+      # Over TCP, because the first start runs a temporary server that listens only on the Unix socket.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, ichido]
       interval: 2s
       retries: 30

@@ -11,7 +11,7 @@ groups:
           summary: A message on {{ $labels.channel }} has been due for more than 5 minutes.
 
       - alert: IchidoChannelHeld
-        # Without the reason, which may change during one outage and would restart the wait.
+        # The reason label is left out. It may change during one outage, which would restart the `for` timer.
         expr: max by (namespace, channel) (ichido_channel_held) == 1
         for: 2m
         labels: { severity: critical }
@@ -19,7 +19,7 @@ groups:
           summary: The breaker on {{ $labels.channel }} is open, so its messages are waiting.
 
       - alert: IchidoUnknownDeliveries
-        # A provider's callback may settle them meanwhile.
+        # Waits first, because a provider's callback may still report their outcome.
         expr: max by (namespace, campaign) (ichido_deliveries{state="unknown"}) > 0
         for: 15m
         labels: { severity: warning }
@@ -27,8 +27,8 @@ groups:
           summary: "{{ $value }} messages of {{ $labels.campaign }} may or may not have been sent."
 
       - alert: IchidoDeadLetters
-        # Growth, because some failures, such as a closed mailbox, stay for good. The lowest value
-        # over all pods bridges restarts and the gaps that a ledger outage leaves.
+        # Alerts on growth, because some failures, such as a closed mailbox, stay forever. It compares with the
+        # lowest value over all pods, so that a restart or a ledger outage does not look like growth.
         expr: >
           max by (namespace, campaign) (ichido_deliveries{state="failed"})
           - min by (namespace, campaign) (min_over_time(ichido_deliveries{state="failed"}[1h])) > 0

@@ -11,7 +11,7 @@ secrets: []
 env: {}
 
 # A pod gets the config's `drain` plus 10 s to stop. The chart refuses to render if that is more
-# than the platform honours: 600 on GKE Autopilot, 15 on Spot nodes.
+# than the platform allows: 600 on GKE Autopilot, 15 on Spot nodes.
 maxGraceSeconds: 600
 # How long a pod may take to start, which includes migrating the ledger.
 startupSeconds: 300
@@ -58,7 +58,7 @@ autoscaling:
     chunksPerWorker: 2
 
 ingress:
-  # No host, no Ingress.
+  # An Ingress is made only when a host is set.
   host: ""
   className: ""
   tlsSecret: ""

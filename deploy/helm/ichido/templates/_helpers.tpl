@@ -9,8 +9,8 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
 {{/*
-Named after its content, so that an edit rolls the pods, and one that Ichido refuses stops the
-rollout without reaching the files of the pods that still run.
+The name has a hash of the content, so an edit replaces the pods. An invalid config stops the
+rollout, and the pods that still run keep their old files.
 */}}
 {{- define "ichido.configName" -}}
 {{ include "ichido.name" . }}-{{ list .Values.config .Values.files | toJson | sha256sum | trunc 10 }}
@@ -89,7 +89,7 @@ volumeMounts:
   - { name: tmp, mountPath: /tmp }
 {{- end -}}
 
-{{/* A burst is often followed by its retries, so workers leave slowly. */}}
+{{/* A burst is often followed by its retries, so workers are removed slowly. */}}
 {{- define "ichido.scalingBehavior" -}}
 scaleDown:
   stabilizationWindowSeconds: {{ int .Values.autoscaling.scaleDownAfterSeconds }}

@@ -19,7 +19,7 @@ metadata:
   name: {{ include "ichido.configName" . }}
   labels: {{- include "ichido.labels" . | nindent 4 }}
   annotations:
-    # The pods of the release before still mount theirs, for as long as a rollout takes or is stuck.
+    # Keep the old ConfigMap: the previous release's pods mount it until the rollout has finished.
     helm.sh/resource-policy: keep
 immutable: true
 data: {{- merge (dict "ichido.yaml" .Values.config) .Values.files | toYaml | nindent 2 }}

@@ -8,7 +8,7 @@ metadata:
   name: {{ $name }}
   labels: {{ $labels }}
 spec:
-  {{- /* Under an autoscaler, a count here would be put back by every upgrade. */}}
+  {{- /* With an autoscaler, replicas is left out. Otherwise every upgrade would reset the count. */}}
   {{- if or (eq $role "api") (eq $.Values.autoscaling.mode "none") }}
   replicas: {{ int (get $.Values $role).replicas }}
   {{- end }}
@@ -55,7 +55,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
           {{- if eq $role "api" }}
-          # Ichido turns requests away from SIGTERM on, and proxies take a moment to stop sending them.
+          # Ichido refuses requests after SIGTERM, so first give proxies time to stop sending them.
           lifecycle:
             preStop:
               sleep: { seconds: 5 }
@@ -67,7 +67,7 @@ metadata:
   name: {{ $name }}
   labels: {{ $labels }}
 spec:
-  # With minAvailable, a lone or unhealthy pod would block a node's drain.
+  # With minAvailable, a single or unhealthy pod would block a node's drain.
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:

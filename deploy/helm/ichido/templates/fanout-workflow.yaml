@@ -3,7 +3,7 @@
 {{- if not (dig "google" "fanout" "" (fromYaml .Values.config)) }}
 {{- fail "fanout.enabled: the config has no google.fanout" }}
 {{- end }}
-{{- /* Tags inside backticks are Argo's. */}}
+{{- /* Argo, not Helm, fills in the tags inside backticks. */}}
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
 metadata:
@@ -49,7 +49,7 @@ spec:
       inputs:
         parameters: [{ name: index }]
       {{- end }}
-      # Any step may run twice. A refusal (2) or a cancelled run (3) would only be repeated.
+      # Any step is safe to run twice. Exit codes 2 (refused) and 3 (cancelled) are not retried, as they would not change.
       retryStrategy:
         limit: {{ int $.Values.fanout.retries | quote }}
         retryPolicy: Always
@@ -61,7 +61,7 @@ spec:
         {{- include "ichido.container" (list $ "fanout") | nindent 8 }}
     {{- end }}
 ---
-# How Argo's executor reports a step's result.
+# Argo's executor needs this role to report a step's result.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

@@ -21,7 +21,7 @@ spec:
   scaleTargetRef: { name: {{ $name }}-worker }
   minReplicaCount: {{ int .Values.autoscaling.minReplicas }}
   maxReplicaCount: {{ int .Values.autoscaling.maxReplicas }}
-  # Not cooldownPeriod, which governs only scaling to zero.
+  # cooldownPeriod would not work here, because it applies only to scaling to zero.
   advanced:
     horizontalPodAutoscalerConfig:
       behavior: {{- include "ichido.scalingBehavior" . | nindent 8 }}

@@ -8,7 +8,7 @@ variable "name" {
 }
 
 variable "emails" {
-  description = "Who is told."
+  description = "The email addresses that receive alerts."
   type        = set(string)
   validation {
     condition     = length(var.emails) > 0

@@ -16,7 +16,7 @@ resource "google_bigquery_table" "members" {
     [for name in ["birth_month", "birth_day"] : { name = name, type = "INTEGER" }],
   ))
 
-  # By what picks the audience. A filter on a load or update time would also prune, but drop members.
+  # Partitioned by the column that selects the audience. A filter on a load or update time would also scan less, but miss members.
   range_partitioning {
     field = "birth_month"
     range {

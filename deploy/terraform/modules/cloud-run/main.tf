@@ -1,7 +1,7 @@
 # `ichido serve` as a service, and `ichido fanout` as a job.
 
 locals {
-  # Spelt out, because the config that the service starts with has to name both.
+  # Computed here, not read from the resources, because those need the config and the config needs these two values.
   url = "https://${var.name}-${var.project.number}.${var.project.region}.run.app"
   job = "${var.name}-fanout"
 
@@ -22,7 +22,7 @@ resource "google_secret_manager_secret" "config" {
 resource "google_secret_manager_secret_version" "config" {
   secret      = google_secret_manager_secret.config.id
   secret_data = var.config
-  # The revision that is serving still reads its own version, as would one that you go back to.
+  # Old versions are kept, because the running revision, or one that you roll back to, reads its own version.
   deletion_policy = "ABANDON"
 }
 
@@ -116,7 +116,7 @@ resource "google_cloud_run_v2_job" "fanout" {
       timeout     = "21600s"
       containers {
         image = var.image
-        # Each execution gives its own. Without these, one that gave none would start the image's server.
+        # Each execution passes its own arguments. This default keeps one that passes none from starting the server.
         args = ["check"]
         resources {
           limits = local.limits
@@ -180,7 +180,7 @@ output "job" {
 }
 
 output "log_alerts" {
-  description = "For the alerts module. Nothing scrapes a service that scales to zero, so its logs stand in."
+  description = "For the alerts module. Nothing scrapes a service that scales to zero, so the alerts use its logs."
   value = {
     ServiceTrouble  = "resource.type=\"cloud_run_revision\" resource.labels.service_name=\"${var.name}\" (jsonPayload.message=\"Holding the channel\" OR (severity>=ERROR jsonPayload.message:*))"
     FanoutFailed    = "resource.type=\"cloud_run_job\" resource.labels.job_name=\"${local.job}\" severity>=ERROR"

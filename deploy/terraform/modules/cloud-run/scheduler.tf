@@ -1,10 +1,10 @@
 locals {
   calls = merge(
-    # Cloud Run gives no CPU between requests. The sweep sends what fell due later, and recovers leases.
+    # Cloud Run gives no CPU between requests. The sweep sends deliveries that have become due, and recovers expired leases.
     { sweep = { path = "/google/sweep", cron = "* * * * *", retries = 0 } },
     {
       for campaign, cron in var.schedules :
-      # A campaign's name may have letters that a job's may not.
+      # A campaign's name may have characters that are not allowed in a job's name.
       "${replace(campaign, "/[^\\w-]/", "")}-${substr(sha1(campaign), 0, 6)}" => { path = "/triggers/${urlencode(campaign)}", cron = cron, retries = 5 }
     },
   )
@@ -19,7 +19,7 @@ resource "google_cloud_scheduler_job" "call" {
   time_zone        = var.timezone
   attempt_deadline = "300s"
 
-  # A retry carries the same scheduled time, by which Ichido tells a repeat.
+  # A retry carries the same scheduled time, so Ichido recognizes it as a repeat.
   retry_config {
     retry_count          = each.value.retries
     min_backoff_duration = "60s"

@@ -24,14 +24,14 @@ resource "google_sql_database_instance" "ledger" {
   settings {
     edition = "ENTERPRISE"
     tier    = var.tier
-    # The standby is synchronous, so a failover forgets no send. A restore would.
+    # The standby is synchronous, so a failover loses no record of a send. Restoring a backup would lose some.
     availability_type           = "REGIONAL"
     deletion_protection_enabled = true
     ip_configuration {
       ipv4_enabled    = false
       private_network = var.network
       ssl_mode        = "ENCRYPTED_ONLY"
-      # An authority for this instance alone, so that checking the chain identifies the server.
+      # This certificate authority signs only for this instance, so verifying the chain identifies the server.
       server_ca_mode = "GOOGLE_MANAGED_INTERNAL_CA"
     }
     backup_configuration {
@@ -41,7 +41,7 @@ resource "google_sql_database_instance" "ledger" {
         retained_backups = 14
       }
     }
-    # 8 for each process: 20 workers, the API, a rollout's extra pods and 10 fan-out steps.
+    # 8 connections for each process: 20 workers, the API, a rollout's extra pods and 10 fan-out steps.
     database_flags {
       name  = "max_connections"
       value = "400"

@@ -12,23 +12,23 @@ variable "settings" {
 }
 
 locals {
-  yours = yamldecode(trimprefix(var.text, "\ufeff"))
-  # A ledger of either kind counts, since there can be only one.
-  taken = setintersection(keys(local.yours), concat(keys(var.settings), ["database", "firestore"]))
+  user_config = yamldecode(trimprefix(var.text, "\ufeff"))
+  # Both `database` and `firestore` are refused, because a config can have only one ledger.
+  conflicting_keys = setintersection(keys(local.user_config), concat(keys(var.settings), ["database", "firestore"]))
 }
 
 output "text" {
   value = "${var.text}\n\n# Added by Terraform.\n${yamlencode(var.settings)}"
   precondition {
-    condition     = length(local.taken) == 0
-    error_message = "Terraform writes these keys, so take them out of your ichido.yaml: ${join(", ", local.taken)}."
+    condition     = length(local.conflicting_keys) == 0
+    error_message = "Terraform writes these keys, so take them out of your ichido.yaml: ${join(", ", local.conflicting_keys)}."
   }
 }
 
 output "timezone" {
-  value = local.yours.timezone
+  value = local.user_config.timezone
 }
 
 output "campaigns" {
-  value = keys(local.yours.campaigns)
+  value = keys(local.user_config.campaigns)
 }

@@ -30,7 +30,7 @@ resource "google_compute_router_nat" "to_providers" {
   nat_ip_allocate_option             = "AUTO_ONLY"
   source_subnetwork_ip_ranges_to_nat = "ALL_SUBNETWORKS_ALL_IP_RANGES"
 
-  # The usual 64 ports a node are fewer than one worker's connections to one provider.
+  # The default of 64 ports per node is too few for one worker's connections to one provider.
   enable_dynamic_port_allocation      = true
   enable_endpoint_independent_mapping = false
   min_ports_per_vm                    = 2048
@@ -62,7 +62,7 @@ resource "google_container_cluster" "this" {
   private_cluster_config {
     enable_private_nodes = true
   }
-  # Reached by name, through IAM, and at no public address.
+  # The control plane has a DNS endpoint that IAM protects, and no IP endpoint.
   control_plane_endpoints_config {
     dns_endpoint_config {
       allow_external_traffic = true
@@ -80,7 +80,7 @@ resource "google_container_cluster" "this" {
   depends_on = [google_project_iam_member.node]
 }
 
-# The identity pool comes into being with the cluster.
+# The identity pool does not exist until the cluster is created.
 resource "google_service_account_iam_member" "workload" {
   for_each           = var.identities
   service_account_id = "projects/${var.project.id}/serviceAccounts/${each.value}"

@@ -9,7 +9,7 @@ variable "region" {
 }
 
 variable "name" {
-  description = "Starts the name of everything that is made."
+  description = "The start of every resource's name."
   type        = string
   validation {
     condition     = can(regex("^[a-z][a-z0-9-]{2,18}[a-z0-9]$", var.name))
@@ -63,7 +63,7 @@ output "project" {
 }
 
 output "accounts" {
-  description = "Service account addresses, by role. Spelt out, so that a plan shows them."
+  description = "Service account addresses, by role. Built from the account ids, so that a plan can show them."
   value       = { for role, account in google_service_account.role : role => "${account.account_id}@${var.project}.iam.gserviceaccount.com" }
 }
 

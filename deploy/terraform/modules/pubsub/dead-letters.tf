@@ -1,4 +1,4 @@
-# One dead-letter topic, read twice: by `ichido dead-letters`, and into a BigQuery table.
+# One dead-letter topic, with two subscriptions: one for `ichido dead-letters`, and one that writes to BigQuery.
 
 resource "google_pubsub_topic" "dead_letters" {
   project = var.project.id

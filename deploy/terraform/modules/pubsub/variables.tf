@@ -8,7 +8,7 @@ variable "name" {
 }
 
 variable "events" {
-  description = "A topic and a subscription for each. Without a campaign, each event names its own."
+  description = "Each entry gets a topic and a subscription. If it has no campaign, each event must name one."
   type        = map(object({ campaign = optional(string), period_field = optional(string) }))
   validation {
     condition     = length(setintersection(keys(var.events), ["chunks", "deliveries", "dead-letters", "failure-log"])) == 0
@@ -39,7 +39,7 @@ variable "push" {
 }
 
 variable "max_delivery_attempts" {
-  description = "Before a message is dead-lettered. These cover admission only; the ledger retries sends."
+  description = "Attempts before a message is dead-lettered. These cover admission only; the ledger retries sends."
   type        = number
   default     = 10
   validation {
