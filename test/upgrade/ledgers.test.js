@@ -1,8 +1,10 @@
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test, vi } from "vitest";
 import { openIchido } from "../../src/index.ts";
 import { lacks } from "../support/programs.js";
 import { LEDGERS } from "./ledgers.js";
-import { readJson, startShop, VERSIONS } from "./shop.js";
+import { readJson, releasePath, startShop, VERSIONS } from "./shop.js";
 
 const FINISH_TIMEOUT_MS = 30_000;
 
@@ -33,6 +35,17 @@ describe.for(FIXTURES)("the %s ledger of %s", async ([kind, version]) => {
     test.for(Object.keys(released.shown))("shows the same %s", (view) => {
       expect(shown[view]).toMatchObject(released.shown[view]);
     });
+
+    if (kind !== "embedded") {
+      test("is not swapped for an empty one when its key is missing from the config", async () => {
+        const config = join(shop.folder, "no-ledger.yaml");
+        copyFileSync(releasePath(version, "project/ichido.yaml"), config);
+        await expect(after.open({ ...shop, config }, openIchido)).rejects.toMatchObject({
+          kind: "config",
+          message: expect.stringMatching(new RegExp(kind, "i")),
+        });
+      });
+    }
 
     describe("finished", () => {
       const expected = released.finished;

@@ -1,19 +1,24 @@
-// node test/upgrade/make-fixtures.js <built checkout of a release> [kind of ledger ...]
+// node test/upgrade/make-fixtures.js <built checkout of a release> [postgres | embedded | firestore | surface ...]
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { basename, join } from "node:path";
 import { startPostgres } from "../support/postgres-server.js";
 import { LEDGERS } from "./ledgers.js";
 import { releasePath, startShop } from "./shop.js";
+import { packageAt } from "./surface/package.js";
+import { PARTS } from "./surface/parts.js";
 
-const [checkout, ...kinds] = process.argv.slice(2);
-const { version, exports } = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
-const library = pathToFileURL(resolve(checkout, exports["."])).href;
+const [checkout, ...only] = process.argv.slice(2);
+const built = packageAt(checkout);
+const { version } = built;
+const library = built.urlOf(".");
 const { openIchido } = await import(library);
+const { UNDOCUMENTED } = await import(`./releases/${version}/usage.js`);
 const before = await import(`./releases/${version}/before.js`);
 const after = await import(`./releases/${version}/after.js`);
+
+process.env.METADATA_SERVER_DETECTION = "none";
 
 /** Long enough for the leases of the process that was killed to run out. */
 const FINISH_TIMEOUT_MS = 90_000;
@@ -48,6 +53,20 @@ async function makeLedger(options) {
   });
 }
 
+async function makeSurface(options) {
+  const isDocumented = (name) => !UNDOCUMENTED.test(name);
+  const surface = {};
+  for (const [part, { read }] of Object.entries(PARTS)) {
+    const subjects = Object.entries(await read({ built, ...options })).filter(([subject]) =>
+      isDocumented(subject),
+    );
+    surface[part] = Object.fromEntries(
+      subjects.map(([subject, facts]) => [subject, facts.filter(isDocumented)]),
+    );
+  }
+  writeJson(releasePath(version, "surface.json"), surface);
+}
+
 const migrations = readdirSync(join(checkout, "src"), { recursive: true })
   .filter((path) => /migrations\/.*\.sql$/.test(path))
   .map((path) => [basename(path), hash("sha256", readFileSync(join(checkout, "src", path)))]);
@@ -55,9 +74,9 @@ writeJson(releasePath(version, "migrations.json"), Object.fromEntries(migrations
 
 const postgres = await startPostgres();
 try {
-  for (const kind of kinds.length > 0 ? kinds : Object.keys(LEDGERS)) {
-    await makeLedger({ version, kind, postgresUrl: postgres.url });
-    console.log(`Made ${releasePath(version, kind)}`);
+  for (const kind of only.length > 0 ? only : [...Object.keys(LEDGERS), "surface"]) {
+    await (kind === "surface" ? makeSurface : makeLedger)({ version, kind, postgresUrl: postgres.url });
+    console.log(`Made the ${kind} fixture of ${version}`);
   }
 } finally {
   await postgres.remove();

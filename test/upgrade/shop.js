@@ -70,7 +70,7 @@ export async function startShop({ version, kind, time, postgresUrl }) {
     clock,
     providers,
     /** Put it in `process.env` before the project is opened: Google's client looks only there. */
-    environment: { ...providers.environment, ...ledger.environment, METADATA_SERVER_DETECTION: "none" },
+    environment: { ...providers.environment, ...ledger.environment },
     save() {
       ledger.save(fixture);
       const tar = execFileSync("tar", ["-c", "--numeric-owner", ".ichido"], {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { releasePath, untilNone } from "../../shop.js";
+import { untilNone } from "../../shop.js";
 import {
   api,
   at,
@@ -18,7 +18,7 @@ import {
 
 export const TIME = at("13:00:00");
 
-const config = readFileSync(releasePath("0.1.0/project/ichido.yaml"), "utf8");
+const config = readFileSync(new URL("project/ichido.yaml", import.meta.url), "utf8");
 const CAMPAIGNS = Object.keys(parse(config).campaigns);
 
 export const open = (shop, openIchido) => openWith(openIchido, shop, "After");
