@@ -1,8 +1,8 @@
 import type { Project } from "../domain/campaigns/source.ts";
 import type { Clock, Random } from "../support/clock.ts";
 import type { Logger } from "../support/logger.ts";
-import type { Patience } from "../support/patience.ts";
-import { patience } from "../support/patience.ts";
+import type { Retrier } from "../support/patience.ts";
+import { createRetrier } from "../support/patience.ts";
 import type { Ledger } from "./ledger/ledger.ts";
 
 /** What every step of the pipeline works with. */
@@ -16,9 +16,6 @@ export interface PipelineContext extends Project {
 /** How long a launch waits for a ledger that has gone away. */
 const OUTAGE_LIMIT_MS = 5 * 60_000;
 
-export function launchPatience(
-  { clock, logger }: PipelineContext,
-  signal: AbortSignal | undefined,
-): Patience {
-  return patience({ clock, logger, limitMs: OUTAGE_LIMIT_MS, signal });
+export function launchRetrier({ clock, logger }: PipelineContext, signal: AbortSignal | undefined): Retrier {
+  return createRetrier({ clock, logger, limitMs: OUTAGE_LIMIT_MS, signal });
 }

@@ -1,5 +1,5 @@
 /** Maps in order, with the next item's work under way while the caller handles this one's result. */
-export async function* ahead<Item, Value>(
+export async function* mapWithPrefetch<Item, Value>(
   items: AsyncIterable<Item> | Iterable<Item>,
   work: (item: Item) => Promise<Value>,
 ): AsyncGenerator<Value> {

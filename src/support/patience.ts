@@ -4,9 +4,9 @@ import type { Logger } from "./logger.ts";
 import { throttle } from "./throttle.ts";
 
 /** Runs something that is safe to repeat until the ledger is back. */
-export type Patience = <Value>(attempt: () => Promise<Value>) => Promise<Value>;
+export type Retrier = <Value>(attempt: () => Promise<Value>) => Promise<Value>;
 
-export interface PatienceOptions {
+export interface RetrierOptions {
   clock: Clock;
   logger: Logger;
   /** After this long, or once `signal` aborts, the failure is thrown. */
@@ -18,7 +18,7 @@ const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 1000;
 const WARN_EVERY_MS = 30_000;
 
-export function patience({ clock, logger, limitMs, signal }: PatienceOptions): Patience {
+export function createRetrier({ clock, logger, limitMs, signal }: RetrierOptions): Retrier {
   const sparingly = throttle(clock, WARN_EVERY_MS);
   return async (attempt) => {
     const startedAt = clock.elapsed();

@@ -6,7 +6,7 @@ const LONGEST_COMPARED = 64;
 
 export type Path = readonly PropertyKey[];
 
-export interface Problem {
+export interface ConfigProblem {
   path: Path;
   message: string;
 }
@@ -23,7 +23,7 @@ const EXPECTED: Record<string, string> = {
   boolean: "true or false",
 };
 
-export function configError(problems: readonly Problem[], locate: Locate): IchidoError {
+export function configError(problems: readonly ConfigProblem[], locate: Locate): IchidoError {
   const lines = problems.slice(0, MOST_SHOWN).map(({ path, message }) => {
     const name = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
     return [locate(path), name.slice(1), message].filter(Boolean).join(": ");
@@ -53,8 +53,8 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 /** Needs issues made with `wordIssue` and `reportInput`. */
-export function problemsOf(issues: readonly z.core.$ZodIssue[], base: Path = []): Problem[] {
-  return issues.flatMap((issue): Problem[] => {
+export function problemsOf(issues: readonly z.core.$ZodIssue[], base: Path = []): ConfigProblem[] {
+  return issues.flatMap((issue): ConfigProblem[] => {
     const path = [...base, ...issue.path];
     if (issue.code === "unrecognized_keys") {
       const messages = issue.message.split("\n");

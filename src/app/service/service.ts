@@ -48,8 +48,8 @@ export async function startService(context: Context, options: ServiceOptions = {
 
   const metrics = new Metrics(context);
   // Where there is CPU only during requests, each request brings its own worker, and this one claims nothing.
-  const lanes = worksOnlyInRequests(context.config) ? { channels: [] } : {};
-  const worker = await startWorker(context, { observer: metrics, ...lanes });
+  const channelFilter = worksOnlyInRequests(context.config) ? { channels: [] } : {};
+  const worker = await startWorker(context, { observer: metrics, ...channelFilter });
   const wake = (): void => worker.wake();
   const intake = createIntake(context, { wake });
   const failure = new AbortController();

@@ -68,7 +68,7 @@ export interface Issuing {
 
 /**
  * A new grant for each candidate, in order, or null for one who is already admitted or whose run is cancelled.
- * The candidates have been vetted, and no key repeats among them.
+ * The candidates have been checked, and no key repeats among them.
  */
 export function decideAdmission(
   snapshot: Snapshot,

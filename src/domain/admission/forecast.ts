@@ -21,14 +21,14 @@ export interface ChannelForecast {
 }
 
 /** Coupons of one worth. */
-export interface Stake {
+export interface CouponTotal {
   currency: string;
   amount: number | null;
   percent: number | null;
   coupons: number;
 }
 
-export interface Outlook {
+export interface ExpectedCount {
   channel: string;
   state: DeliveryState;
   reason: Reason | null;
@@ -48,8 +48,8 @@ const UNSENT = {
 
 /** Adds up what would become of new grants if every provider took every message. It applies the pipeline's own rules. */
 export class Forecast {
-  readonly stakes = new Map<string, Stake>();
-  readonly outlooks = new Map<string, Outlook>();
+  readonly couponTotals = new Map<string, CouponTotal>();
+  readonly expectedCounts = new Map<string, ExpectedCount>();
   readonly channels = new Map<string, ChannelForecast>();
   readonly variants = new Map<string, number>();
   readonly #compiled: CompiledSnapshot;
@@ -65,7 +65,8 @@ export class Forecast {
     if (variant) this.variants.set(variant, (this.variants.get(variant) ?? 0) + 1);
     if (coupon && !coupon.ofGrant) {
       const { currency, amount, percent = null } = coupon;
-      entry(this.stakes, `${amount} ${percent}`, () => ({ currency, amount, percent, coupons: 0 })).coupons++;
+      entry(this.couponTotals, `${amount} ${percent}`, () => ({ currency, amount, percent, coupons: 0 }))
+        .coupons++;
     }
     grant.deliveries.forEach((first, message) => {
       const { channel, state, reason } = this.#follow(
@@ -74,8 +75,12 @@ export class Forecast {
         consent,
         capped,
       );
-      entry(this.outlooks, `${channel} ${state} ${reason}`, () => ({ channel, state, reason, count: 0 }))
-        .count++;
+      entry(this.expectedCounts, `${channel} ${state} ${reason}`, () => ({
+        channel,
+        state,
+        reason,
+        count: 0,
+      })).count++;
     });
   }
 
@@ -84,7 +89,7 @@ export class Forecast {
     grant: NewGrant,
     consent: Consent | undefined,
     capped: boolean,
-  ): Omit<Outlook, "count"> {
+  ): Omit<ExpectedCount, "count"> {
     if (delivery.state !== "pending") return delivery;
     const claimed = { delivery, grant, consent, capped };
     const position = positionOf(this.#compiled.renderer.snapshot, claimed);
@@ -93,7 +98,7 @@ export class Forecast {
     return this.#measure(position.step, grant);
   }
 
-  #measure(step: Step, grant: NewGrant): Omit<Outlook, "count"> {
+  #measure(step: Step, grant: NewGrant): Omit<ExpectedCount, "count"> {
     const { renderer } = this.#compiled;
     const { channel } = step;
     const rendered = renderer.render(step, grant);

@@ -5,8 +5,8 @@ import { HOLDOUT, offerFor, variantOf } from "../campaigns/variants.ts";
 import type { Member } from "../members/member.ts";
 import { offerIssuer } from "./admission.ts";
 
-/** Rehearses a member's coupon and every message that they could get. Returns what would go wrong, if anything. */
-export function memberVetter(
+/** Tries to make a member's coupon and every message that they could get. Returns what would go wrong, if anything. */
+export function memberChecker(
   renderer: Renderer,
   now: number,
 ): (member: Member, period: string) => string | null {

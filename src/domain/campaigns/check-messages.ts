@@ -1,4 +1,4 @@
-import { type Path, type Problem, suggest } from "../../support/problems.ts";
+import { type ConfigProblem, type Path, suggest } from "../../support/problems.ts";
 import type { ChannelType } from "../channels/channel.ts";
 import { RenderError } from "../templates/render-error.ts";
 import { Renderer } from "./renderer.ts";
@@ -13,9 +13,17 @@ const PROVIDED = new Map([
 ]);
 
 /** What is wrong with a campaign's messages whoever gets them. What depends on the member is found at launch. */
-export function messageProblems(snapshot: Snapshot, types: readonly ChannelType[], now: number): Problem[] {
+export function messageProblems(
+  snapshot: Snapshot,
+  types: readonly ChannelType[],
+  now: number,
+): ConfigProblem[] {
   const renderer = new Renderer(snapshot, types);
-  const problemsIn = (messages: readonly Message[], variant: string | undefined, base: Path): Problem[] =>
+  const problemsIn = (
+    messages: readonly Message[],
+    variant: string | undefined,
+    base: Path,
+  ): ConfigProblem[] =>
     messages.flatMap(({ steps }, index) =>
       steps.flatMap((step, position) => {
         const path = [...base, "messages", index, ...(position > 0 ? ["fallback", position - 1] : [])];
@@ -34,7 +42,12 @@ export function messageProblems(snapshot: Snapshot, types: readonly ChannelType[
   );
 }
 
-function stepProblems(renderer: Renderer, step: Step, variant: string | undefined, now: number): Problem[] {
+function stepProblems(
+  renderer: Renderer,
+  step: Step,
+  variant: string | undefined,
+  now: number,
+): ConfigProblem[] {
   const { snapshot } = renderer;
   if (
     renderer.typeOf(step).needsFooter &&

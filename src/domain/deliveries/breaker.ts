@@ -16,10 +16,10 @@ export interface Hold {
   losses: number;
 }
 
-export type Failure = Extract<Outcome, { kind: "retry" | "unknown" }>;
+export type SuspectOutcome = Extract<Outcome, { kind: "retry" | "unknown" }>;
 
 /** The outcome, if it may be the channel's fault. */
-export function suspect(outcome: Outcome): Failure | null {
+export function suspect(outcome: Outcome): SuspectOutcome | null {
   return outcome.kind === "unknown" || (outcome.kind === "retry" && !outcome.recipientOnly) ? outcome : null;
 }
 
@@ -99,7 +99,7 @@ export class Breaker {
   }
 
   /** The hold after another failure. Where a trial costs a member's message, trials soon become rare. */
-  extend(hold: Omit<Hold, "reason" | "detail" | "nextTrialAt">, failure: Failure, now: number): Hold {
+  extend(hold: Omit<Hold, "reason" | "detail" | "nextTrialAt">, failure: SuspectOutcome, now: number): Hold {
     const trials = hold.trials + 1;
     const costly = this.#isCostly(failure);
     const waitMs = costly
@@ -135,7 +135,7 @@ export class Breaker {
     return back ? "back" : "front";
   }
 
-  #trips(failure: Failure, now: number): boolean {
+  #trips(failure: SuspectOutcome, now: number): boolean {
     if (failure.kind === "retry" && (failure.cause === "credentials" || failure.cause === "quota"))
       return true;
     if (this.#streak < SUSPECT_STREAK) return false;
@@ -143,11 +143,11 @@ export class Breaker {
     return this.#streak >= BLIP_STREAK || now - this.#streakSince >= BLIP_MS;
   }
 
-  #isCostly(failure: Failure): boolean {
+  #isCostly(failure: SuspectOutcome): boolean {
     return failure.kind === "unknown" && this.#policy.dedupeWindowMs === 0;
   }
 
-  #mayBeRecipients(failure: Failure): boolean {
+  #mayBeRecipients(failure: SuspectOutcome): boolean {
     return failure.kind === "unknown" || failure.cause === "unavailable";
   }
 }

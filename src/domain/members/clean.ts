@@ -2,16 +2,16 @@ import { bareName, fieldNamer } from "./field-names.ts";
 import { MAX_FIELDS, MAX_NESTING, MAX_ROW_LENGTH, ROW_TOO_LONG } from "./limits.ts";
 import type { Json, Member } from "./member.ts";
 import { DEFAULT_DATE_FIELDS, type ReadOptions } from "./options.ts";
-import type { Refusal } from "./refusal.ts";
+import type { InvalidValue } from "./refusal.ts";
 import { cleanDate } from "./values/date.ts";
 import { cleanEmail } from "./values/email.ts";
 import { cleanId, ROUNDED } from "./values/id.ts";
 import { phoneCleaner } from "./values/phone.ts";
 
-export type Cleaned = { member: Member } | Refusal;
+export type Cleaned = { member: Member } | InvalidValue;
 
 /** Checks the text of a field that has a meaning. Undefined means that it holds no value. */
-type Rule = (text: string) => string | Refusal | undefined;
+type Rule = (text: string) => string | InvalidValue | undefined;
 
 interface Column {
   index: number;
@@ -23,8 +23,8 @@ interface Column {
 const PLACEHOLDER = /^(?:[-ー−－—]|n\/?a|none|null|なし|不明|0000-00-00(?: 00:00:00)?)$/i;
 const SPREADSHEET_ERROR = /^#(?:N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|SPILL!|#{4,})$/;
 const UNSTORABLE = /[\0\p{Cs}]/u;
-const NOT_TEXT: Refusal = { problem: "must be text" };
-const BROKEN_TEXT: Refusal = { problem: "holds a NUL or half of a Unicode character; remove it" };
+const NOT_TEXT: InvalidValue = { problem: "must be text" };
+const BROKEN_TEXT: InvalidValue = { problem: "holds a NUL or half of a Unicode character; remove it" };
 const REMEMBERED_SHAPES = 256;
 
 /**
@@ -126,12 +126,12 @@ function cleanRow(columns: readonly Column[], values: readonly unknown[]): Clean
   return { member: member as Member };
 }
 
-function refuse(field: string, { problem }: Refusal): Refusal {
+function refuse(field: string, { problem }: InvalidValue): InvalidValue {
   // A key is user data too, and may be an address.
   return { problem: `${/@|\d{4}|.{65}/.test(field) ? "a field" : field} ${problem}` };
 }
 
-function cleanText(text: string, rule: Rule | undefined): string | Refusal | undefined {
+function cleanText(text: string, rule: Rule | undefined): string | InvalidValue | undefined {
   if (text === "") return undefined;
   if (UNSTORABLE.test(text)) return BROKEN_TEXT;
   if (text.startsWith("#") && SPREADSHEET_ERROR.test(text)) {
@@ -140,13 +140,13 @@ function cleanText(text: string, rule: Rule | undefined): string | Refusal | und
   return rule ? rule(text) : text;
 }
 
-function textOf(value: unknown): string | Refusal {
+function textOf(value: unknown): string | InvalidValue {
   if (typeof value === "bigint" || Number.isSafeInteger(value)) return String(value);
   if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? ROUNDED : NOT_TEXT;
   return (value instanceof Date && value.toJSON()) || NOT_TEXT;
 }
 
-function checkJson(value: unknown, depth: number): Refusal | undefined {
+function checkJson(value: unknown, depth: number): InvalidValue | undefined {
   if (typeof value === "string") return UNSTORABLE.test(value) ? BROKEN_TEXT : undefined;
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? undefined : ROUNDED;
   if (typeof value !== "object" || value === null) return undefined;

@@ -1,7 +1,7 @@
 import { IchidoError } from "../../support/errors.ts";
 
 /** Why a value cannot be used. It may be logged, so it never quotes the value. */
-export interface Refusal {
+export interface InvalidValue {
   problem: string;
 }
 

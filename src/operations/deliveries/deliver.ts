@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { stepsOf } from "../../domain/campaigns/variants.ts";
-import { launchPatience } from "../../pipeline/context.ts";
+import { launchRetrier } from "../../pipeline/context.ts";
 import { startWorker } from "../../pipeline/deliver/start-worker.ts";
 import type { Scope } from "../../pipeline/ledger/claim-store.ts";
 import { type Status, statusOf, totalsOf, unfinished } from "../campaigns/status.ts";
@@ -39,10 +39,7 @@ export async function deliver(
   } else {
     ending = await work(context, scope, { ...options, signal }, launch);
   }
-  const status = await launchPatience(
-    context,
-    signal,
-  )(() => statusOf(context, scope.campaign, scope.periods));
+  const status = await launchRetrier(context, signal)(() => statusOf(context, scope.campaign, scope.periods));
   return { ending, ...status };
 }
 

@@ -1,4 +1,4 @@
-import { launchPatience } from "../../pipeline/context.ts";
+import { launchRetrier } from "../../pipeline/context.ts";
 import type { Scope } from "../../pipeline/ledger/claim-store.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import { type DeliveryCounts, statusOf, totalsOf, unfinished } from "../campaigns/status.ts";
@@ -48,20 +48,26 @@ export class Watch {
     const { ledger, clock } = this.#context;
     const { campaign, periods } = this.#scope;
     const { waitMs = DEFAULT_WAIT_MS, onDeliveries } = this.#options;
-    const patiently = launchPatience(this.#context, signal);
+    const retryWhileUnavailable = launchRetrier(this.#context, signal);
     let lastLeft: number | undefined;
     let movedAt = clock.elapsed();
 
     while (!signal.aborted) {
       const fed = this.#fed;
-      const { deliveries } = totalsOf(await patiently(() => ledger.records.count(campaign, periods)));
+      const { deliveries } = totalsOf(
+        await retryWhileUnavailable(() => ledger.records.count(campaign, periods)),
+      );
       onDeliveries?.(deliveries);
       const left = unfinished(deliveries);
       this.#left = left;
       if (fed && left === 0) return "finished";
       if (left !== lastLeft) movedAt = clock.elapsed();
       lastLeft = left;
-      if (fed && clock.elapsed() - movedAt >= waitMs && (await patiently(() => this.#allWaiting())))
+      if (
+        fed &&
+        clock.elapsed() - movedAt >= waitMs &&
+        (await retryWhileUnavailable(() => this.#allWaiting()))
+      )
         return "waiting";
       await this.#wakeup.wait(LOOK_MS);
     }

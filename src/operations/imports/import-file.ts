@@ -1,7 +1,7 @@
 import { openAudienceFile } from "../../adapters/audiences/files/file.ts";
 import type { Audience } from "../../domain/members/audience.ts";
 import { type Member, parseMembers } from "../../domain/members/member.ts";
-import { launchPatience } from "../../pipeline/context.ts";
+import { launchRetrier } from "../../pipeline/context.ts";
 import {
   type BadRowsOption,
   discard,
@@ -9,7 +9,7 @@ import {
   reportBadRows,
 } from "../../pipeline/stage/stage-audience.ts";
 import { pagesOf, type Staging, stage } from "../../pipeline/stage/staging.ts";
-import { ahead } from "../../support/ahead.ts";
+import { mapWithPrefetch } from "../../support/ahead.ts";
 import type { Context } from "../context.ts";
 import { readOptions } from "../read-options.ts";
 
@@ -29,7 +29,7 @@ export interface ImportReport {
   invalidRows: number;
 }
 
-interface Importer extends Pick<Staging, "vet" | "vetTogether" | "keyOf" | "codeOf"> {
+interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "codeOf"> {
   /** Stores a page of good rows, perhaps beside another, and returns how many were new. It must be safe to repeat. */
   record(rows: Member[]): Promise<number>;
 }
@@ -42,10 +42,16 @@ export async function importFile(
 ): Promise<ImportReport> {
   const { config, ledger, logger } = context;
   const { file, signal } = request;
-  const patiently = launchPatience(context, signal);
+  const retryWhileUnavailable = launchRetrier(context, signal);
   const staged = await stage(
     typeof file === "string" ? openAudienceFile(file, readOptions(config, request, "expires_at")) : file,
-    { ...checks, store: ledger.audiences, logger, patiently, onBatch: () => signal?.throwIfAborted() },
+    {
+      ...checks,
+      store: ledger.audiences,
+      logger,
+      retryWhileUnavailable,
+      onBatch: () => signal?.throwIfAborted(),
+    },
   );
   try {
     await reportBadRows(context, staged, request);
@@ -56,10 +62,13 @@ export async function importFile(
       "nothing was imported. Mend the file, or use --skip-invalid.",
     );
     let imported = 0;
-    const recorded = ahead(pagesOf(ledger.audiences, staged, patiently), async ({ members }) => {
-      signal?.throwIfAborted();
-      return patiently(() => record(parseMembers(members)));
-    });
+    const recorded = mapWithPrefetch(
+      pagesOf(ledger.audiences, staged, retryWhileUnavailable),
+      async ({ members }) => {
+        signal?.throwIfAborted();
+        return retryWhileUnavailable(() => record(parseMembers(members)));
+      },
+    );
     for await (const count of recorded) imported += count;
     return { imported, alreadyKnown: staged.members - imported, invalidRows: staged.invalidRows };
   } finally {

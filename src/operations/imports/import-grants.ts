@@ -68,7 +68,7 @@ export const importGrants = operation({
     }
 
     return importFile(context, request, {
-      vet: (row) => problemOf(periodResult(row)) ?? problemOf(couponOf(row)),
+      check: (row) => problemOf(periodResult(row)) ?? problemOf(couponOf(row)),
       keyOf: (row) => `${row.member_id} in ${periodOfRow(row)}`,
       ...foreignCodeChecks(context, campaign, "code", periodOfRow),
       record,

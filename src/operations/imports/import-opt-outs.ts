@@ -21,7 +21,7 @@ export const importOptOuts = operation({
       });
     let count = 0;
     return importFile(context, request, {
-      vet: (row) => channelProblem(context, text(row.channel)),
+      check: (row) => channelProblem(context, text(row.channel)),
       // Rows about one member never conflict: each adds to what they have refused. No member id holds a tab,
       // so erasing member "7" cannot drop row 7.
       keyOf: () => `\t${count++}`,

@@ -1,5 +1,10 @@
 import { candidatesOf, decideAdmission, inPeriod } from "../../domain/admission/admission.ts";
-import { type ChannelForecast, Forecast, type Outlook, type Stake } from "../../domain/admission/forecast.ts";
+import {
+  type ChannelForecast,
+  type CouponTotal,
+  type ExpectedCount,
+  Forecast,
+} from "../../domain/admission/forecast.ts";
 import { SAMPLE_CODE } from "../../domain/campaigns/sample.ts";
 import { isCapped } from "../../domain/consent/frequency-cap.ts";
 import { bindingsOf, groupBySubject, lookUpConsent } from "../../domain/consent/look-up.ts";
@@ -10,7 +15,7 @@ import type { Member, MemberTexts } from "../../domain/members/member.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
 import { couponFacts } from "../../pipeline/admit/admit.ts";
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
-import { launchPatience } from "../../pipeline/context.ts";
+import { launchRetrier } from "../../pipeline/context.ts";
 import {
   type BadRowsOption,
   discard,
@@ -18,7 +23,7 @@ import {
   reportBadRows,
 } from "../../pipeline/stage/stage-audience.ts";
 import { pagesOf } from "../../pipeline/stage/staging.ts";
-import { ahead } from "../../support/ahead.ts";
+import { mapWithPrefetch } from "../../support/ahead.ts";
 import { isoTime } from "../../support/time.ts";
 import { type Totals, totalsOf } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";
@@ -36,8 +41,8 @@ export interface DryRun extends Totals {
   badRows: Pick<BadRow, "line" | "problem">[];
   /** Why the audience's size would stop the launch. */
   sizeProblem: string | null;
-  stakes: Stake[];
-  breakdown: Outlook[];
+  stakes: CouponTotal[];
+  breakdown: ExpectedCount[];
   variants: Record<string, number>;
   channels: ChannelForecast[];
   /** When the first message could go, given the start time and quiet hours. */
@@ -94,9 +99,10 @@ export async function rehearse(
 
   let admitted = 0;
   let spent = 0;
-  const pages = pagesOf(ledger.audiences, staged, launchPatience(context, options.signal));
-  for await (const { facts, candidates, coupons, consents, contacts } of ahead(pages, ({ members }) =>
-    factsOf(members),
+  const pages = pagesOf(ledger.audiences, staged, launchRetrier(context, options.signal));
+  for await (const { facts, candidates, coupons, consents, contacts } of mapWithPrefetch(
+    pages,
+    ({ members }) => factsOf(members),
   )) {
     options.signal?.throwIfAborted();
     const issuing = { now, ...coupons, nextCode: () => SAMPLE_CODE };
@@ -114,8 +120,8 @@ export async function rehearse(
     );
   }
 
-  const stakes = [...forecast.stakes.values()].sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0));
-  const tallies = [...forecast.outlooks.values()];
+  const stakes = [...forecast.couponTotals.values()].sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0));
+  const tallies = [...forecast.expectedCounts.values()];
   const channels = [...forecast.channels.values()];
   const coupons = stakes.reduce((sum, stake) => sum + stake.coupons, 0);
   return {
@@ -150,8 +156,8 @@ async function consentReader(
   if (!(await consent.any())) return async () => [];
 
   const bound = new Map<string, OptOut[]>();
-  const pages = pagesOf(audiences, staged, launchPatience(context, signal));
-  for await (const bindings of ahead(pages, ({ members }) =>
+  const pages = pagesOf(audiences, staged, launchRetrier(context, signal));
+  for await (const bindings of mapWithPrefetch(pages, ({ members }) =>
     bindingsOf(consent, installation.secret, members),
   )) {
     signal?.throwIfAborted();

@@ -45,7 +45,7 @@ export const launchPreview = operation({
   name: "launchPreview",
   audit: { ...LAUNCH_AUDIT, request: ({ id, expect }) => ({ preview: id, expect }) },
   async run(context: Context, request: { id: string } & Guards & DeliverOptions): Promise<LaunchReport> {
-    const plan = await planOf(context, request.id);
+    const plan = await loadPreviewPlan(context, request.id);
     await checkIdentity(context, plan.snapshot);
     await refuseIfEnded(context, plan.snapshot, plan.period);
     await guardLaunch(context, plan, request);
@@ -63,7 +63,7 @@ export const previewBadRows = operation({
     context: Context,
     { id }: { id: string },
   ): Promise<{ rows: AsyncIterable<BadRow>; columns: readonly string[] | undefined }> {
-    const { staged } = await planOf(context, id);
+    const { staged } = await loadPreviewPlan(context, id);
     return { rows: badRowsOf(context.ledger.audiences, staged), columns: staged.columns };
   },
 });
@@ -72,11 +72,11 @@ export const discardPreview = operation({
   name: "discardPreview",
   audit: { request: ({ id }) => ({ preview: id }) },
   async run(context: Context, { id }: { id: string }): Promise<void> {
-    await discard(context, (await planOf(context, id)).staged);
+    await discard(context, (await loadPreviewPlan(context, id)).staged);
   },
 });
 
-async function planOf({ ledger, clock }: Context, id: string): Promise<Plan> {
+async function loadPreviewPlan({ ledger, clock }: Context, id: string): Promise<Plan> {
   const plan: (Plan & { expiresAt: number }) | null = JSON.parse((await ledger.audiences.plan(id)) ?? "null");
   if (plan && clock.now() < plan.expiresAt) return plan;
   throw new IchidoError("not_found", "That preview was launched, discarded or is over a day old.");

@@ -3,7 +3,7 @@ import { checkedSnapshots } from "../../domain/campaigns/check.ts";
 import { hasAudience } from "../../domain/campaigns/schema/campaign-schema.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { allCampaigns } from "../../domain/campaigns/source.ts";
-import { configError, type Problem } from "../../support/problems.ts";
+import { type ConfigProblem, configError } from "../../support/problems.ts";
 import type { Context } from "../context.ts";
 import { subscriptionProblems } from "../pubsub/subscription-problems.ts";
 
@@ -16,7 +16,7 @@ export function checkProject(project: Pick<Context, "config" | "campaigns">, now
 }
 
 /** Schedules that could never fire. */
-function scheduleProblems({ config, campaigns }: Pick<Context, "config" | "campaigns">): Problem[] {
+function scheduleProblems({ config, campaigns }: Pick<Context, "config" | "campaigns">): ConfigProblem[] {
   return allCampaigns(campaigns).flatMap(({ name, definition }) => {
     if (!definition.schedule) return [];
     const path = ["campaigns", name, "schedule"];

@@ -1,6 +1,6 @@
 import { KINDS } from "../../adapters/pubsub/message.ts";
 import { PUBLISH_TIMEOUT_MS } from "../../adapters/pubsub/publisher.ts";
-import type { Failure } from "../../pipeline/ledger/chunk-store.ts";
+import type { FailedDelivery } from "../../pipeline/ledger/chunk-store.ts";
 import { sleep } from "../../support/clock.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Cloud } from "./cloud.ts";
@@ -47,7 +47,7 @@ export async function keepRelayingFailures(cloud: Cloud, signal: AbortSignal): P
 }
 
 /** It holds no address and no coupon code, since it ends in a log. */
-function letterOf({ id, campaign, period, memberId, channel, reason, detail, at }: Failure): Buffer {
+function letterOf({ id, campaign, period, memberId, channel, reason, detail, at }: FailedDelivery): Buffer {
   const failedAt = new Date(at).toISOString();
   const letter = {
     failure_id: id,

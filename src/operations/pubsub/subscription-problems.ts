@@ -1,14 +1,14 @@
-import { noSuchCampaign, type Problem } from "../../support/problems.ts";
+import { type ConfigProblem, noSuchCampaign } from "../../support/problems.ts";
 import type { Context } from "../context.ts";
 
 /** Subscriptions that could never be consumed as events. */
 export function subscriptionProblems({
   config,
   campaigns,
-}: Pick<Context, "config" | "campaigns">): Problem[] {
+}: Pick<Context, "config" | "campaigns">): ConfigProblem[] {
   const { subscriptions, google } = config;
   return subscriptions.flatMap(({ name, campaign }, index) => {
-    const at = (key: string, message: string): Problem[] => [
+    const at = (key: string, message: string): ConfigProblem[] => [
       { path: ["subscriptions", index, key], message },
     ];
     if (name === google?.fanout?.chunkSubscription)

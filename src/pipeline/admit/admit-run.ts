@@ -2,10 +2,10 @@ import { inPeriod } from "../../domain/admission/admission.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { bindOptOuts } from "../../domain/consent/look-up.ts";
 import type { MemberTexts } from "../../domain/members/member.ts";
-import { ahead } from "../../support/ahead.ts";
-import type { Patience } from "../../support/patience.ts";
+import { mapWithPrefetch } from "../../support/ahead.ts";
+import type { Retrier } from "../../support/patience.ts";
 import type { PipelineContext } from "../context.ts";
-import { launchPatience } from "../context.ts";
+import { launchRetrier } from "../context.ts";
 import type { StagedAudience } from "../stage/staging.ts";
 import { pagesOf } from "../stage/staging.ts";
 import { admit, RunCancelledError } from "./admit.ts";
@@ -43,13 +43,13 @@ export async function admitRun(
   const { ledger, clock } = context;
   const { campaign } = snapshot;
   const { digest, members: total, invalidRows, name: source } = staged;
-  const patiently = launchPatience(context, signal);
-  const registered = { snapshot, snapshotId: await patiently(() => register(context, snapshot)) };
+  const retryWhileUnavailable = launchRetrier(context, signal);
+  const registered = { snapshot, snapshotId: await retryWhileUnavailable(() => register(context, snapshot)) };
   const plan = { campaign, period, digest, source, members: total, invalidRows, startedAt: clock.now() };
-  const run = await patiently(() => ledger.grants.openRun(plan));
+  const run = await retryWhileUnavailable(() => ledger.grants.openRun(plan));
   const pagesLeft = (): ReturnType<typeof pagesOf> =>
-    pagesOf(ledger.audiences, staged, patiently, run.nextPage);
-  await bindAllOptOuts(context, pagesLeft(), patiently, signal);
+    pagesOf(ledger.audiences, staged, retryWhileUnavailable, run.nextPage);
+  await bindAllOptOuts(context, pagesLeft(), retryWhileUnavailable, signal);
 
   const counts = { admitted: 0, alreadyAdmitted: run.admitted, notAdmitted: 0 };
   try {
@@ -61,16 +61,18 @@ export async function admitRun(
         urgent: false,
         run: { id: run.id, page },
       };
-      const admitted = (await patiently(() => admit(context, registered, batch))).filter(Boolean).length;
+      const admitted = (await retryWhileUnavailable(() => admit(context, registered, batch))).filter(
+        Boolean,
+      ).length;
       counts.admitted += admitted;
       counts.alreadyAdmitted += members.ids.length - admitted;
-      await patiently(() => onPage(page, members));
+      await retryWhileUnavailable(() => onPage(page, members));
     }
   } catch (error) {
     if (!(error instanceof RunCancelledError)) throw error;
     return { ...counts, notAdmitted: total - counts.admitted - counts.alreadyAdmitted };
   }
-  await patiently(() => ledger.grants.sealRun(run.id, clock.now()));
+  await retryWhileUnavailable(() => ledger.grants.sealRun(run.id, clock.now()));
   return { ...counts, alreadyAdmitted: total - counts.admitted };
 }
 
@@ -78,12 +80,12 @@ export async function admitRun(
 async function bindAllOptOuts(
   { ledger }: PipelineContext,
   pages: AsyncIterable<{ members: MemberTexts }>,
-  patiently: Patience,
+  retryWhileUnavailable: Retrier,
   signal: AbortSignal,
 ): Promise<void> {
-  if (!(await patiently(() => ledger.consent.any()))) return;
-  const bound = ahead(pages, ({ members }) =>
-    patiently(() => bindOptOuts(ledger.consent, ledger.installation.secret, members)),
+  if (!(await retryWhileUnavailable(() => ledger.consent.any()))) return;
+  const bound = mapWithPrefetch(pages, ({ members }) =>
+    retryWhileUnavailable(() => bindOptOuts(ledger.consent, ledger.installation.secret, members)),
   );
   for await (const _ of bound) if (signal.aborted) return;
 }

@@ -1,5 +1,5 @@
 import { applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
-import { memberVetter } from "../../domain/admission/vetting.ts";
+import { memberChecker } from "../../domain/admission/vetting.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { memberFields } from "../../domain/campaigns/member-fields.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";
@@ -34,7 +34,7 @@ export class CampaignIntake {
     this.#admitBatch(candidates, bulk),
   );
   #snapshotId: string | undefined;
-  #vetter: { second: number; ended: boolean; vet: ReturnType<typeof memberVetter> } | undefined;
+  #checker: { second: number; ended: boolean; check: ReturnType<typeof memberChecker> } | undefined;
   #lastPeriod: { label: string; period: Result<string> } | undefined;
 
   constructor(context: PipelineContext, campaign: string, wake: () => void) {
@@ -56,16 +56,20 @@ export class CampaignIntake {
   }
 
   /** Why this member cannot be admitted now, if there is a reason. */
-  vet({ member, period }: Candidate, bulk: boolean): string | null {
+  check({ member, period }: Candidate, bulk: boolean): string | null {
     const now = this.#context.clock.now();
     const second = Math.floor(now / 1000);
-    if (this.#vetter?.second !== second) {
-      this.#vetter = { second, ended: hasEnded(this.#snapshot, now), vet: memberVetter(this.#renderer, now) };
+    if (this.#checker?.second !== second) {
+      this.#checker = {
+        second,
+        ended: hasEnded(this.#snapshot, now),
+        check: memberChecker(this.#renderer, now),
+      };
     }
     // A fan-out's members belong to a run, whose books must balance: they are admitted, and skipped as too late.
-    if (this.#vetter.ended && !bulk)
+    if (this.#checker.ended && !bulk)
       return "the campaign has ended: its sendBy or coupon.validUntil has passed";
-    return this.#vetter.vet(member, period);
+    return this.#checker.check(member, period);
   }
 
   admit(candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
@@ -120,7 +124,7 @@ export class CampaignIntake {
     } catch (error) {
       if (isUnavailable(error)) throw error;
       if (error instanceof IchidoError || candidates.length === 1) return candidates.map(() => ({ error }));
-      // Something that vetting did not foresee. Halve the batch, so that it fails one event only.
+      // Something that the member check did not foresee. Halve the batch, so that it fails one event only.
       const half = candidates.length >> 1;
       const left = await this.#write(cohort, candidates.slice(0, half), bulk);
       return left.concat(await this.#write(cohort, candidates.slice(half), bulk));

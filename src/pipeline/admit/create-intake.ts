@@ -106,7 +106,7 @@ class EventIntake {
         } else if (lookup?.couldAdd(arrival.member, arrival.campaignIntake.wanted)) {
           pending.push(settleLater(place, this.#takeLookedUp(arrival, lookup)));
         } else {
-          const problem = arrival.campaignIntake.vet(arrival, bulk);
+          const problem = arrival.campaignIntake.check(arrival, bulk);
           if (problem === null) ready.push({ arrival, place });
           else pending.push(settleLater(place, this.#refuse(arrival, problem, bulk)));
         }
@@ -152,7 +152,7 @@ class EventIntake {
     const { campaignIntake } = arrival;
     const member = await lookup.complete(arrival.member, campaignIntake.wanted);
     if (member.ok) arrival.member = member.value;
-    const problem = member.ok ? campaignIntake.vet(arrival, false) : member.problem;
+    const problem = member.ok ? campaignIntake.check(arrival, false) : member.problem;
     if (problem !== null) return this.#refuse(arrival, problem, false);
     const [answer] = await campaignIntake.admit([arrival], false);
     return this.#resultOf(arrival, answer as Answer);

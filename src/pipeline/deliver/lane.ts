@@ -10,7 +10,7 @@ import { LEASE_MS } from "./leases.ts";
 import { type Batch, Sender } from "./sender.ts";
 import type { OpenChannel, WorkerContext } from "./worker-context.ts";
 
-/** How often an idle lane looks for work that another process admitted or that has fallen due. */
+/** How often an idle loop looks for work that another process admitted or that has fallen due. */
 const POLL_MS = 100;
 /** On a rate-limited channel, only what can start within this long of the ledger's answer is claimed. */
 const PACED_HORIZON_MS = 200;
@@ -29,7 +29,7 @@ interface Trial {
 }
 
 /** Feeds one channel's sender from the ledger. Each channel has its own, so a slow one holds up no other. */
-export class Lane {
+export class ChannelLoop {
   readonly #route: OpenChannel;
   readonly #place: WorkerContext;
   readonly #sender: Sender;
@@ -86,7 +86,7 @@ export class Lane {
   async #feed(): Promise<void> {
     const sender = this.#sender;
     while (!this.#stopping) {
-      const more = await this.#patiently(() => this.#turn());
+      const more = await this.#retryWhileUnavailable(() => this.#turn());
       if (!more) await this.#wakeup.wait(sender.pacer && sender.unsettled > 0 ? PACED_POLL_MS : POLL_MS);
     }
   }
@@ -104,8 +104,8 @@ export class Lane {
   }
 
   /** Waiting for the ledger is not being stuck, and sends in flight still need their deadlines kept. */
-  #patiently<Value>(attempt: () => Promise<Value>): Promise<Value> {
-    return this.#place.patiently(() => {
+  #retryWhileUnavailable<Value>(attempt: () => Promise<Value>): Promise<Value> {
+    return this.#place.retryWhileUnavailable(() => {
       this.#lastTurnAt = this.#place.clock.elapsed();
       this.#sender.tick();
       return attempt();
@@ -190,7 +190,7 @@ export class Lane {
     } catch (error) {
       // The claim may have committed. Nothing of it was sent, and only this worker knows that.
       if (isUnavailable(error))
-        await this.#patiently(() => ledger.claims.takeBack(release, clock.now(), token));
+        await this.#retryWhileUnavailable(() => ledger.claims.takeBack(release, clock.now(), token));
       leases.close(lease);
       throw error;
     }

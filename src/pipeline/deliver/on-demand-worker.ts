@@ -4,7 +4,7 @@ import { startWorker } from "./start-worker.ts";
 import type { Worker } from "./worker.ts";
 import type { DeliveryObserver } from "./worker-context.ts";
 
-/** After a claim that finds nothing, a lane tries its channel if that is held. A second shows that it has. */
+/** After a claim that finds nothing, a loop tries its channel if that is held. A second shows that it has. */
 const EMPTY_CLAIMS_WHEN_IDLE = 2;
 
 /** One spell of a worker's life, watched through its calls on the ledger. */

@@ -2,7 +2,7 @@ import type { OptOut } from "../../domain/consent/opt-out.ts";
 import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
-import type { Patience } from "../../support/patience.ts";
+import type { Retrier } from "../../support/patience.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Lease, Leases } from "./leases.ts";
@@ -12,7 +12,7 @@ export interface RecorderOptions {
   leases: Leases;
   clock: Clock;
   logger: Logger;
-  patiently: Patience;
+  retryWhileUnavailable: Retrier;
   /** How long an outcome may wait for company. */
   lingerMs: number;
   onRecorded(deliveries: readonly Delivery[]): void;
@@ -80,7 +80,7 @@ export class Recorder {
   }
 
   async #write(group: readonly Finished[]): Promise<void> {
-    const { ledger, leases, clock, logger, patiently, onRecorded } = this.#options;
+    const { ledger, leases, clock, logger, retryWhileUnavailable, onRecorded } = this.#options;
     const finished: Lease[] = [];
     const settlements = group.map(({ lease, decide }) => {
       if (--lease.unsettled === 0) finished.push(lease);
@@ -88,8 +88,8 @@ export class Recorder {
     });
     const tokens = finished.map(({ token }) => token);
     const suppressions = this.#suppressions.splice(0);
-    if (suppressions.length > 0) await patiently(() => ledger.consent.add(suppressions));
-    const written = await patiently(() => ledger.claims.settle(settlements, tokens, clock.now()));
+    if (suppressions.length > 0) await retryWhileUnavailable(() => ledger.consent.add(suppressions));
+    const written = await retryWhileUnavailable(() => ledger.claims.settle(settlements, tokens, clock.now()));
     if (written < group.length) {
       logger.info(
         { deliveries: group.length - written },

@@ -5,7 +5,7 @@ import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { ChannelPolicy } from "../../domain/deliveries/transitions.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
-import type { Patience } from "../../support/patience.ts";
+import type { Retrier } from "../../support/patience.ts";
 import type { Rate } from "../../support/units.ts";
 import type { Scope } from "../ledger/claim-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -30,7 +30,7 @@ export interface DeliveryObserver {
   recorded?(deliveries: readonly Delivery[]): void;
 }
 
-/** What the lanes of one worker share. */
+/** What the loops of one worker share. */
 export interface WorkerContext {
   ledger: Ledger;
   /** Undefined for all campaigns. */
@@ -40,7 +40,7 @@ export interface WorkerContext {
   frequencyCap: FrequencyCap | undefined;
   clock: Clock;
   logger: Logger;
-  patiently: Patience;
+  retryWhileUnavailable: Retrier;
   observer: DeliveryObserver;
   /** Aborts when the worker has drained, or run out of time to. */
   ended: AbortSignal;

@@ -1,10 +1,10 @@
 import { afterLostWorker } from "../../domain/deliveries/transitions.ts";
 import { sleep } from "../../support/clock.ts";
-import { patience } from "../../support/patience.ts";
+import { createRetrier } from "../../support/patience.ts";
 import { within } from "../../support/within.ts";
 import type { PipelineContext } from "../context.ts";
 import type { Scope } from "../ledger/claim-store.ts";
-import { Lane } from "./lane.ts";
+import { ChannelLoop } from "./lane.ts";
 import { Leases } from "./leases.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 import type { DeliveryObserver, OpenChannel, WorkerContext } from "./worker-context.ts";
@@ -25,7 +25,7 @@ export class Worker {
   readonly failed: AbortSignal;
   readonly #context: PipelineContext;
   readonly #routes: readonly OpenChannel[];
-  readonly #lanes: Lane[];
+  readonly #loops: ChannelLoop[];
   readonly #running: Promise<unknown>;
   readonly #ended = new AbortController();
   #stopped: Promise<{ drained: boolean }> | undefined;
@@ -42,27 +42,32 @@ export class Worker {
       leases: new Leases(ledger.claims, clock),
       snapshots: new SnapshotCache(context),
       frequencyCap: config.frequencyCap,
-      patiently: patience({ clock, logger, limitMs: Number.POSITIVE_INFINITY, signal: this.#ended.signal }),
+      retryWhileUnavailable: createRetrier({
+        clock,
+        logger,
+        limitMs: Number.POSITIVE_INFINITY,
+        signal: this.#ended.signal,
+      }),
       observer,
       ended: this.#ended.signal,
     };
     this.#context = context;
     this.#routes = routes;
     this.failed = failure.signal;
-    this.#lanes = routes.map((route) => new Lane(route, place, fail));
-    this.#running = Promise.all(this.#lanes.map((lane) => lane.run().catch(fail)));
+    this.#loops = routes.map((route) => new ChannelLoop(route, place, fail));
+    this.#running = Promise.all(this.#loops.map((loop) => loop.run().catch(fail)));
     this.#upkeep(place).catch(fail);
   }
 
   /** How long the slowest loop has gone without coming round. Long sends and outages do not stop them. */
   get stalledMs(): number {
     const elapsed = this.#context.clock.elapsed();
-    return Math.max(0, ...this.#lanes.map((lane) => elapsed - lane.lastTurnAt));
+    return Math.max(0, ...this.#loops.map((loop) => elapsed - loop.lastTurnAt));
   }
 
   /** Says that work was just admitted, so that it need not wait for the next poll. */
   wake(): void {
-    for (const lane of this.#lanes) lane.wake();
+    for (const loop of this.#loops) loop.wake();
   }
 
   /**
@@ -76,7 +81,7 @@ export class Worker {
 
   async #drain(): Promise<{ drained: boolean }> {
     const { config, clock } = this.#context;
-    for (const lane of this.#lanes) lane.stop();
+    for (const loop of this.#loops) loop.stop();
     const finished = this.#running.then(() => true);
     const drained = (await within(clock, config.drain, finished)) ?? false;
     this.#ended.abort();
@@ -84,11 +89,18 @@ export class Worker {
     return { drained };
   }
 
-  async #upkeep({ ledger, leases, clock, logger, patiently, ended }: WorkerContext): Promise<void> {
+  async #upkeep({
+    ledger,
+    leases,
+    clock,
+    logger,
+    retryWhileUnavailable,
+    ended,
+  }: WorkerContext): Promise<void> {
     let lastRoundAt = clock.elapsed();
     let recoverFrom = lastRoundAt;
     while (!ended.aborted) {
-      const recovered = await patiently(async () => {
+      const recovered = await retryWhileUnavailable(async () => {
         await leases.renew();
         const now = clock.elapsed();
         // After an outage the leases of live workers have expired too. They get time to renew.

@@ -14,14 +14,14 @@ export interface ChunkProgress {
 }
 
 /** Why a Pub/Sub message was refused, which its dead letter will not say. */
-export interface Refusal {
+export interface RefusedMessage {
   /** A hexadecimal hash of the subscription and the message's body. */
   key: string;
   reason: string;
 }
 
 /** A delivery that became `failed`. One that is replayed and fails again is another failure. */
-export interface Failure {
+export interface FailedDelivery {
   id: string;
   campaign: string;
   period: string;
@@ -43,15 +43,15 @@ export interface ChunkStore {
   advance(runId: string, chunk: ChunkProgress): Promise<void>;
 
   /** Keys are distinct. A later reason replaces an earlier one. */
-  recordRefusals(refusals: readonly Refusal[], now: number): Promise<void>;
+  recordRefusals(refusals: readonly RefusedMessage[], now: number): Promise<void>;
   /** Leaves out keys that have none. */
-  refusals(keys: readonly string[]): Promise<Refusal[]>;
+  refusals(keys: readonly string[]): Promise<RefusedMessage[]>;
 
   /**
    * An outbox: the commit that makes a delivery `failed` also adds its failure here. This returns
    * some that nobody holds at `now`, and keeps other callers off them until `until`.
    */
-  takeFailures(most: number, now: number, until: number): Promise<Failure[]>;
+  takeFailures(most: number, now: number, until: number): Promise<FailedDelivery[]>;
   /** Removes failures from the outbox, once they are published. */
   forgetFailures(ids: readonly string[]): Promise<void>;
 }

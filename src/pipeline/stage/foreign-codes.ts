@@ -9,11 +9,11 @@ export function foreignCodeChecks(
   campaign: string,
   field: string,
   periodOf: (member: Member) => string | undefined,
-): Pick<Staging, "codeOf" | "vetTogether"> {
+): Pick<Staging, "codeOf" | "checkBatch"> {
   const codeOf = (member: Member): string => codeKey(String(member[field] ?? ""));
   return {
     codeOf,
-    async vetTogether(members) {
+    async checkBatch(members) {
       const owners = await ledger.coupons.owners(members.map(codeOf).filter(Boolean));
       return (member) => {
         const owner = owners.get(codeOf(member));

@@ -1,11 +1,11 @@
 import { ColumnCheck } from "../../domain/admission/column-check.ts";
-import { memberVetter } from "../../domain/admission/vetting.ts";
+import { memberChecker } from "../../domain/admission/vetting.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
 import { IchidoError, isUnavailable } from "../../support/errors.ts";
 import type { PipelineContext } from "../context.ts";
-import { launchPatience } from "../context.ts";
+import { launchRetrier } from "../context.ts";
 import { foreignCodeChecks } from "./foreign-codes.ts";
 import { badRowsOf, type StagedAudience, stage } from "./staging.ts";
 
@@ -58,16 +58,16 @@ export async function stageAudience(
   { signal, onRows }: StageOptions,
 ): Promise<StagedAudience> {
   const { config, ledger, clock } = context;
-  const vet = memberVetter(new Renderer(snapshot, config.channelTypes), clock.now());
+  const check = memberChecker(new Renderer(snapshot, config.channelTypes), clock.now());
   const codeFrom = snapshot.coupon?.codeFrom;
   const columns = new ColumnCheck(snapshot);
   const staged = await stage(audience, {
     store: ledger.audiences,
     logger: context.logger,
-    patiently: launchPatience(context, signal),
-    vet(member) {
+    retryWhileUnavailable: launchRetrier(context, signal),
+    check(member) {
       columns.see(member);
-      return vet(member, period);
+      return check(member, period);
     },
     ...(codeFrom && foreignCodeChecks(context, snapshot.campaign, codeFrom, () => period)),
     onBatch(rows) {

@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
 import type { Member, MemberTexts } from "../../domain/members/member.ts";
-import { ahead } from "../../support/ahead.ts";
+import { mapWithPrefetch } from "../../support/ahead.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
-import type { Patience } from "../../support/patience.ts";
+import type { Retrier } from "../../support/patience.ts";
 import type { AudiencePage, AudienceStore } from "../ledger/audience-store.ts";
 
 /** An audience in the ledger, read to its end. */
@@ -24,12 +24,12 @@ export interface StagedAudience {
 
 export interface Staging {
   store: AudienceStore;
-  patiently: Patience;
+  retryWhileUnavailable: Retrier;
   logger: Logger;
   /** Why this member cannot be admitted, if there is a reason. */
-  vet(member: Member): string | null;
+  check(member: Member): string | null;
   /** A further check, for which a batch's facts must first be loaded. */
-  vetTogether?(members: readonly Member[]): Promise<(member: Member) => string | null>;
+  checkBatch?(members: readonly Member[]): Promise<(member: Member) => string | null>;
   /** What makes two rows repeats of each other. Default: the member's id. */
   keyOf?(member: Member): string;
   /** The key of the coupon code that a row brings, or "". */
@@ -44,13 +44,13 @@ const PAGE_CHARACTERS = 1_000_000;
 
 /** Reads an audience into the ledger. One page is filled while the last is written; no more is held. */
 export async function stage(audience: Audience, staging: Staging): Promise<StagedAudience> {
-  const { store, patiently, logger } = staging;
+  const { store, retryWhileUnavailable, logger } = staging;
   const id = randomUUID();
   const digest = createHash("sha256");
   let pages = 0;
   let goodRows = 0;
   let badRows = 0;
-  let written: Promise<unknown> = patiently(() => store.create(id));
+  let written: Promise<unknown> = retryWhileUnavailable(() => store.create(id));
 
   try {
     const filled = fillPages(audience, staging);
@@ -61,10 +61,10 @@ export async function stage(audience: Audience, staging: Staging): Promise<Stage
       digest.update(`${page.members}\n\n`);
       goodRows += page.lines.length;
       badRows += page.badRows.length;
-      written = patiently(() => store.addPage(id, number, page));
+      written = retryWhileUnavailable(() => store.addPage(id, number, page));
     }
-    const { identical, conflicting } = await patiently(() => store.omitRepeats(id));
-    const sharing = staging.codeOf ? await patiently(() => store.omitSharedCodes(id)) : 0;
+    const { identical, conflicting } = await retryWhileUnavailable(() => store.omitRepeats(id));
+    const sharing = staging.codeOf ? await retryWhileUnavailable(() => store.omitSharedCodes(id)) : 0;
     return {
       id,
       name: audience.name,
@@ -91,11 +91,14 @@ export async function stage(audience: Audience, staging: Staging): Promise<Stage
 export function pagesOf(
   store: AudienceStore,
   { id, pages }: StagedAudience,
-  patiently: Patience,
+  retryWhileUnavailable: Retrier,
   from = 0,
 ): AsyncGenerator<{ page: number; members: MemberTexts }> {
   const numbers = Array.from({ length: pages - from }, (_, index) => from + index);
-  return ahead(numbers, async (page) => ({ page, members: await patiently(() => store.members(id, page)) }));
+  return mapWithPrefetch(numbers, async (page) => ({
+    page,
+    members: await retryWhileUnavailable(() => store.members(id, page)),
+  }));
 }
 
 /** The bad rows of a staged audience, in line order. */
@@ -109,17 +112,17 @@ export async function* badRowsOf(store: AudienceStore, staged: StagedAudience): 
 }
 
 async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<AudiencePage, void> {
-  const { vet, vetTogether, keyOf, codeOf, onBatch } = staging;
+  const { check, checkBatch, keyOf, codeOf, onBatch } = staging;
   let page = new PageBuilder();
   let rows = 0;
   for await (const batch of audience.batches()) {
     onBatch?.(rows);
-    const vetFurther = await vetTogether?.(batch.flatMap((row) => ("member" in row ? [row.member] : [])));
+    const checkInBatch = await checkBatch?.(batch.flatMap((row) => ("member" in row ? [row.member] : [])));
     rows += batch.length;
     for (const row of batch) {
       if ("member" in row) {
         const { line, member } = row;
-        const problem = vet(member) ?? vetFurther?.(member);
+        const problem = check(member) ?? checkInBatch?.(member);
         if (problem) page.reject({ line, problem, fields: member });
         else page.add(line, member, keyOf?.(member) ?? member.member_id, codeOf?.(member));
       } else {

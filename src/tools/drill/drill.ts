@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Totals, totalsOf, unfinished } from "../../operations/campaigns/status.ts";
 import type { Context } from "../../operations/context.ts";
-import { launchPatience } from "../../pipeline/context.ts";
+import { launchRetrier } from "../../pipeline/context.ts";
 import { sleep } from "../../support/clock.ts";
 import { Crew } from "./crew.ts";
 import { type FaultCounts, Faults } from "./faults.ts";
@@ -149,7 +149,7 @@ async function watch(
 }
 
 async function totalsNow(context: Context, signal: AbortSignal): Promise<Totals> {
-  return totalsOf(await launchPatience(context, signal)(() => context.ledger.records.count(CAMPAIGN)));
+  return totalsOf(await launchRetrier(context, signal)(() => context.ledger.records.count(CAMPAIGN)));
 }
 
 async function* until<Item>(signal: AbortSignal, items: AsyncIterable<Item>): AsyncGenerator<Item> {

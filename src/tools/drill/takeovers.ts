@@ -1,5 +1,5 @@
 import type { Context } from "../../operations/context.ts";
-import { launchPatience } from "../../pipeline/context.ts";
+import { launchRetrier } from "../../pipeline/context.ts";
 import { LEASE_MS } from "../../pipeline/deliver/leases.ts";
 import { sleep } from "../../support/clock.ts";
 import { CAMPAIGN } from "./project.ts";
@@ -28,11 +28,11 @@ export class Takeovers {
   /** Resolves once a lease has run out and another worker has settled the member's message, or none does. */
   async follow(member: number, signal: AbortSignal): Promise<void> {
     const { clock } = this.#context;
-    const patiently = launchPatience(this.#context, signal);
+    const retryWhileUnavailable = launchRetrier(this.#context, signal);
     await sleep(clock, LEASE_MS, signal);
     const deadline = clock.elapsed() + LONGEST_WAIT_MS;
     while (!signal.aborted && clock.elapsed() < deadline) {
-      await patiently(() => this.#look(member));
+      await retryWhileUnavailable(() => this.#look(member));
       if (this.settledAt.has(member)) return;
       await sleep(clock, LOOK_MS, signal);
     }

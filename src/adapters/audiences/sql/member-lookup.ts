@@ -8,9 +8,9 @@ import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { fail, ok, type Result } from "../../../support/result.ts";
 import { SqlError } from "../../postgres/failures.ts";
 import type { MemberLookupSettings } from "./lookup-schema.ts";
-import { columnProblem, rowsOf, ShopDatabase, type Table } from "./shop-database.ts";
+import { columnProblem, type QueryResult, rowsOf, ShopDatabase } from "./shop-database.ts";
 
-type Row = Table["rows"][number];
+type Row = QueryResult["rows"][number];
 /** An id's rows; or "refused" if the query cannot take it; or the error, if the query may be at fault. */
 type Found = Row[] | "refused" | SqlError;
 

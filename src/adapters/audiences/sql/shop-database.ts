@@ -3,14 +3,14 @@ import { Connections } from "../../postgres/connections.ts";
 import { type Client, serverEndpoint } from "../../postgres/endpoint.ts";
 import { DEFAULT_LIMITS } from "../../postgres/pool.ts";
 
-export interface Table {
+export interface QueryResult {
   columns: string[];
   rows: Record<string, unknown>[];
 }
 
 /** A read-only transaction. It must be ended. */
 export interface Reading {
-  query(text: string, values?: readonly unknown[]): Promise<Table>;
+  query(text: string, values?: readonly unknown[]): Promise<QueryResult>;
   end(): Promise<void>;
 }
 

@@ -6,7 +6,7 @@ import type { ReadOptions } from "../../../domain/members/options.ts";
 import { unreadable } from "../../../domain/members/refusal.ts";
 import type { SqlSource } from "../../../domain/members/sql-settings.ts";
 import { SqlError } from "../../postgres/failures.ts";
-import { columnProblem, rowsOf, ShopDatabase, type Table } from "./shop-database.ts";
+import { columnProblem, type QueryResult, rowsOf, ShopDatabase } from "./shop-database.ts";
 
 export interface SqlRequest {
   name: string;
@@ -55,7 +55,7 @@ async function* pagesOf(
   { database: url, query, timeout }: SqlSource,
   { name, period, dueDate, signal }: SqlRequest,
   timezone: string,
-): AsyncGenerator<Table> {
+): AsyncGenerator<QueryResult> {
   const database = new ShopDatabase(url, timezone, { timeoutMs: timeout, idleMs: IDLE_MS });
   const interrupt = (): void => void database.close();
   signal?.addEventListener("abort", interrupt);
@@ -70,7 +70,7 @@ async function* pagesOf(
          with ichido_parameters as (select $1::text, $2::date) ${rowsOf(query)}`,
         [period, dueDate],
       );
-      let page: Table;
+      let page: QueryResult;
       do {
         page = await reading.query(`fetch ${BATCH_ROWS} from audience`);
         yield page;

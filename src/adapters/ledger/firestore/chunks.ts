@@ -2,7 +2,7 @@ import {
   type ChunkProgress,
   type ChunkStore,
   REFUSAL_KEPT_MS,
-  type Refusal,
+  type RefusedMessage,
 } from "../../../pipeline/ledger/chunk-store.ts";
 import { slices } from "../../../support/collections.ts";
 import { hashedId, SHARDS } from "./ids.ts";
@@ -13,7 +13,7 @@ const WRITES_PER_COMMIT = 500;
 
 export function firestoreChunks({ connection, runs, failures }: Tables): ChunkStore {
   const chunksOf = (runId: string): Table<ChunkProgress> => new Table(runs.collection.doc(runId), "chunks");
-  const refusals = new Table<Refusal & { at: number }>(connection.firestore, "refusals", {
+  const refusals = new Table<RefusedMessage & { at: number }>(connection.firestore, "refusals", {
     indexed: ({ at }) => ({ expireAt: new Date(at + REFUSAL_KEPT_MS) }),
   });
 

@@ -131,14 +131,14 @@ export class Connection {
 
   /** Calls `work` until its writes commit. They commit at most once, even if an acknowledgement is lost. */
   async transact<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
-    const receipt = this.firestore.collection(collectionName("receipts")).doc(randomId());
+    const commitProof = this.firestore.collection(collectionName("receipts")).doc(randomId());
     let contended = false;
     for (let tries = 1; tries <= MOST_TRIES; tries++) {
       const transaction: Transaction = new Transaction(this.#locks, contended);
       try {
         const result = await work(transaction);
         if (transaction.writes.length === 0) return result;
-        const outcome = await this.#commitOnce(transaction.writes, receipt);
+        const outcome = await this.#commitOnce(transaction.writes, commitProof);
         if (outcome === "committed") return result;
         contended ||= outcome === "stale";
       } finally {
@@ -188,10 +188,10 @@ export class Connection {
     if (readTime) this.#serverAheadMs = readTime.toMillis() - performance.now();
   }
 
-  /** The commit also creates `receipt`, so it can be sent again, and the receipt tells if a copy got through. */
+  /** The commit also creates `commitProof`, so it can be sent again, and that document tells if a copy got through. */
   async #commitOnce(
     writes: readonly Write[],
-    receipt: DocumentReference,
+    commitProof: DocumentReference,
   ): Promise<"committed" | "stale" | "aborted"> {
     for (let resends = 0; ; resends++) {
       try {
@@ -199,7 +199,7 @@ export class Connection {
         await this.#call(() =>
           this.firestore.runTransaction(
             async (commit) => {
-              commit.create(receipt, { expireAt: new Date(this.now() + DAY_MS) });
+              commit.create(commitProof, { expireAt: new Date(this.now() + DAY_MS) });
               for (const write of writes) write(commit);
             },
             { maxAttempts: 1 },
@@ -209,7 +209,8 @@ export class Connection {
       } catch (error) {
         const status = statusOf(error);
         if (status === undefined) throw error;
-        if (STALE.has(status)) return (await this.read(() => receipt.get())).exists ? "committed" : "stale";
+        if (STALE.has(status))
+          return (await this.read(() => commitProof.get())).exists ? "committed" : "stale";
         const aborted = status === GrpcStatus.ABORTED;
         if (aborted && resends === 0) return "aborted";
         if (resends === MOST_RESENDS || !(aborted || IN_DOUBT.has(status))) {

@@ -2,7 +2,7 @@ import type { Identity } from "../../../domain/campaigns/identity.ts";
 import type { OptOut } from "../../../domain/consent/opt-out.ts";
 import type { Hold } from "../../../domain/deliveries/breaker.ts";
 import type { Pause } from "../../../pipeline/ledger/brake-store.ts";
-import type { Failure } from "../../../pipeline/ledger/chunk-store.ts";
+import type { FailedDelivery } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { HistoryStep } from "../../../pipeline/ledger/record-store.ts";
 import type { Connection } from "./connection.ts";
@@ -40,7 +40,7 @@ export class Tables {
   readonly leases: Table<Lease>;
   readonly tallies: Tallies;
   readonly holds: Table<Hold>;
-  readonly failures: Table<Omit<Failure, "id"> & { heldUntil: number }>;
+  readonly failures: Table<Omit<FailedDelivery, "id"> & { heldUntil: number }>;
 
   readonly pauses: Table<Pause>;
   /** Those in force. */

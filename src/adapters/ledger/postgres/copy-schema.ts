@@ -2,7 +2,7 @@ import type { Database, Sql } from "../../postgres/database.ts";
 import { PATIENT } from "../../postgres/deadline.ts";
 
 /** Names are quoted for use in SQL. */
-interface Table {
+interface CopiedTable {
   name: string;
   /** Every column that can be written. */
   columns: string;
@@ -28,7 +28,7 @@ const SEQUENCES =
   "select format('ichido.%I', sequencename) as name from pg_sequences where schemaname = 'ichido'";
 
 export async function lockTables(sql: Sql): Promise<void> {
-  await sql.query(`lock table ${listOf(await sql.query<Table>(TABLES))}`, [], PATIENT);
+  await sql.query(`lock table ${listOf(await sql.query<CopiedTable>(TABLES))}`, [], PATIENT);
 }
 
 /**
@@ -37,7 +37,7 @@ export async function lockTables(sql: Sql): Promise<void> {
  */
 export async function replaceContents(source: Database, target: Sql): Promise<Record<string, number>> {
   const run = (text: string): Promise<unknown> => target.query(text, [], PATIENT);
-  const tables = await source.query<Table>(TABLES);
+  const tables = await source.query<CopiedTable>(TABLES);
   // Without its foreign keys a schema loads in any order, cycles included. Adding them back checks them.
   const keys = await target.query<{ owner: string; name: string; definition: string }>(FOREIGN_KEYS);
   for (const { owner, name } of keys) await run(`alter table ${owner} drop constraint ${name}`);
@@ -62,7 +62,7 @@ export async function replaceContents(source: Database, target: Sql): Promise<Re
 }
 
 /** Rows travel in PostgreSQL's own text form, so no value is rounded through a JavaScript type. */
-async function copyRows({ name, columns }: Table, source: Sql, target: Sql): Promise<void> {
+async function copyRows({ name, columns }: CopiedTable, source: Sql, target: Sql): Promise<void> {
   await source.query(
     `declare pages no scroll cursor for select row(t.*)::text as text from ichido.${name} t`,
   );
@@ -82,7 +82,7 @@ async function copyRows({ name, columns }: Table, source: Sql, target: Sql): Pro
   }
 }
 
-async function countRows({ name }: Table, sql: Sql): Promise<number> {
+async function countRows({ name }: CopiedTable, sql: Sql): Promise<number> {
   const [row] = await sql.query<{ count: string }>(`select count(*) from ichido.${name}`, [], PATIENT);
   return Number(row?.count);
 }
@@ -94,6 +94,6 @@ async function copySequences(source: Sql, target: Sql): Promise<void> {
   }
 }
 
-function listOf(tables: Table[]): string {
+function listOf(tables: CopiedTable[]): string {
   return tables.map(({ name }) => `ichido.${name}`).join(", ");
 }

@@ -8,7 +8,7 @@ import { importEndpoints } from "./imports.ts";
 import { launchEndpoints } from "./launching.ts";
 import { lookupEndpoints } from "./lookups.ts";
 import { recordEndpoints } from "./records.ts";
-import { mendingEndpoints } from "./recovery.ts";
+import { recoveryEndpoints } from "./recovery.ts";
 import { sampleEndpoints } from "./samples.ts";
 
 export const ENDPOINTS: readonly Endpoint[] = [
@@ -19,7 +19,7 @@ export const ENDPOINTS: readonly Endpoint[] = [
   ...launchEndpoints,
   ...sampleEndpoints,
   ...brakeEndpoints,
-  ...mendingEndpoints,
+  ...recoveryEndpoints,
   ...consentEndpoints,
   ...importEndpoints,
   ...accessEndpoints,

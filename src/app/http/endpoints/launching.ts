@@ -32,7 +32,7 @@ const takesAudience = {
   upload: "A CSV, JSON Lines or xlsx file, gzipped or not. Without one, the campaign's own audience.",
 };
 
-function planOf(call: Call<"{campaign}", z.output<typeof planQuery>, unknown>): PlanRequest & Guards {
+function planRequestOf(call: Call<"{campaign}", z.output<typeof planQuery>, unknown>): PlanRequest & Guards {
   const { context, path, query, file, signal } = call;
   const { period, encoding, skipInvalid, expect } = query;
   if (!file && (query.sheet ?? query.dateOrder ?? query.column) !== undefined) {
@@ -58,7 +58,7 @@ export const launchEndpoints = [
     ...takesAudience,
     result: launchSchema,
     status: 202,
-    run: (call) => admitted(send(call.context, { ...planOf(call), detach: true }), call),
+    run: (call) => admitted(send(call.context, { ...planRequestOf(call), detach: true }), call),
   }),
   endpoint({
     operation: dryRun,
@@ -66,7 +66,7 @@ export const launchEndpoints = [
     summary: "Count, price and sample an audience, issuing nothing",
     ...takesAudience,
     result: dryRunSchema,
-    run: (call) => dryRun(call.context, planOf(call)),
+    run: (call) => dryRun(call.context, planRequestOf(call)),
   }),
   endpoint({
     operation: preview,
@@ -75,7 +75,7 @@ export const launchEndpoints = [
     ...takesAudience,
     result: previewSchema,
     status: 201,
-    run: (call) => preview(call.context, planOf(call)),
+    run: (call) => preview(call.context, planRequestOf(call)),
   }),
   endpoint({
     operation: previewBadRows,

@@ -6,7 +6,7 @@ import { endpoint } from "../api/endpoint.ts";
 import { filter, selectionOf } from "../schemas/selection.ts";
 import { revisionSchema } from "../schemas/status.ts";
 
-export const mendingEndpoints = [
+export const recoveryEndpoints = [
   endpoint({
     operation: replay,
     route: "POST /v1/campaigns/{campaign}/replay",

@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import type { ReadOptions } from "../options.ts";
-import type { Refusal } from "../refusal.ts";
+import type { InvalidValue } from "../refusal.ts";
 
 /** Only days that every month has, so that a match needs no calendar. */
 const PLAINLY_VALID = /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;
@@ -29,22 +29,22 @@ const ERAS = [
 ];
 const MAX_LENGTH = 64;
 
-const UNKNOWN: Refusal = {
+const UNKNOWN: InvalidValue = {
   problem:
     "is not a date with a day, a month and a four-digit year; write it like 1990-02-14, " +
     "or leave the field out of audiences.dateFields",
 };
-const SERIAL: Refusal = {
+const SERIAL: InvalidValue = {
   problem: "is a spreadsheet's day number, not a date; format the column as dates and save again",
 };
-const IMPOSSIBLE: Refusal = { problem: "is not a day in the calendar; correct it or leave it empty" };
-const AMBIGUOUS: Refusal = {
+const IMPOSSIBLE: InvalidValue = { problem: "is not a day in the calendar; correct it or leave it empty" };
+const AMBIGUOUS: InvalidValue = {
   problem:
     "is ambiguous, as either the day or the month could come first; write it like 1990-02-14, " +
     "or set audiences.dateOrder to day-first or month-first",
 };
 
-export function cleanDate(text: string, options: ReadOptions): string | Refusal {
+export function cleanDate(text: string, options: ReadOptions): string | InvalidValue {
   if (PLAINLY_VALID.test(text)) return text;
   if (text.length > MAX_LENGTH) return UNKNOWN;
   const plain = readDay(text, options);
@@ -62,7 +62,7 @@ export function cleanDate(text: string, options: ReadOptions): string | Refusal 
   return typeof day === "string" && time?.groups ? dayInZone(day, time.groups, options.timezone) : day;
 }
 
-function readDay(text: string, { dateOrder }: ReadOptions): string | Refusal {
+function readDay(text: string, { dateOrder }: ReadOptions): string | InvalidValue {
   let parts = YEAR_FIRST.exec(text) ?? COMPACT.exec(text);
   if (parts) return isoDate(Number(parts[1]), Number(parts[2]), Number(parts[3]));
 
@@ -89,7 +89,7 @@ function readDay(text: string, { dateOrder }: ReadOptions): string | Refusal {
   return UNKNOWN;
 }
 
-function isoDate(year: number, month: number, day: number): string | Refusal {
+function isoDate(year: number, month: number, day: number): string | InvalidValue {
   if (year < 1000 || month < 1 || month > 12 || day < 1) return IMPOSSIBLE;
   if (day > 28 && new Date(Date.UTC(year, month - 1, day)).getUTCDate() !== day) return IMPOSSIBLE;
   return `${year}-${month < 10 ? "0" : ""}${month}-${day < 10 ? "0" : ""}${day}`;
@@ -99,7 +99,11 @@ function isoDate(year: number, month: number, day: number): string | Refusal {
  * An instant falls on the day that it is in the project's zone. Midnight is how programs write a
  * plain date, so it stays as written; otherwise every birthday west of Greenwich would be a day early.
  */
-function dayInZone(day: string, time: Partial<Record<string, string>>, timezone: string): string | Refusal {
+function dayInZone(
+  day: string,
+  time: Partial<Record<string, string>>,
+  timezone: string,
+): string | InvalidValue {
   const hour = time.half ? (Number(time.hour) % 12) + (time.half === "pm" ? 12 : 0) : Number(time.hour);
   if (time.zone === undefined || (hour === 0 && time.minute === "00")) return day;
   const offset = /\d/.test(time.zone) ? time.zone : "Z";

@@ -1,13 +1,13 @@
 import { domainToASCII } from "node:url";
-import type { Refusal } from "../refusal.ts";
+import type { InvalidValue } from "../refusal.ts";
 
 /** Dots may stand anywhere in the local part: Japanese carriers issued `a..b@` and `a.@` until 2009. */
 const ADDRESS = /^[\w.!#$%&'*+/=?^`{|}~-]{1,64}@(?:[a-z\d-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;
 const MAX_LENGTH = 254;
 
-const INVALID: Refusal = { problem: "is not one valid email address; correct it or leave it empty" };
+const INVALID: InvalidValue = { problem: "is not one valid email address; correct it or leave it empty" };
 
-export function cleanEmail(text: string): string | Refusal {
+export function cleanEmail(text: string): string | InvalidValue {
   if (text.length > MAX_LENGTH) return INVALID;
   if (ADDRESS.test(text)) return text;
   const narrow = text.normalize("NFKC").replace(/^mailto:|\p{Cf}/giu, "");

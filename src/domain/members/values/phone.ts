@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as PhoneLibrary from "libphonenumber-js";
 import { type ReadOptions, regionOfTimeZone } from "../options.ts";
-import type { Refusal } from "../refusal.ts";
+import type { InvalidValue } from "../refusal.ts";
 import { EXPONENT_NOTATION, ROUNDED } from "./id.ts";
 
 /** Leaves out a 0 after a two-digit country code, which may be a trunk prefix left in by mistake. */
@@ -10,14 +10,14 @@ const JAPANESE_MOBILE = /^0[6-9]0\d{8}$/;
 /** People type `ー` and `−` as hyphens, and NFKC leaves them alone. */
 const PUNCTUATION = /^(?:'|tel:)|[\s()./ー−\p{Pd}\p{Cf}]/giu;
 
-const INVALID: Refusal = { problem: "is not one valid phone number; correct it or leave it empty" };
-const NO_REGION: Refusal = {
+const INVALID: InvalidValue = { problem: "is not one valid phone number; correct it or leave it empty" };
+const NO_REGION: InvalidValue = {
   problem: "has no country code; start it with + or set audiences.region to a country, such as JP",
 };
 
 let library: typeof PhoneLibrary | undefined;
 
-export function phoneCleaner(options: ReadOptions): (text: string) => string | Refusal {
+export function phoneCleaner(options: ReadOptions): (text: string) => string | InvalidValue {
   let region = options.region?.toUpperCase();
   return (text) => {
     if (E164.test(text)) return text;

@@ -1,6 +1,6 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { KINDS, RUN } from "../../../adapters/pubsub/message.ts";
-import { launchPatience } from "../../../pipeline/context.ts";
+import { launchRetrier } from "../../../pipeline/context.ts";
 import type { ChunkState } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { Cloud } from "../cloud.ts";
@@ -14,7 +14,7 @@ export async function chunkStates(
   { run, manifest }: Fanout,
   signal?: AbortSignal,
 ): Promise<(ChunkState | undefined)[]> {
-  const progress = await launchPatience(cloud, signal)(() => cloud.ledger.chunks.progress(run.id));
+  const progress = await launchRetrier(cloud, signal)(() => cloud.ledger.chunks.progress(run.id));
   const states = new Map(progress.map(({ index, state }) => [index, state]));
   return manifest.chunks.map((_, index) => states.get(index));
 }
@@ -23,7 +23,7 @@ export const needsPublishing = (state: ChunkState | undefined): boolean =>
   state === undefined || state === "short";
 
 export async function isCancelled(cloud: Cloud, run: Run, signal?: AbortSignal): Promise<boolean> {
-  return Boolean((await launchPatience(cloud, signal)(() => findRun(cloud, run)))?.cancelledAt);
+  return Boolean((await launchRetrier(cloud, signal)(() => findRun(cloud, run)))?.cancelledAt);
 }
 
 /**
@@ -45,7 +45,7 @@ export async function publishChunk(
   await publisher.publish(requireKey(config, "fanout", "fan out").deliveryTopic, KINDS.member, events, {
     [RUN]: run.id,
   });
-  await launchPatience(
+  await launchRetrier(
     cloud,
     signal,
   )(() => ledger.chunks.advance(run.id, { index, state: "published", members: all.length }));

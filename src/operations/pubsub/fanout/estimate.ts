@@ -3,7 +3,7 @@ import { Warehouse } from "../../../adapters/audiences/bigquery/warehouse.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { Context } from "../../context.ts";
 import { operation } from "../../operation.ts";
-import { type FanoutName, planOf } from "./plan.ts";
+import { type FanoutName, fanoutPlanOf } from "./plan.ts";
 
 export interface FanoutEstimate {
   bytes: number;
@@ -16,7 +16,7 @@ export const estimateFanout = operation({
   name: "estimateFanout",
   audit: false,
   async run(context: Context, name: FanoutName): Promise<FanoutEstimate> {
-    const { source } = planOf(context, name);
+    const { source } = fanoutPlanOf(context, name);
     if (typeof source === "string") throw new IchidoError("usage", "--dry-run is for a BigQuery audience.");
     const estimate = await new Warehouse(context.config, context.clock).estimate(source);
     idColumnOf(context.config, estimate);

@@ -4,7 +4,7 @@ import { checkedSnapshot } from "../../../domain/campaigns/check.ts";
 import type { Snapshot } from "../../../domain/campaigns/snapshot.ts";
 import { campaignNamed } from "../../../domain/campaigns/source.ts";
 import { checkIdentity, register } from "../../../pipeline/admit/register.ts";
-import { launchPatience } from "../../../pipeline/context.ts";
+import { launchRetrier } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { discard, type StageOptions, stageAudience } from "../../../pipeline/stage/stage-audience.ts";
 import { IchidoError } from "../../../support/errors.ts";
@@ -23,7 +23,7 @@ export type ExportOptions = SourceOptions & StageOptions & Guards;
 export async function exportStep(cloud: Cloud, plan: FanoutPlan, options: ExportOptions): Promise<Run> {
   const { ledger, clock } = cloud;
   const { campaign, period } = plan;
-  const patiently = launchPatience(cloud, options.signal);
+  const retryWhileUnavailable = launchRetrier(cloud, options.signal);
   const snapshot = checkedSnapshot(cloud, campaign, clock.now());
   await checkIdentity(cloud, snapshot);
   const earlier = await runsOf(cloud, plan);
@@ -47,8 +47,8 @@ export async function exportStep(cloud: Cloud, plan: FanoutPlan, options: Export
   const { chunks, alreadyAdmitted, invalidRows } = first ? mine : await readManifest(cloud, run);
   const members = chunks.reduce((sum, chunk) => sum + chunk.members, alreadyAdmitted);
 
-  await patiently(() => register(cloud, snapshot));
-  return patiently(() => ledger.grants.openRun({ ...run, members, invalidRows }));
+  await retryWhileUnavailable(() => register(cloud, snapshot));
+  return retryWhileUnavailable(() => ledger.grants.openRun({ ...run, members, invalidRows }));
 }
 
 /** Checks the audience by the same rules as `send`, and writes its chunks to a folder of this process's own. */

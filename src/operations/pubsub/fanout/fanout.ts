@@ -1,6 +1,6 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { KINDS } from "../../../adapters/pubsub/message.ts";
-import { launchPatience } from "../../../pipeline/context.ts";
+import { launchRetrier } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { Context } from "../../context.ts";
@@ -10,7 +10,7 @@ import { chunkMessage } from "./chunk-handler.ts";
 import { chunkStates, isCancelled, needsPublishing, publishChunk } from "./chunk-step.ts";
 import type { ExportOptions } from "./export-step.ts";
 import { type Fanout, type Manifest, manifestUrl, readManifest } from "./manifest.ts";
-import { type FanoutName, type FanoutPlan, findRun, planOf, runsOf } from "./plan.ts";
+import { type FanoutName, type FanoutPlan, fanoutPlanOf, findRun, runsOf } from "./plan.ts";
 import { reconcile, type Shortfall } from "./reconcile.ts";
 
 /** The chunks for one of several processes: one by its index, or every `of`th from it. */
@@ -61,7 +61,7 @@ export const fanout = operation({
       const { step, share, signal, waitMs = DEFAULT_WAIT_MS } = request;
       const { config, ledger, clock } = cloud;
       requireKey(config, "fanout", "fan out");
-      const plan = planOf(cloud, request);
+      const plan = fanoutPlanOf(cloud, request);
       const run = await (step === undefined || step === "export"
         ? (await import("./export-step.ts")).exportStep(cloud, plan, request)
         : exportedRun(cloud, plan));
@@ -80,7 +80,7 @@ export const fanout = operation({
         shortfall = await reconcile(cloud, job, { waitMs, signal });
 
       if (shortfall?.missing === 0)
-        await launchPatience(cloud, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
+        await launchRetrier(cloud, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
 
       const { chunks, invalidRows: _, ...exported } = job.manifest;
       const latest = (await findRun(cloud, run)) ?? run;

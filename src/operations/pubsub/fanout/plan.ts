@@ -29,7 +29,7 @@ export interface FanoutPlan {
   folder: string;
 }
 
-export function planOf({ config, campaigns, ledger }: Context, name: FanoutName): FanoutPlan {
+export function fanoutPlanOf({ config, campaigns, ledger }: Context, name: FanoutName): FanoutPlan {
   const { campaign } = name;
   const { once, audience } = campaignNamed(campaigns, campaign).definition;
   const period = requirePeriod(config, campaign, once, name.period);

@@ -1,4 +1,4 @@
-import { launchPatience } from "../../../pipeline/context.ts";
+import { launchRetrier } from "../../../pipeline/context.ts";
 import { sleep } from "../../../support/clock.ts";
 import type { Cloud } from "../cloud.ts";
 import { refusalKey } from "../refusals.ts";
@@ -30,7 +30,7 @@ const LONGEST_LOOK_MS = 2000;
 export async function reconcile(cloud: Cloud, fanout: Fanout, options: ReconcileOptions): Promise<Shortfall> {
   const { ledger } = cloud;
   const { id } = fanout.run;
-  const patiently = launchPatience(cloud, options.signal);
+  const retryWhileUnavailable = launchRetrier(cloud, options.signal);
   // Pub/Sub keeps no order, so one chunk may stand still while others move. Only whole passes are compared.
   let pass = await new Pass(cloud, fanout, options).run();
   for (
@@ -42,7 +42,7 @@ export async function reconcile(cloud: Cloud, fanout: Fanout, options: Reconcile
   }
 
   for (const chunk of pass.short)
-    await patiently(() => ledger.chunks.advance(id, { ...chunk, state: "short" }));
+    await retryWhileUnavailable(() => ledger.chunks.advance(id, { ...chunk, state: "short" }));
   return {
     missing: pass.missing,
     examples: await Promise.all(pass.examples.map((event) => exampleOf(cloud, event))),
@@ -78,7 +78,7 @@ class Pass {
       const missing = await this.#waitFor(events);
       const chunk = { index, members: events.length };
       if (missing.length === 0) {
-        await launchPatience(
+        await launchRetrier(
           cloud,
           this.#signal,
         )(() => cloud.ledger.chunks.advance(run.id, { ...chunk, state: "admitted" }));

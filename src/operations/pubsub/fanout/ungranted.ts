@@ -1,5 +1,5 @@
 import { inPeriod } from "../../../domain/admission/admission.ts";
-import { launchPatience } from "../../../pipeline/context.ts";
+import { launchRetrier } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { slices } from "../../../support/collections.ts";
 import type { Cloud } from "../cloud.ts";
@@ -16,11 +16,13 @@ export async function ungranted<Item>(
   idOf: (item: Item) => string,
   signal: AbortSignal | undefined,
 ): Promise<Item[]> {
-  const patiently = launchPatience(cloud, signal);
+  const retryWhileUnavailable = launchRetrier(cloud, signal);
   const left: Item[] = [];
   for (const page of slices(items, IDS_PER_READ)) {
     const applicants = inPeriod({ ids: page.map(idOf), texts: [] }, period);
-    const facts = await patiently(() => cloud.ledger.grants.facts({ campaign, cohort: period, applicants }));
+    const facts = await retryWhileUnavailable(() =>
+      cloud.ledger.grants.facts({ campaign, cohort: period, applicants }),
+    );
     left.push(...page.filter((_, position) => !facts.alreadyAdmitted.has(position)));
   }
   return left;

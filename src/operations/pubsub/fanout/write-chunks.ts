@@ -1,6 +1,6 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { bindOptOuts } from "../../../domain/consent/look-up.ts";
-import { launchPatience } from "../../../pipeline/context.ts";
+import { launchRetrier } from "../../../pipeline/context.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
 import type { Cloud } from "../cloud.ts";
 import type { Manifest } from "./manifest.ts";
@@ -24,10 +24,10 @@ export async function writeChunks(
   const { campaign, period } = plan;
   const { chunkMembers } = requireKey(config, "fanout", "fan out");
   const store = await cloud.store();
-  const patiently = launchPatience(cloud, signal);
-  const cohorts = await patiently(() => ledger.records.count(campaign, [period, ""]));
+  const retryWhileUnavailable = launchRetrier(cloud, signal);
+  const cohorts = await retryWhileUnavailable(() => ledger.records.count(campaign, [period, ""]));
   const anyGrants = cohorts.some(({ grants }) => grants > 0);
-  const anyOptOuts = await patiently(() => ledger.consent.any());
+  const anyOptOuts = await retryWhileUnavailable(() => ledger.consent.any());
 
   const chunks: Manifest["chunks"] = [];
   let lines: string[] = [];
@@ -40,10 +40,11 @@ export async function writeChunks(
     bytes = 0;
   }
 
-  for await (const { members } of pagesOf(ledger.audiences, staged, patiently)) {
+  for await (const { members } of pagesOf(ledger.audiences, staged, retryWhileUnavailable)) {
     signal?.throwIfAborted();
     // Before anything is published: an opted-out member of the last chunk may share an address with one of the first.
-    if (anyOptOuts) await patiently(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
+    if (anyOptOuts)
+      await retryWhileUnavailable(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
     const { ids, texts } = members;
     const all = [...ids.keys()];
     const fresh = anyGrants ? await ungranted(cloud, plan, all, (at) => ids[at] as string, signal) : all;

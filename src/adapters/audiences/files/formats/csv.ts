@@ -3,7 +3,7 @@ import type { AudienceRow } from "../../../../domain/members/audience.ts";
 import { MAX_FIELDS, MAX_ROW_LENGTH } from "../../../../domain/members/limits.ts";
 import type { ReadOptions } from "../../../../domain/members/options.ts";
 import { unreadable } from "../../../../domain/members/refusal.ts";
-import { NO_HEADER, Table } from "./table.ts";
+import { MemberTable, NO_HEADER } from "./table.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const SEPARATOR_LINE = /^"?sep=([^\w\s"]|\t)"?[,;\t]*$/i;
@@ -17,7 +17,7 @@ interface Parsed {
 /** Reads CSV a line at a time, so that each row knows its line and a bad one spoils no other. */
 export class CsvReader {
   readonly #name: string;
-  readonly #table: Table;
+  readonly #table: MemberTable;
   /** The separators still in question. The header settles it: only one of them yields member_id. */
   #parsers = SEPARATORS.map(rowParser);
   /** A row whose quoted cell runs on to the next line. */
@@ -25,7 +25,7 @@ export class CsvReader {
 
   constructor(name: string, options: ReadOptions) {
     this.#name = name;
-    this.#table = new Table(name, options);
+    this.#table = new MemberTable(name, options);
   }
 
   get columns(): string[] | undefined {

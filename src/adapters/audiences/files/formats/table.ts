@@ -15,7 +15,7 @@ const TOTAL = /^(?:(?:grand |sub)?totals?|sum|[合総小集]?計)(?:[\s:：]|$)/
 const hasContent = (cell: string): boolean => cell.trim() !== "";
 
 /** Turns rows of cells, from a text file or a sheet, into members: first the header, then the rest. */
-export class Table {
+export class MemberTable {
   /** A field name for each cell up to the last named one; "" where a column has no header. */
   fields: readonly string[] | undefined;
   readonly #name: string;

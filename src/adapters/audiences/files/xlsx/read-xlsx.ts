@@ -3,7 +3,7 @@ import { bareName } from "../../../../domain/members/field-names.ts";
 import type { ReadOptions } from "../../../../domain/members/options.ts";
 import { unreadable } from "../../../../domain/members/refusal.ts";
 import type { Part } from "../formats/part.ts";
-import { NO_HEADER, Table } from "../formats/table.ts";
+import { MemberTable, NO_HEADER } from "../formats/table.ts";
 import { Archive, WorkbookFault } from "./archive.ts";
 import { openScratchFile } from "./scratch-file.ts";
 import { loadSharedStrings } from "./shared-strings.ts";
@@ -25,7 +25,7 @@ export async function* readXlsx(
     const strings = await loadSharedStrings(archive, workbook.sharedStringsPath, stringsFile);
 
     async function* readSheet(sheet: Sheet): AsyncGenerator<Part> {
-      const table = new Table(name, options);
+      const table = new MemberTable(name, options);
       const reader = new SheetReader(table, workbook, strings);
       for await (const _ of archive.scan(sheet.path, reader)) {
         if (table.headerless) return;

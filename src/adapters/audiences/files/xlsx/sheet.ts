@@ -1,6 +1,6 @@
 import type { AudienceRow } from "../../../../domain/members/audience.ts";
 import { MAX_ROW_LENGTH, ROW_TOO_LONG } from "../../../../domain/members/limits.ts";
-import type { Table } from "../formats/table.ts";
+import type { MemberTable } from "../formats/table.ts";
 import { type Attributes, damaged, WorkbookFault, type XmlHandler } from "./archive.ts";
 import { CellText } from "./cell-text.ts";
 import { numberText, PLAIN } from "./numbers.ts";
@@ -16,7 +16,7 @@ const DATE_AS_ID = "member_id was turned into a date by a spreadsheet; export it
 
 /** Passes a sheet's rows through a table as its XML goes by. */
 export class SheetReader implements XmlHandler {
-  readonly #table: Table;
+  readonly #table: MemberTable;
   readonly #workbook: Workbook;
   readonly #strings: SharedStrings;
   readonly #text = new CellText();
@@ -33,7 +33,7 @@ export class SheetReader implements XmlHandler {
   #cell: ReturnType<Attributes> = {};
   #hasFormula = false;
 
-  constructor(table: Table, workbook: Workbook, strings: SharedStrings) {
+  constructor(table: MemberTable, workbook: Workbook, strings: SharedStrings) {
     this.#table = table;
     this.#workbook = workbook;
     this.#strings = strings;
