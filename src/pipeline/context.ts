@@ -1,8 +1,8 @@
 import type { Project } from "../domain/campaigns/source.ts";
 import type { Clock, Random } from "../support/clock.ts";
 import type { Logger } from "../support/logger.ts";
-import type { Retrier } from "../support/patience.ts";
-import { createRetrier } from "../support/patience.ts";
+import type { Retrier } from "../support/retrier.ts";
+import { createRetrier } from "../support/retrier.ts";
 import type { Ledger } from "./ledger/ledger.ts";
 
 /** What every step of the pipeline works with. */

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { inCloud } from "../../src/operations/pubsub/cloud.ts";
 import { listDeadLetters, replayDeadLetters } from "../../src/operations/pubsub/dead-letters.ts";
 import { relayFailures } from "../../src/operations/pubsub/failure-relay.ts";
 import { fanout } from "../../src/operations/pubsub/fanout/fanout.ts";
+import { inCloud } from "../../src/operations/pubsub/google-context.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { lacksPstest } from "../support/google/pstest.js";
 import { birthday, CHUNK_TOPIC, googleShop, memberRows } from "../support/google/shop.js";

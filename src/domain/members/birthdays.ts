@@ -1,8 +1,8 @@
 import { DateTime } from "luxon";
 import type { Audience, AudienceRow } from "./audience.ts";
 import { fieldName } from "./field-names.ts";
+import { unreadable } from "./invalid-value.ts";
 import { DEFAULT_DATE_FIELDS, type ReadOptions } from "./options.ts";
-import { unreadable } from "./refusal.ts";
 import { cleanDate } from "./values/date.ts";
 
 export interface BirthdayRule {

@@ -1,8 +1,8 @@
 import { bareName, fieldNamer } from "./field-names.ts";
+import type { InvalidValue } from "./invalid-value.ts";
 import { MAX_FIELDS, MAX_NESTING, MAX_ROW_LENGTH, ROW_TOO_LONG } from "./limits.ts";
 import type { Json, Member } from "./member.ts";
 import { DEFAULT_DATE_FIELDS, type ReadOptions } from "./options.ts";
-import type { InvalidValue } from "./refusal.ts";
 import { cleanDate } from "./values/date.ts";
 import { cleanEmail } from "./values/email.ts";
 import { cleanId, ROUNDED } from "./values/id.ts";

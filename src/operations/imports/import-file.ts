@@ -9,7 +9,7 @@ import {
   reportBadRows,
 } from "../../pipeline/stage/stage-audience.ts";
 import { pagesOf, type Staging, stage } from "../../pipeline/stage/staging.ts";
-import { mapWithPrefetch } from "../../support/ahead.ts";
+import { mapWithPrefetch } from "../../support/prefetch.ts";
 import type { Context } from "../context.ts";
 import { readOptions } from "../read-options.ts";
 

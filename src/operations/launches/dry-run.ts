@@ -23,7 +23,7 @@ import {
   reportBadRows,
 } from "../../pipeline/stage/stage-audience.ts";
 import { pagesOf } from "../../pipeline/stage/staging.ts";
-import { mapWithPrefetch } from "../../support/ahead.ts";
+import { mapWithPrefetch } from "../../support/prefetch.ts";
 import { isoTime } from "../../support/time.ts";
 import { type Totals, totalsOf } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";

@@ -1,9 +1,9 @@
 import type { Handler } from "../../adapters/pubsub/message.ts";
 import type { Intake } from "../../pipeline/admit/intake.ts";
 import { configError } from "../../support/problems.ts";
-import type { Cloud } from "./cloud.ts";
 import { eventHandler } from "./event-handler.ts";
 import { chunkHandler } from "./fanout/chunk-handler.ts";
+import type { Cloud } from "./google-context.ts";
 import { recordingRefusals } from "./refusals.ts";
 import { subscriptionProblems } from "./subscription-problems.ts";
 

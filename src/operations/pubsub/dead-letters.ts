@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { missingKey } from "../../adapters/google/settings.ts";
-import { type BorrowOptions, borrowMessages } from "../../adapters/pubsub/borrow.ts";
+import { type BorrowOptions, borrowMessages } from "../../adapters/pubsub/hold-messages.ts";
 import { bodyOf, isSettled, KIND, KINDS, shortName, type Verdict } from "../../adapters/pubsub/message.ts";
 import type { PulledMessage } from "../../adapters/pubsub/puller.ts";
 import { slices } from "../../support/collections.ts";
@@ -10,8 +10,8 @@ import type { Context } from "../context.ts";
 import { replay } from "../deliveries/replay.ts";
 import { createIntake } from "../events/events.ts";
 import { operation } from "../operation.ts";
-import { type Cloud, inCloud } from "./cloud.ts";
 import { type Consumer, consumersOf } from "./consumers.ts";
+import { type Cloud, inCloud } from "./google-context.ts";
 import { refusalKey } from "./refusals.ts";
 
 export interface DeadLetter {

@@ -3,7 +3,7 @@ import { PUBLISH_TIMEOUT_MS } from "../../adapters/pubsub/publisher.ts";
 import type { FailedDelivery } from "../../pipeline/ledger/chunk-store.ts";
 import { sleep } from "../../support/clock.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { Cloud } from "./cloud.ts";
+import type { Cloud } from "./google-context.ts";
 
 const BATCH = 500;
 const HOLD_MS = PUBLISH_TIMEOUT_MS + 10_000;

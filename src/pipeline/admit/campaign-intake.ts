@@ -1,5 +1,5 @@
 import { applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
-import { memberChecker } from "../../domain/admission/vetting.ts";
+import { memberChecker } from "../../domain/admission/member-check.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { memberFields } from "../../domain/campaigns/member-fields.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";

@@ -2,7 +2,7 @@ import type { OptOut } from "../../domain/consent/opt-out.ts";
 import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
-import type { Retrier } from "../../support/patience.ts";
+import type { Retrier } from "../../support/retrier.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Lease, Leases } from "./leases.ts";

@@ -5,7 +5,7 @@ import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { ChannelPolicy } from "../../domain/deliveries/transitions.ts";
 import type { Clock } from "../../support/clock.ts";
 import type { Logger } from "../../support/logger.ts";
-import type { Retrier } from "../../support/patience.ts";
+import type { Retrier } from "../../support/retrier.ts";
 import type { Rate } from "../../support/units.ts";
 import type { Scope } from "../ledger/claim-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";

@@ -1,10 +1,10 @@
 import { afterLostWorker } from "../../domain/deliveries/transitions.ts";
 import { sleep } from "../../support/clock.ts";
-import { createRetrier } from "../../support/patience.ts";
+import { createRetrier } from "../../support/retrier.ts";
 import { within } from "../../support/within.ts";
 import type { PipelineContext } from "../context.ts";
 import type { Scope } from "../ledger/claim-store.ts";
-import { ChannelLoop } from "./lane.ts";
+import { ChannelLoop } from "./channel-loop.ts";
 import { Leases } from "./leases.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 import type { DeliveryObserver, OpenChannel, WorkerContext } from "./worker-context.ts";

@@ -1,5 +1,5 @@
 import { ColumnCheck } from "../../domain/admission/column-check.ts";
-import { memberChecker } from "../../domain/admission/vetting.ts";
+import { memberChecker } from "../../domain/admission/member-check.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";

@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
 import type { Member, MemberTexts } from "../../domain/members/member.ts";
-import { mapWithPrefetch } from "../../support/ahead.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
-import type { Retrier } from "../../support/patience.ts";
+import { mapWithPrefetch } from "../../support/prefetch.ts";
+import type { Retrier } from "../../support/retrier.ts";
 import type { AudiencePage, AudienceStore } from "../ledger/audience-store.ts";
 
 /** An audience in the ledger, read to its end. */

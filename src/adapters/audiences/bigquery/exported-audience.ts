@@ -1,5 +1,5 @@
 import { fieldNamer } from "../../../domain/members/field-names.ts";
-import { unreadable } from "../../../domain/members/refusal.ts";
+import { unreadable } from "../../../domain/members/invalid-value.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { GoogleSettings } from "../../google/settings.ts";
 import type { ObjectStore } from "../../google/storage.ts";

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import type { Audience, AudienceRow } from "../../../domain/members/audience.ts";
+import { unreadable } from "../../../domain/members/invalid-value.ts";
 import type { ReadOptions } from "../../../domain/members/options.ts";
-import { unreadable } from "../../../domain/members/refusal.ts";
 import { googleFault } from "../../google/faults.ts";
 import type { StoredObject } from "../../google/storage.ts";
 import { openAudienceStream } from "../files/file.ts";

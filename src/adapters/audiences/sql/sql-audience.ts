@@ -1,9 +1,9 @@
 import type { Audience, AudienceRow } from "../../../domain/members/audience.ts";
 import { rowCleaners } from "../../../domain/members/clean.ts";
 import { fieldNamer } from "../../../domain/members/field-names.ts";
+import { unreadable } from "../../../domain/members/invalid-value.ts";
 import { BATCH_ROWS } from "../../../domain/members/limits.ts";
 import type { ReadOptions } from "../../../domain/members/options.ts";
-import { unreadable } from "../../../domain/members/refusal.ts";
 import type { SqlSource } from "../../../domain/members/sql-settings.ts";
 import { SqlError } from "../../postgres/failures.ts";
 import { columnProblem, type QueryResult, rowsOf, ShopDatabase } from "./shop-database.ts";

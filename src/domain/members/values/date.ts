@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
+import type { InvalidValue } from "../invalid-value.ts";
 import type { ReadOptions } from "../options.ts";
-import type { InvalidValue } from "../refusal.ts";
 
 /** Only days that every month has, so that a match needs no calendar. */
 const PLAINLY_VALID = /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;

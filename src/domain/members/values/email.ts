@@ -1,5 +1,5 @@
 import { domainToASCII } from "node:url";
-import type { InvalidValue } from "../refusal.ts";
+import type { InvalidValue } from "../invalid-value.ts";
 
 /** Dots may stand anywhere in the local part: Japanese carriers issued `a..b@` and `a.@` until 2009. */
 const ADDRESS = /^[\w.!#$%&'*+/=?^`{|}~-]{1,64}@(?:[a-z\d-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;

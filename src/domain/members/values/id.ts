@@ -1,5 +1,5 @@
+import type { InvalidValue } from "../invalid-value.ts";
 import { MAX_ID_LENGTH } from "../limits.ts";
-import type { InvalidValue } from "../refusal.ts";
 
 /** A spreadsheet's exponent has a sign or a decimal point. `12e345` has neither and is an ordinary hex id. */
 export const EXPONENT_NOTATION = /^-?\d+(?:[.,]\d+e[+-]?|e\+)\d+$/i;

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as PhoneLibrary from "libphonenumber-js";
+import type { InvalidValue } from "../invalid-value.ts";
 import { type ReadOptions, regionOfTimeZone } from "../options.ts";
-import type { InvalidValue } from "../refusal.ts";
 import { EXPONENT_NOTATION, ROUNDED } from "./id.ts";
 
 /** Leaves out a 0 after a two-digit country code, which may be a trunk prefix left in by mistake. */

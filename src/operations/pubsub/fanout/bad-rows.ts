@@ -3,7 +3,7 @@ import type { ShardedAudience } from "../../../adapters/audiences/bigquery/shard
 import { firstBadRows } from "../../../pipeline/stage/stage-audience.ts";
 import { badRowsOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
 import { IchidoError } from "../../../support/errors.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 import { JSON_LINES } from "./write-chunks.ts";
 
 /** Writes every bad row to the bucket, since a job's own files go when it ends. */

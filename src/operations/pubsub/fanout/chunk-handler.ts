@@ -2,7 +2,7 @@ import { z } from "zod";
 import { bodyOf, type Handler, type Message, type Verdict } from "../../../adapters/pubsub/message.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError, isUnavailable, messageOf } from "../../../support/errors.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 import { publishChunk } from "./chunk-step.ts";
 import { readManifest } from "./manifest.ts";
 import { findRun } from "./plan.ts";

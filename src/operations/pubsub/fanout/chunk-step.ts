@@ -3,7 +3,7 @@ import { KINDS, RUN } from "../../../adapters/pubsub/message.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import type { ChunkState } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
 import { findRun } from "./plan.ts";
 import { memberIdOf, ungranted } from "./ungranted.ts";

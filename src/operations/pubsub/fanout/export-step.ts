@@ -10,7 +10,7 @@ import { discard, type StageOptions, stageAudience } from "../../../pipeline/sta
 import { IchidoError } from "../../../support/errors.ts";
 import { openAudience } from "../../launches/open-audience.ts";
 import { type Guards, guardLaunch, refuseIfEnded } from "../../launches/plan.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 import { badRowsError, writeBadRows } from "./bad-rows.ts";
 import { type Manifest, manifestUrl, readManifest } from "./manifest.ts";
 import { digestOf, type FanoutPlan, runsOf } from "./plan.ts";

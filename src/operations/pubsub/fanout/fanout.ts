@@ -5,7 +5,7 @@ import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { Context } from "../../context.ts";
 import { operation } from "../../operation.ts";
-import { type Cloud, inCloud } from "../cloud.ts";
+import { type Cloud, inCloud } from "../google-context.ts";
 import { chunkMessage } from "./chunk-handler.ts";
 import { chunkStates, isCancelled, needsPublishing, publishChunk } from "./chunk-step.ts";
 import type { ExportOptions } from "./export-step.ts";

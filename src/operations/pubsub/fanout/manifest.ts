@@ -2,7 +2,7 @@ import { z } from "zod";
 import { statusOf } from "../../../adapters/google/faults.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 
 const count = z.int().min(0);
 

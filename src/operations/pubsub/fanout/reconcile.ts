@@ -1,6 +1,6 @@
 import { launchRetrier } from "../../../pipeline/context.ts";
 import { sleep } from "../../../support/clock.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 import { refusalKey } from "../refusals.ts";
 import { chunkStates, isCancelled } from "./chunk-step.ts";
 import { type Fanout, readChunk } from "./manifest.ts";

@@ -5,7 +5,7 @@ import {
 } from "../../../adapters/audiences/bigquery/exported-audience.ts";
 import type { ShardedAudience } from "../../../adapters/audiences/bigquery/shards.ts";
 import { type JobName, Warehouse } from "../../../adapters/audiences/bigquery/warehouse.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 import type { Manifest } from "./manifest.ts";
 import type { FanoutPlan } from "./plan.ts";
 

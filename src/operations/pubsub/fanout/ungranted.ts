@@ -2,7 +2,7 @@ import { inPeriod } from "../../../domain/admission/admission.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { slices } from "../../../support/collections.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 
 const IDS_PER_READ = 2000;
 

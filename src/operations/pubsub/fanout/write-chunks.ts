@@ -2,7 +2,7 @@ import { requireKey } from "../../../adapters/google/settings.ts";
 import { bindOptOuts } from "../../../domain/consent/look-up.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
-import type { Cloud } from "../cloud.ts";
+import type { Cloud } from "../google-context.ts";
 import type { Manifest } from "./manifest.ts";
 import type { FanoutPlan } from "./plan.ts";
 import { ungranted } from "./ungranted.ts";

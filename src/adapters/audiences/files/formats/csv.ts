@@ -1,8 +1,8 @@
 import Papa from "papaparse";
 import type { AudienceRow } from "../../../../domain/members/audience.ts";
+import { unreadable } from "../../../../domain/members/invalid-value.ts";
 import { MAX_FIELDS, MAX_ROW_LENGTH } from "../../../../domain/members/limits.ts";
 import type { ReadOptions } from "../../../../domain/members/options.ts";
-import { unreadable } from "../../../../domain/members/refusal.ts";
 import { MemberTable, NO_HEADER } from "./table.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];

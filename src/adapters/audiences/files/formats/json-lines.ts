@@ -1,7 +1,7 @@
 import type { AudienceRow } from "../../../../domain/members/audience.ts";
 import { type Cleaned, isRecord, memberCleaner } from "../../../../domain/members/clean.ts";
+import { unreadable } from "../../../../domain/members/invalid-value.ts";
 import type { ReadOptions } from "../../../../domain/members/options.ts";
-import { unreadable } from "../../../../domain/members/refusal.ts";
 
 /** How a JSON array or an indented object begins. */
 const WHOLE_DOCUMENT = /^(?:\[|\{$)/;

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { unreadable } from "../../../../domain/members/invalid-value.ts";
 import { MAX_ROW_LENGTH, ROW_TOO_LONG } from "../../../../domain/members/limits.ts";
 import { ENCODING_HINT, encodingNamed } from "../../../../domain/members/options.ts";
-import { unreadable } from "../../../../domain/members/refusal.ts";
 import { IchidoError } from "../../../../support/errors.ts";
 import type { Bytes } from "./bytes.ts";
 

@@ -1,10 +1,10 @@
 import type { AudienceRow } from "../../../../domain/members/audience.ts";
 import { type Cleaned, rowCleaners } from "../../../../domain/members/clean.ts";
 import { fieldNamer } from "../../../../domain/members/field-names.ts";
+import { unreadable } from "../../../../domain/members/invalid-value.ts";
 import { MAX_FIELDS, MAX_TITLE_ROWS } from "../../../../domain/members/limits.ts";
 import { ADDRESS_FIELDS } from "../../../../domain/members/member.ts";
 import type { ReadOptions } from "../../../../domain/members/options.ts";
-import { unreadable } from "../../../../domain/members/refusal.ts";
 
 export const NO_HEADER =
   "no header row has a member_id column; add one, or map the file's own header to it " +

@@ -1,7 +1,7 @@
 import type { FileHandle } from "node:fs/promises";
 import { bareName } from "../../../../domain/members/field-names.ts";
+import { unreadable } from "../../../../domain/members/invalid-value.ts";
 import type { ReadOptions } from "../../../../domain/members/options.ts";
-import { unreadable } from "../../../../domain/members/refusal.ts";
 import type { Part } from "../formats/part.ts";
 import { MemberTable, NO_HEADER } from "../formats/table.ts";
 import { Archive, WorkbookFault } from "./archive.ts";
