@@ -12,13 +12,13 @@ export interface Runtime {
   observer: DeliveryObserver;
   /** Tells this process's worker that there is new work. */
   wake(): void;
-  /** Reports a fault that waiting cannot cure. The process drains and exits non-zero. */
+  /** Reports an error that a retry cannot fix. The process finishes its work in flight and exits non-zero. */
   fail(error: unknown): void;
 }
 
 /** Something that runs beside the worker, such as the scheduler. */
 export interface ServicePart {
-  /** Routes outside /v1. They carry their own signatures. */
+  /** Routes outside /v1. They must authenticate their own requests. */
   routes?: Hono;
   /** Takes no more work and finishes what it has. Called while the worker still runs. */
   stop?(): Promise<void>;

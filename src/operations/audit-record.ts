@@ -12,7 +12,7 @@ export interface Subject {
   code?: string | undefined;
 }
 
-/** How an operation ended. `error` is a code: a message may quote a row or a coupon. */
+/** How an operation ended. `details.error` is a code, because an error message may quote a row or a coupon. */
 export interface Conclusion {
   outcome: AuditOutcome;
   details?: AuditDetails | undefined;
@@ -64,7 +64,7 @@ export function conclusionOfError(error: unknown): Conclusion {
   };
 }
 
-/** Enough of a code to recognise it, and too little to use it. */
+/** The end of a code: enough to recognise it, but not enough to use it. */
 export function codeHint(code: string): string {
   const characters = [...code];
   const shown = Math.min(4, Math.floor(characters.length / 3));

@@ -24,7 +24,7 @@ interface Definition<Request, Result, Returned> {
   run(context: Context, request: Request): Returned;
 }
 
-/** What a way in may know of an operation before it has read a request. */
+/** What a caller, such as the HTTP API, can know about an operation before it reads a request. */
 export interface Access {
   action: string;
   roles: readonly Role[];
@@ -35,7 +35,7 @@ export interface Access {
 
 export interface Operation<Request, Returned> extends Access {
   (context: Context, request: Request): Returned;
-  /** The work alone, for use as a part of another operation that has been checked and recorded. */
+  /** Runs without the role check and the audit record. Use it only inside another operation, which has both. */
   run(context: Context, request: Request): Returned;
 }
 

@@ -3,7 +3,10 @@ export interface Clock {
   now(): number;
   /** Milliseconds from any origin; never goes back. */
   elapsed(): number;
-  /** Calls `action` once, later: with no delay, when waiting input has been read. Returns a function that cancels it. */
+  /**
+   * Calls `action` once after the delay. With a delay of 0, pending I/O runs first. Returns a function that
+   * cancels it.
+   */
   after(delayMs: number, action: () => void): () => void;
 }
 

@@ -6,7 +6,7 @@ interface Waiter<Item, Answer> {
   reject(error: unknown): void;
 }
 
-/** Answers each item, in order. It throws only for an outage, which the items behind would meet too. */
+/** Returns an answer for each item, in order. It throws only for an outage, which also fails all waiting items. */
 export type BatchWork<Item, Answer> = (items: Item[], bulk: boolean) => Promise<Answer[]>;
 
 /**

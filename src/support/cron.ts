@@ -8,7 +8,7 @@ export class CronTimes {
 
   /** Throws for a pattern that cannot be read. */
   constructor(pattern: string, zone: string) {
-    // A time that is named comes once on a day when clocks change, also in a list such as `30 2,14`.
+    // A fixed time fires once on a day when the clocks change, even in a list such as `30 2,14`.
     this.#cron = new Cron(pattern, { timezone: zone, mode: "5-or-6-parts", fixedTimeRule: "no-wildcard" });
     this.#zone = zone;
   }

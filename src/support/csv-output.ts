@@ -5,7 +5,7 @@ import { stringify } from "csv-stringify/sync";
  * Text that a spreadsheet would run as a formula gets a leading apostrophe.
  */
 export function csvText(columns: readonly string[], rows?: readonly object[]): string {
-  // As lists, because column names are users' text, and the library would take `a.b` for a path into the row.
+  // Pass rows as lists. Column names come from users, and the library would read `a.b` as a path into the row.
   const cells = rows?.map((row) =>
     columns.map((column) => (Object.hasOwn(row, column) ? Reflect.get(row, column) : undefined)),
   );

@@ -12,7 +12,7 @@ export class IchidoError extends Error {
   }
 }
 
-/** Something out of reach for now. A write that failed this way may still have been committed. */
+/** Whether a service is temporarily unavailable. A write that failed this way may still have been committed. */
 export function isUnavailable(error: unknown): error is IchidoError {
   return error instanceof IchidoError && error.kind === "unavailable";
 }

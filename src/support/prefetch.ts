@@ -3,7 +3,7 @@ export async function* mapWithPrefetch<Item, Value>(
   items: AsyncIterable<Item> | Iterable<Item>,
   work: (item: Item) => Promise<Value>,
 ): AsyncGenerator<Value> {
-  // Settled, so that a failure waits for its turn instead of going unhandled.
+  // Keep the settled result, so that an error is thrown in order and is never an unhandled rejection.
   let earlier: Promise<[PromiseSettledResult<Value>]> | undefined;
   const unwrap = ([result]: [PromiseSettledResult<Value>]): Value => {
     if (result.status === "rejected") throw result.reason;

@@ -84,7 +84,7 @@ export function suggest(given: string, known: readonly string[]): string {
   return close ? `did you mean "${nearest}"?` : `use one of: ${known.join(", ")}`;
 }
 
-/** The same as a clause, for a problem whose place already shows the name. */
+/** Says that a campaign is unknown, without its name. Use it where the message already shows the name. */
 export function noSuchCampaign(name: string, known: readonly string[]): string {
   return `there is no such campaign; ${suggest(name, known)}`;
 }

@@ -3,7 +3,7 @@ import { isUnavailable } from "./errors.ts";
 import type { Logger } from "./logger.ts";
 import { throttle } from "./throttle.ts";
 
-/** Runs something that is safe to repeat until the ledger is back. */
+/** Runs an action, and retries it while the ledger is unavailable. The action must be safe to repeat. */
 export type Retrier = <Value>(attempt: () => Promise<Value>) => Promise<Value>;
 
 export interface RetrierOptions {
@@ -27,7 +27,7 @@ export function createRetrier({ clock, logger, limitMs, signal }: RetrierOptions
         return await attempt();
       } catch (error) {
         if (!isUnavailable(error) || signal?.aborted || clock.elapsed() - startedAt >= limitMs) throw error;
-        // One failure is routine: a connection closed, or the embedded ledger changed hands.
+        // A single failure is normal: a connection closed, or another process took over the embedded ledger.
         if (waitMs > FIRST_WAIT_MS) {
           sparingly(() => logger.warn({ cause: error.message }, "Waiting for the ledger to come back"));
         }

@@ -14,5 +14,5 @@ export function isoTime(ms: number, zone: string): string {
   return text;
 }
 
-/** Where a day ends. Adding a day is not enough: one on which the clocks skip midnight starts at 01:00. */
+/** The end of a day. Adding a day is not enough, because a day whose clocks skip midnight starts at 01:00. */
 export const midnightAfter = (day: DateTime): DateTime => day.plus({ days: 1 }).startOf("day");

@@ -10,7 +10,7 @@ export function statusOf(error: unknown): number | undefined {
   return [status, code].find((value) => typeof value === "number");
 }
 
-/** Says what was being done, and whether trying again could help. The clients have retried already. */
+/** Makes an error that names the action and says whether a retry could help. The client has already retried. */
 export function googleFault(doing: string, error: unknown): IchidoError {
   if (error instanceof IchidoError) return error;
   const message = messageOf(error);

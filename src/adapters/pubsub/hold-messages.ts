@@ -5,7 +5,7 @@ import { type PulledMessage, Puller } from "./puller.ts";
 
 export interface BorrowOptions {
   limit: number;
-  /** Pub/Sub never says that a subscription is empty. This much silence is taken to mean it. */
+  /** Pub/Sub never reports that a subscription is empty. It counts as empty when nothing arrives for this long. */
   quietMs: number;
 }
 

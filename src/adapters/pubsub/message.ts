@@ -13,10 +13,10 @@ export const KIND = "ichido_kind";
 export const RUN = "ichido_run";
 export const KINDS = { member: "fanout-member", chunk: "chunk", failure: "failed-delivery" } as const;
 
-/** What became of a message. Only `issued` and `done` are acknowledged. */
+/** The result of handling a message. Only `issued` and `done` are acknowledged. */
 export type Verdict = { status: "issued" | "done" } | { status: "retry" | "rejected"; reason: string };
 
-/** Gives a verdict on each message, in order, after whatever it wrote is committed. It does not throw. */
+/** Returns a result for each message, in order, after its writes are committed. It does not throw. */
 export type Handler = (messages: readonly Message[]) => Promise<Verdict[]>;
 
 export const isSettled = ({ status }: Verdict): boolean => status === "issued" || status === "done";
@@ -37,5 +37,5 @@ export function bodyOf({ data }: Message): Result<Record<string, unknown>> {
   return isRecord(body) ? ok(body) : fail("the message must be one JSON object");
 }
 
-/** The last part of a resource's name, which is all that a dead letter says of its subscription. */
+/** The last part of a resource's name. A dead letter names its subscription only in this form. */
 export const shortName = (name: string): string => name.slice(name.lastIndexOf("/") + 1);

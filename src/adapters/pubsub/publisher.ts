@@ -4,9 +4,9 @@ import { explained } from "../google/faults.ts";
 import { clientOptions } from "./client.ts";
 import { KIND, type KINDS } from "./message.ts";
 
-/** Pub/Sub's limit. Callers keep to its other one, of 10 MB a request. */
+/** Pub/Sub's limit on messages in one request. Callers must also keep each request under 10 MB. */
 const MESSAGES_PER_REQUEST = 1000;
-/** For a request with its retries. */
+/** The time limit for one request, including its retries. */
 export const PUBLISH_TIMEOUT_MS = 20_000;
 
 export class Publisher {

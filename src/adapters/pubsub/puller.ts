@@ -20,15 +20,15 @@ export interface PullerOptions {
   subscription: string;
   maxMessages: number;
   maxBytes: number;
-  /** Says of each message whether to acknowledge it. Its lease is kept until then. */
+  /** Returns, for each message, whether to acknowledge it. Its lease is renewed until then. */
   handle(messages: PulledMessage[]): Promise<boolean[]>;
-  /** For a fault that waiting cannot cure, such as a subscription that does not exist. */
+  /** Called on an error that a retry cannot fix, such as a subscription that does not exist. */
   fail(error: unknown): void;
   clock: Clock;
   logger: Logger;
 }
 
-/** The shortest that Pub/Sub allows, so that a killed worker's messages move soon. */
+/** This is the shortest lease that Pub/Sub allows, so that a killed worker's messages soon go to another worker. */
 const LEASE_SECONDS = 10;
 const RENEW_MS = 3000;
 /** Without a retry policy, a nacked message comes straight back. */
@@ -40,8 +40,9 @@ const LONGEST_RECONNECT_MS = 10_000;
 const FATAL = new Set([3, 5, 7, 9]);
 
 /**
- * One subscription's streaming pull, in batches. The client's own `Subscription` keeps reading when
- * it is full, leaving flow control to the server, and spends more on a message than admitting it does.
+ * Pulls one subscription as a stream, in batches. The library's `Subscription` is not used, because it keeps
+ * reading when it is full and leaves flow control to the server. It also costs more for each message than
+ * admitting the message does.
  */
 export class Puller {
   readonly #options: PullerOptions;
@@ -49,7 +50,7 @@ export class Puller {
   readonly #acks: AckQueue;
   readonly #nacks: AckQueue;
   readonly #renewals: AckQueue;
-  /** By the batch: a set of single messages would keep the garbage collector busy. */
+  /** Messages are held in batches, because a set of single messages causes much garbage collection. */
   readonly #held = new Set<readonly PulledMessage[]>();
   readonly #handling = new Set<Promise<void>>();
   readonly #stopping = new AbortController();
@@ -113,7 +114,7 @@ export class Puller {
       const error = await this.#readStream();
       if (signal.aborted) return;
       if (FATAL.has(statusOf(error) ?? 0)) throw googleFault(`pull ${subscription}`, error);
-      // Pub/Sub ends every stream now and then, so only a run of failures is news.
+      // Pub/Sub ends every stream from time to time, so only repeated failures are logged.
       if (this.#wait === LONGEST_RECONNECT_MS)
         logger.warn({ subscription, cause: messageOf(error) }, "Waiting for Pub/Sub to come back");
       await sleep(clock, this.#wait, signal);
@@ -208,7 +209,7 @@ export class Puller {
     if (refused.length === 0) return;
     this.#held.add(refused);
     await sleep(this.#options.clock, NACK_DELAY_MS, this.#stopping.signal);
-    // A nack now could bring them back to this very stream. `close` sends it once that has ended.
+    // While stopping, a nack could bring the messages back to this stream. `close` nacks them after the stream ends.
     if (!this.#stopping.signal.aborted) this.#release(refused, this.#nacks);
   }
 

@@ -1,20 +1,20 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 import type { Config } from "../../operations/context.ts";
 
-/** Just under the 16 MiB at which Node 20 stops by itself. */
+/** Slightly less than 16 MiB, the size at which Node 20 stops growing the young generation. */
 const YOUNG_ENOUGH_BYTES = 15 * 2 ** 20;
 
-/** For the command only: the library leaves its host's garbage collector alone. */
+/** Only the command line calls this. The library does not change the garbage collector of its host program. */
 export function tuneHeap(): void {
   limitHeapGrowth(100);
-  // V8 takes requests in flight for long-lived data and makes them in the old generation, which is dear to collect.
+  // V8 treats requests in flight as long-lived and allocates them in the old generation, which is costly to collect.
   setFlagsFromString("--no-allocation-site-pretenuring");
   // Little survives a minor collection, so helper threads cost more than they save.
   setFlagsFromString("--no-parallel-scavenge");
   limitYoungGeneration();
 }
 
-/** Google's clients about double what is live, and so what a percentage of growth allows. */
+/** Google's clients roughly double the live heap, so the allowed growth is halved when they are used. */
 export function fitHeapTo({ google, firestore, subscriptions }: Config): void {
   if (google || firestore || subscriptions.length > 0) limitHeapGrowth(50);
 }
@@ -25,8 +25,8 @@ function limitHeapGrowth(percent: number): void {
 }
 
 /**
- * Node 24 lets it grow to 64 MiB, twice over. Its maximum cannot be set once a process runs, but its growth can
- * be stopped, and allowed again after an idle spell has shrunk it.
+ * Node 24 lets the young generation grow to two spaces of 64 MiB. The maximum cannot be changed in a running
+ * process, so this stops the growth, and allows it again after idle time has shrunk the space.
  */
 function limitYoungGeneration(): void {
   let stopped = false;

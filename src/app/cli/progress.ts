@@ -32,7 +32,7 @@ export class ProgressBar {
     this.#draw(`Checking the audience: ${count(rows)} rows`);
   }
 
-  /** The ledger counts only what is admitted so far; this keeps the total from creeping up. */
+  /** Sets the expected total. The ledger counts only admitted members, so the total would otherwise keep rising. */
   expect(deliveries: number): void {
     this.#expected = deliveries;
   }

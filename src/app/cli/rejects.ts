@@ -7,7 +7,10 @@ import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 
-/** Writes bad rows with their reasons, as a file to mend. It holds personal data, so only its owner can read it. */
+/**
+ * Writes bad rows with their reasons, for the user to correct. The file holds personal data, so only its
+ * owner can read it.
+ */
 export async function writeRejects(
   rows: AsyncIterable<BadRow>,
   { name, columns }: Pick<Audience, "name" | "columns">,
@@ -23,7 +26,7 @@ export async function writeRejects(
     if (error instanceof IchidoError) throw error;
     const problem = `The bad rows could not be written to ${file}: ${messageOf(error)}`;
     if (place.file) throw new IchidoError("usage", problem, { cause: error });
-    // A container's file system may be read-only, and nobody asked for this file.
+    // The user did not ask for this file, and a container's file system may be read-only, so this is only a warning.
     console.error(problem);
   }
 }

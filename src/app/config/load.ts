@@ -39,7 +39,8 @@ export async function loadConfig(source: ConfigSource = {}): Promise<Config & Se
 
   const parsed = configSchema(channelTypes, step).safeParse(value, { error: wordIssue, reportInput: true });
   if (!parsed.success) throw configError(problemsOf(parsed.error.issues), locate);
-  // Set in the container image, whose disk does not outlive it: an embedded ledger there would forget "once".
+  // The container image sets this variable. An embedded ledger would be lost with the container, and members
+  // could get a second coupon.
   if (environment.ICHIDO_REQUIRE_DATABASE === "1" && !parsed.data.database && !parsed.data.firestore) {
     throw configError(
       [{ path: ["database"], message: "is missing; in a container, set database or firestore" }],

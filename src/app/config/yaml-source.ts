@@ -6,7 +6,10 @@ import type { Locate, Path } from "../../support/problems.ts";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const LARGEST_BYTES = 4 * 1024 * 1024;
-/** Wider than a name, or `${KEY:-}` would pass as an API key. `${{ price }}` and `${% if %}` are templates. */
+/**
+ * Matches more than valid names, so that `${KEY:-}` is refused instead of being used as an API key. It does
+ * not match `${{ price }}` or `${% if %}`, which are templates.
+ */
 const VARIABLE = /\$(\$?)\{([^{}%][^{}]*)\}/g;
 const NAME = /^[A-Za-z_]\w*$/;
 const NAME_ONLY = `write \${NAME} with only a variable's name and no default, or $\${...} for the text itself`;

@@ -44,7 +44,7 @@ function handlerOf(endpoint: Endpoint, runtime: ApiRuntime): Handler<Env> {
     const { incoming, outgoing } = c.env;
     const context = { ...runtime.context, actor: c.get("caller") };
     const { campaign, member: memberId, code } = c.req.param();
-    // The operation checks this too, but by then the body would have been read.
+    // The operation also checks the role, but only after the body has been read.
     await operation.authorize(context, { campaign, memberId, code });
     if (upload) allowSlowBody(incoming);
     const { path, query, body } = await readInput(c.req, incoming);

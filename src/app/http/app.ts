@@ -21,7 +21,7 @@ export interface AppOptions {
 
 type App = Hono<{ Bindings: HttpBindings }>;
 
-/** Everything that a process answers. Health and metrics go on while it drains; the rest is turned away. */
+/** All HTTP routes of a process. While it stops, health and metrics still answer, and other routes return 503. */
 export function createApp({ context, metrics, isLive, stopping, api, partRoutes }: AppOptions): App {
   const { clock, logger } = context;
   const app: App = new Hono();
@@ -36,7 +36,7 @@ export function createApp({ context, metrics, isLive, stopping, api, partRoutes 
   });
   const authenticate = authenticator(context.config.apiKeys);
   app.get("/metrics", async (c) => {
-    // A scraper connects directly. What comes through the proxy that publishes unsubscribe links needs a key.
+    // A metrics scraper connects directly and needs no key. A request through the public proxy needs one.
     if (c.req.header("x-forwarded-for") ?? c.req.header("forwarded"))
       authenticate(c.req.header("authorization"));
     return c.body(await metrics.scrape(), 200, { "content-type": metrics.contentType });
@@ -56,10 +56,10 @@ export function createApp({ context, metrics, isLive, stopping, api, partRoutes 
   app.onError((error, c) => {
     const { incoming, outgoing } = c.env;
     let problem = problemOf(error);
-    // A client that hangs up in the middle of its request is no fault of ours.
+    // A client that disconnects during its request is not a server error.
     if (error === incoming.errored) problem = new Problem(400, "malformed", "The request was cut short.");
     if (!problem) {
-      // The route's pattern, never its path, which may hold a coupon code or a token.
+      // Log the route's pattern and not the path, because the path may hold a coupon code or a token.
       logger.error({ route: routePath(c), stack_trace: error.stack }, "A request failed");
       problem = new Problem(500, "internal", "Something went wrong. The service's log has the cause.");
     }

@@ -24,7 +24,7 @@ function hasBody({ headers }: IncomingMessage, limit: number): boolean {
   return length > 0 || "transfer-encoding" in headers;
 }
 
-/** No body reads as an empty object. */
+/** A request without a body is read as an empty object. */
 export async function readJson(request: IncomingMessage): Promise<unknown> {
   if (!hasBody(request, MAX_JSON_BYTES)) return {};
   const { "content-type": type = "application/json", "content-encoding": coding = "identity" } =
@@ -42,7 +42,7 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   }
 }
 
-/** With listeners, since iterating would destroy the connection that the refusal has to go out on. */
+/** Uses listeners, because leaving an iteration early destroys the connection before the error can be sent. */
 function readBytes(request: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
@@ -59,7 +59,7 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
 
-/** Before parsing, which would build millions of nested lists from a few megabytes of brackets. */
+/** Checked before parsing, because a few megabytes of brackets would parse into millions of nested lists. */
 function nestsTooDeep(bytes: Buffer): boolean {
   let depth = 0;
   let quoted = false;
@@ -81,7 +81,7 @@ export async function withUpload<Result>(
   const type = request.headers["content-type"];
   if (!hasBody(request, MAX_UPLOAD_BYTES)) {
     if (type === undefined) return work(undefined);
-    // Taken for no file, an export that came out empty would launch the campaign's own audience.
+    // An empty file must not count as "no file", because that would launch the campaign's own audience.
     throw new Problem(422, "audience", "The file is empty. A request without a file has no Content-Type.");
   }
   if (/^multipart\//i.test(type ?? ""))
@@ -99,7 +99,7 @@ export async function withUpload<Result>(
   try {
     return await work(request.pipe(file));
   } finally {
-    // A browser reads no answer until it has sent everything.
+    // Read the rest of the body, because a browser reads no response until it has sent everything.
     request.unpipe(file).resume();
     if (length <= MAX_UPLOAD_BYTES) await arrived;
   }

@@ -23,7 +23,7 @@ const guarded = secureHeaders({
     requireTrustedTypesFor: ["'script'"],
   },
   xFrameOptions: "DENY",
-  // It would bind the shop's whole domain, so it is for whoever ends TLS to decide.
+  // HSTS would apply to the shop's whole domain, so the server that terminates TLS decides it.
   strictTransportSecurity: false,
 });
 

@@ -5,7 +5,7 @@ import { Problem, stoppingProblem } from "./problem.ts";
 
 /** How long a body may take to arrive, unless it is an upload. */
 const BODY_MS = 10_000;
-/** How long an upload or a download may stand still on the client's account. */
+/** How long an upload or a download may make no progress because of the client. */
 const SILENCE_MS = 30_000;
 const SWEEP_MS = 1000;
 
@@ -21,12 +21,12 @@ export const tooSlow = (): Problem => new Problem(408, "too_slow", "The request 
 
 const uploads = new WeakSet<IncomingMessage>();
 
-/** Lets a request's body take as long as it keeps coming. */
+/** Lifts the time limit on a request's body, as long as data keeps arriving. */
 export function allowSlowBody(request: IncomingMessage): void {
   uploads.add(request);
 }
 
-/** The requests under way. It ends those whose client is too slow, but never one that is waiting for us. */
+/** Tracks the requests in progress. It ends one whose client is too slow, but never one that waits for the server. */
 export class Exchanges {
   readonly #clock: Clock;
   readonly #active = new Set<Exchange>();
@@ -42,7 +42,7 @@ export class Exchanges {
     const startedAt = this.#clock.elapsed();
     const exchange = { request, response, startedAt, movedAt: startedAt, bytes: 0 };
     this.#active.add(exchange);
-    // Both, because a handler can outlive its client and a reply can outlive its handler.
+    // Wait for both, because either the handler or the response may finish last.
     await Promise.all([handled, new Promise((resolve) => response.on("close", resolve))]);
     this.#finish(exchange);
   }
@@ -64,7 +64,8 @@ export class Exchanges {
 
   /** Ends a connection whose next request cannot be read. */
   refuse(socket: Duplex, problem: Problem): void {
-    // The refusal must not pass for the answer to an earlier request, which may have taken effect.
+    // Send no error if an earlier request is unanswered. The client would take it as the response to that
+    // request, which may have succeeded.
     const owesAnswer = ({ request, response }: Exchange): boolean =>
       request.socket === socket && !response.writableFinished && (request.complete || response.headersSent);
     cut(socket, problem, [...this.#active].some(owesAnswer));
@@ -101,7 +102,7 @@ export class Exchanges {
 }
 
 function cut(socket: Duplex, problem: Problem, silently: boolean): void {
-  // Straight to the socket, since a handler may still own the response.
+  // Write directly to the socket, because a handler may still be using the response.
   if (!silently && socket.writable) socket.write(problem.wire);
   socket.destroy();
 }

@@ -10,7 +10,7 @@ export const PROBLEM_TYPE = "application/problem+json";
 
 export const PRIVATE_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
-/** Listed, so that the console cannot lack a translation for one. */
+/** Every code is listed here, so that the type checker finds one that the console does not translate. */
 export type ProblemCode =
   | ErrorKind
   | Refusal
@@ -35,7 +35,7 @@ interface Extras {
   headers?: Record<string, string>;
 }
 
-/** A refusal, as RFC 9457 describes it. `code` is for programs; the message is for people. */
+/** An HTTP error response in the format of RFC 9457. `code` is for programs; the message is for people. */
 export class Problem extends IchidoError {
   override readonly name = "Problem";
   readonly status: number;
@@ -87,7 +87,7 @@ export const stoppingProblem = (): Problem =>
     headers: { connection: "close" },
   });
 
-/** Undefined for an error that nobody planned for, whose text must not reach a client. */
+/** Returns undefined for an unexpected error, whose text must not reach a client. */
 export function problemOf(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof BadRowsError) {
@@ -95,7 +95,7 @@ export function problemOf(error: unknown): Problem | undefined {
     return new Problem(422, "bad_rows", error.message, { members: { count: error.count, rows } });
   }
   if (error instanceof ForbiddenError) return new Problem(403, "forbidden", error.message);
-  // At a terminal a wrong name is bad usage. In a path it is something that is not there.
+  // An unknown campaign is a usage error on the command line, but a 404 in a URL path.
   if (error instanceof UnknownCampaignError) return new Problem(404, "not_found", error.message);
   if (error instanceof IchidoError) return new Problem(STATUS_OF[error.kind], error.kind, error.message);
   if (error instanceof HTTPException) return new Problem(error.status, "refused", error.message);

@@ -9,7 +9,7 @@ import { Problem } from "./problem.ts";
 
 const LIMITS = {
   headersTimeout: 10_000,
-  /** For uploads. Other bodies get far less. */
+  /** This limit is for uploads. Other bodies have a much shorter one. */
   requestTimeout: 30 * 60_000,
   /** Longer than load balancers keep an idle connection (Google's: 600 s), so that they close it first. */
   keepAliveTimeout: 620_000,
@@ -19,7 +19,7 @@ const LIMITS = {
 const unescapedUrl = (): Problem =>
   new Problem(400, "malformed", "Percent-encode the URL's characters that are not ASCII, as UTF-8.");
 
-/** For a request that Node gives up on, and would refuse without a word. */
+/** Makes the error response for a request that Node cannot read. Node's own response would have no explanation. */
 function unreadable({ code }: NodeJS.ErrnoException): Problem {
   if (code === "HPE_INVALID_URL") return unescapedUrl();
   if (code === "ERR_HTTP_REQUEST_TIMEOUT") return tooSlow();
@@ -49,7 +49,7 @@ export async function listen(
   });
   const exchanges = new Exchanges(clock);
   const server = createServer(LIMITS, (request, response) => {
-    // It was sent behind one that has been refused.
+    // An earlier request on this connection was refused, and the connection is closed.
     if (request.socket.destroyed) return;
     // curl sends a query's UTF-8 unescaped. Node 20 would read it as Latin-1, where later ones refuse it.
     if (/[\x80-\xff]/.test(request.url ?? "")) return exchanges.refuse(request.socket, unescapedUrl());

@@ -7,9 +7,9 @@ import { within } from "../../support/within.ts";
 
 const SCRAPE_MS = 3000;
 
-/** Figures that all processes share. During an outage they are left out, since stale ones would mislead. */
+/** Metrics that are read from the ledger. They are left out during an outage, because old values would mislead. */
 export function ledgerGauges(context: Context): () => Promise<Registry> {
-  // Scrapes share a reading, so that any number of them hold one connection.
+  // Concurrent scrapes share one read, so that together they use only one connection.
   let reading: Promise<Registry | undefined> | undefined;
   return async () => {
     reading ??= read(context)

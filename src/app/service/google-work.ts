@@ -10,7 +10,7 @@ import { pushRoutes } from "../http/public/pubsub-push.ts";
 import type { Runtime, ServicePart } from "../runtime.ts";
 
 const MAX_HELD_BYTES = 16 * 2 ** 20;
-/** One is published while the next is fetched. More would only keep them from idle workers. */
+/** One chunk is published while the next is fetched. Holding more would keep them from idle workers. */
 const CHUNKS_AT_ONCE = 2;
 
 export function startGoogleWork(runtime: Runtime): Promise<ServicePart> {

@@ -4,10 +4,13 @@ import { within } from "../../support/within.ts";
 
 const STUCK_MS = 30_000;
 const SUSPECT_MS = 2000;
-/** Under the second that Kubernetes gives a probe by default. */
+/** This is shorter than Kubernetes' default probe timeout of one second. */
 const PROBE_MS = 500;
 
-/** Whether the work loop is coming round. Waiting for the ledger is excused, since a restart would not help. */
+/**
+ * Reports whether the work loop is still running. A wait for the ledger does not count as stuck, because a
+ * restart would not help.
+ */
 export function liveness(
   { ledger, clock }: Pick<Context, "ledger" | "clock">,
   worker: { readonly stalledMs: number },

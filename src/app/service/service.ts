@@ -33,7 +33,7 @@ export interface ServiceOptions {
 export interface Service {
   url: string;
   port: number;
-  /** Aborts, with the error as its reason, on a fault that waiting cannot cure. The owner should then `stop`. */
+  /** Aborts, with the error as its reason, on an error that a retry cannot fix. The owner should then call `stop`. */
   failed: AbortSignal;
   /** Stops in stages, within the config's `drain`. `drained` is false if that ran out. The ledger stays open. */
   stop(): Promise<{ drained: boolean }>;
@@ -47,7 +47,7 @@ export async function startService(context: Context, options: ServiceOptions = {
   await checkBeforeStart(context, role);
 
   const metrics = new Metrics(context);
-  // Where there is CPU only during requests, each request brings its own worker, and this one claims nothing.
+  // If the process has CPU only during requests, each request runs a worker, and this worker claims nothing.
   const channelFilter = worksOnlyInRequests(context.config) ? { channels: [] } : {};
   const worker = await startWorker(context, { observer: metrics, ...channelFilter });
   const wake = (): void => worker.wake();

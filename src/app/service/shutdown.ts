@@ -6,7 +6,7 @@ import { within } from "../../support/within.ts";
 /** The requests and messages that a process has already taken. */
 export interface Incoming {
   finish(): Promise<void>;
-  /** Breaks off what may take any time and can be repeated, such as an upload. */
+  /** Interrupts work that has no time limit and can be repeated, such as an upload. */
   hurry(): void;
 }
 

@@ -12,7 +12,7 @@ const PROVIDED = new Map([
   ["unsubscribe_url", { key: "publicUrl", fields: ["size"] }],
 ]);
 
-/** What is wrong with a campaign's messages whoever gets them. What depends on the member is found at launch. */
+/** Finds the problems in a campaign's messages that affect every member. Other problems are found at launch. */
 export function messageProblems(
   snapshot: Snapshot,
   types: readonly ChannelType[],
@@ -67,7 +67,7 @@ function stepProblems(
   );
   if (problems.length > 0) return problems;
 
-  // Too long with one character in each field is too long for everyone.
+  // If the message is too long with one character in each field, it is too long for every member.
   const shortest = sampleMember(pathsReadBy(step), () => "1");
   const rendered = renderer.render(step, sampleGrant(snapshot, variant, shortest, now));
   return !rendered.ok && rendered.reason === "message_too_long"

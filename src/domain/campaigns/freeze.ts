@@ -7,7 +7,7 @@ import { endOf, startOf } from "./schema/timing-schema.ts";
 import type { Message, Snapshot, Step } from "./snapshot.ts";
 import type { Timing } from "./timetable.ts";
 
-/** A definition with every input that it takes from the project. `remindedTerms` is for a reminder. */
+/** Makes a snapshot from a definition and the project settings that it uses. `remindedTerms` is for a reminder. */
 export function freeze(
   config: ProjectSettings,
   campaign: string,
@@ -28,7 +28,8 @@ export function freeze(
     variants: variants?.map(({ name, weight, amount, percent, messages: own }) => ({
       name,
       weight,
-      // Replaced as a pair, or the campaign's fixed amount would quietly cap a variant's percentage.
+      // Amount and percent are replaced together. Otherwise the campaign's fixed amount would cap a variant's
+      // percentage.
       coupon: coupon && (amount ?? percent) ? { ...coupon, amount, percent } : coupon,
       messages: freezeMessages(config, own ?? messages),
     })),

@@ -1,6 +1,6 @@
 import type { Grain } from "./period.ts";
 
-/** What "once" depends on. The ledger pins it when a campaign is first launched. */
+/** The settings that decide whether a member has already had a campaign. The ledger stores them at the first launch. */
 export interface Identity {
   grain: Grain;
   messageIds: readonly string[];

@@ -15,7 +15,7 @@ const COMPACT = /^(\d{4})(\d{2})(\d{2})?$/;
 const TIMESTAMP = /^\d{4}-\d{2}-\d{2}T/;
 const EVENT_KEY = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
 
-/** The one spelling of the period that `label` falls in. A finer label is cut to the grain. */
+/** The standard form of the period that contains `label`. For example, a day becomes its month under `once: month`. */
 export function periodOf(grain: Grain, label: string | undefined, zone: string): Result<string> {
   if (grain === "ever") return ok("ever");
   const text = label?.trim() ?? "";

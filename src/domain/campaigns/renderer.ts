@@ -16,7 +16,7 @@ interface Composer {
   hasLink: boolean;
 }
 
-/** As long as a real one, so that a message's size is judged rightly. */
+/** This has the length of a real token, so that a message's size is measured correctly. */
 const sampleToken = (): string => "0".repeat(24);
 
 /** Turns grants into payloads, from one snapshot and nothing else. */
@@ -57,7 +57,7 @@ export class Renderer {
     const { member, period, variant } = grant;
     const coupon = grant.coupon && viewCoupon(grant.coupon, timezone);
     const unsubscribeUrl = hasLink && publicUrl ? `${publicUrl}/u/${token()}` : null;
-    // Ours come last, so that no audience column can stand in for them.
+    // The built-in variables come last, so that no audience column can override them.
     const variables = Object.assign({}, member, { coupon, campaign, period, sender });
     if (variant) variables.variant = variant;
     if (unsubscribeUrl) variables.unsubscribe_url = unsubscribeUrl;

@@ -9,7 +9,7 @@ import { periodOf } from "./period.ts";
 import type { Snapshot, Step } from "./snapshot.ts";
 import { offerFor } from "./variants.ts";
 
-/** Shaped like a real code, so that a message's size is judged rightly, yet never issued. */
+/** This code is never issued. It has the shape of a real one, so that a message's size is measured correctly. */
 export const SAMPLE_CODE = "TEST-0000-0000-0000";
 
 /** The variables that a step's templates read, such as ["coupon", "code"]. Throws a RenderError for bad syntax. */

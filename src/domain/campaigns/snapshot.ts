@@ -43,7 +43,10 @@ export interface Snapshot extends Offer {
   holdout?: number | undefined;
   /** With these, each member gets one of them instead of the campaign's own offer. */
   variants?: Variant[] | undefined;
-  /** For a reminder: whose coupons it tells of, and only those that expire within this time. */
+  /**
+   * For a reminder: the campaign whose coupons it mentions. With `withinMs`, only those that expire within
+   * that time.
+   */
   reminds?: { campaign: string; withinMs?: number | undefined; terms: CouponTerms } | undefined;
   timing?: Timing | undefined;
 }

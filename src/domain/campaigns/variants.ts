@@ -10,7 +10,8 @@ const TREATED = "treated";
 export function variantOf({ campaign, holdout, variants }: Snapshot, memberId: string): string | undefined {
   if (!holdout && !variants) return undefined;
   const digest = hash("sha256", `${campaign}\n${memberId}`);
-  // Two separate draws, so that changing the holdout moves nobody between variants.
+  // The holdout and the variant use separate parts of the hash, so that changing the holdout moves nobody
+  // between variants.
   const draw = (at: number): number => Number.parseInt(digest.slice(at, at + 8), 16) / 2 ** 32;
   if (draw(0) * 100 < (holdout ?? 0)) return HOLDOUT;
   if (!variants) return TREATED;

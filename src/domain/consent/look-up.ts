@@ -14,7 +14,7 @@ export interface LookUp {
   newBindings: OptOut[];
 }
 
-/** One query for a whole batch. */
+/** Looks up the consent of a whole batch of members together. */
 export async function lookUpConsent(
   store: OptOutFinder,
   secret: string,
@@ -49,8 +49,9 @@ export async function lookUpConsent(
 }
 
 /**
- * An address is opted out only while its member is: a launch may store a binding just after the opt-out was
- * lifted. It asks again for each member's own that was not found, since `find` need not be a snapshot.
+ * Drops an address's opt-out if its member's opt-out is gone, because a launch may store the former just
+ * after the latter is lifted. A member's opt-out that was not found is queried again, because `find` may not
+ * read everything at one moment.
  */
 async function stillInForce(store: OptOutFinder, found: OptOut[]): Promise<OptOut[]> {
   const keyOf = ({ memberId, channel }: OptOut): string => `${memberId}\t${channel ?? ""}`;
@@ -77,7 +78,7 @@ export async function bindingsOf(
   });
 }
 
-/** Stores those bindings, so that the addresses stay opted out under any other id. */
+/** Stores the result of `bindingsOf`, so that the addresses stay opted out under any other member id. */
 export async function bindOptOuts(
   store: OptOutFinder & { add(optOuts: readonly OptOut[]): Promise<unknown> },
   secret: string,

@@ -4,10 +4,10 @@ import { ADDRESS_FIELDS, type AddressField, type Member } from "../members/membe
 
 /** A refusal of marketing, or an address that must not be written to again. No audience file can undo one. */
 export interface OptOut {
-  /** What it binds: a member id, or the keyed hash of an address. */
+  /** What it applies to: a member id, or the keyed hash of an address. */
   subject: string;
   kind: "opt_out" | "suppression";
-  /** Whose it is. One on an address also binds other members who have that address. */
+  /** The member who owns it. An opt-out on an address also applies to other members with that address. */
   memberId: string;
   /** Null for every channel. */
   channel: string | null;
@@ -28,7 +28,7 @@ export interface Consent {
 
 export const memberSubject = (memberId: string): string => `m:${memberId}`;
 
-/** Hashed, so that an opt-out outlives the erasure of the address. */
+/** The address is hashed, so that the opt-out still works after the address is erased. */
 function addressSubject(secret: string, address: string): string {
   return `a:${hash("sha256", `${secret}\n${address.toLowerCase()}`, "base64url").slice(0, 22)}`;
 }
@@ -77,7 +77,7 @@ export function suppression(
   ];
 }
 
-/** What stands in the way of a message on this channel, if anything. */
+/** The kind of opt-out that blocks a message on this channel, or null if there is none. */
 export function objection(
   { optOuts, addresses }: Consent,
   { channel, address }: { channel: string; address: AddressField | null },

@@ -53,7 +53,7 @@ export const REFUSALS = {
 } as const;
 export type Refusal = keyof typeof REFUSALS;
 
-/** A null change means that it is so already: a repeated request gets the same answer. */
+/** `change` is null if the coupon is already in the requested state, so a repeated request gets the same answer. */
 export type Decision = { ok: true; change: CouponChange | null } | { ok: false; refusal: Refusal };
 
 export interface Order {

@@ -1,8 +1,8 @@
-/** No 0, 1, I, L, O or U: nothing that is easily taken for something else. */
+/** Leaves out 0, 1, I, L, O and U, which are easy to misread. */
 const ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ";
 const LAYOUT = "XXXX-XXXX-XXXX-XXXX";
 const SHARED_SYMBOLS = 3;
-/** Bytes from here up would favour the start of the alphabet. */
+/** Bytes of this value or more are skipped, because they would make the first symbols more likely. */
 const FAIR_BYTES = 256 - (256 % ALPHABET.length);
 
 export type RandomBytes = (size: number) => Uint8Array;
@@ -33,7 +33,7 @@ export function codeMaker(randomBytes: RandomBytes): () => string {
   };
 }
 
-/** What codes are compared by, so that one is found however it is typed. */
+/** Normalizes a code for comparison, so that it is found however it is typed. */
 export function codeKey(typed: string): string {
   return typed
     .normalize("NFKC")

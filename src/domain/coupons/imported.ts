@@ -19,7 +19,7 @@ const STATES = new Map<string, Coupon["closed"]>([
   ["voided", "void"],
 ]);
 
-/** Columns that seem to say that a coupon is spent. Ignoring one would let it be used a second time. */
+/** Finds a column that suggests that the coupon is already used. Ignoring it would allow a second use. */
 function unreadState(row: Member): string | undefined {
   const text = (field: string): string => String(row[field] ?? "").toLowerCase();
   return (
@@ -29,7 +29,7 @@ function unreadState(row: Member): string | undefined {
   );
 }
 
-/** Other names for three columns. An import cannot be done over, so one that goes unread is lost for good. */
+/** Common other names of three columns. An import cannot be redone, so a column that is not read is lost. */
 const OTHER_NAMES = {
   code: /^(coupon|voucher|クーポン|コード)$|^(coupon|voucher|promo|discount|クーポン)_?(code|コード|番号)$/,
   amount: /^(coupon|discount)_?(amount|value)$|^(クーポン|割引|値引き?)?金額$|^(割引|値引き?)額$|^額面$/,

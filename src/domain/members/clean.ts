@@ -55,7 +55,7 @@ export function memberCleaner(options: ReadOptions): (record: unknown) => Cleane
   };
 }
 
-/** The same, for a table: names are worked out once, and each row is a list of values. */
+/** Like `memberCleaner`, for rows that are lists of values. The field names are processed only once. */
 export function rowCleaners(
   options: ReadOptions,
 ): (fields: readonly string[]) => (values: readonly unknown[]) => Cleaned {
@@ -127,7 +127,7 @@ function cleanRow(columns: readonly Column[], values: readonly unknown[]): Clean
 }
 
 function refuse(field: string, { problem }: InvalidValue): InvalidValue {
-  // A key is user data too, and may be an address.
+  // A field's name is also user data and may be an address, so a suspicious name is not shown.
   return { problem: `${/@|\d{4}|.{65}/.test(field) ? "a field" : field} ${problem}` };
 }
 

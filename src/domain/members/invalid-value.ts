@@ -5,7 +5,7 @@ export interface InvalidValue {
   problem: string;
 }
 
-/** A fault that leaves no later row trustworthy, so that skipping one row would not do. */
+/** An error that makes all later rows unreliable, so skipping one row is not enough. */
 export function unreadable(name: string, line: number | undefined, cause: string): IchidoError {
   return new IchidoError("audience", `${name}${line === undefined ? "" : `, line ${line}`}: ${cause}`);
 }

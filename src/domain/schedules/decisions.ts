@@ -1,7 +1,7 @@
 import type { SchedulePlan } from "./plan.ts";
 import { type Firing, isOpen, type ScheduleState } from "./state.ts";
 
-/** How long a launch may go without a sign of life before another process resumes it. */
+/** How long a launch may go without renewing its lease before another process resumes it. */
 export const LEASE_MS = 15_000;
 const CLOSED_FIRINGS_KEPT = 50;
 
@@ -37,7 +37,7 @@ function skipUnwanted(plan: SchedulePlan, firings: readonly Firing[], now: numbe
     if (!isOpen(firing) || isLeased(firing, now)) return null;
     if (now >= plan.endsAt) return "ended";
     if (now >= firing.giveUpAt) return "too_late";
-    // A launch that was cut short is finished, or only some members would have it.
+    // An interrupted launch must be finished. Otherwise only some members would get the campaign.
     if (firing.state === "launching") return null;
     const key = plan.keyOf(firing.dueAt);
     const replaces = (other: Firing): boolean =>
@@ -69,7 +69,7 @@ export function lease(state: ScheduleState, firing: Firing, token: string, now: 
   return replace(state, { ...firing, state: "launching", begunAt, token, notBefore: now + LEASE_MS });
 }
 
-/** Leases the firing that a trigger asks for, unless it is done or under way. A request need not wait out a backoff. */
+/** Leases the firing that a trigger asks for, unless it is done or in progress. A trigger ignores the retry delay. */
 export function leaseTriggered(
   plan: SchedulePlan,
   state: ScheduleState,

@@ -16,7 +16,7 @@ export interface SchedulePlan {
   skipInvalid: boolean;
   /** The first moment at which nothing is launched any more. */
   endsAt: number;
-  /** Of firings with the same key, the latest does the work of all. */
+  /** If several firings have the same key, only the latest one is launched. */
   keyOf(dueAt: number): string;
 }
 
@@ -29,7 +29,7 @@ export function schedulePlanOf({ name: campaign, definition }: Campaign, zone: s
     catchUpMs: schedule?.catchUp ?? DEFAULT_CATCH_UP_MS,
     skipInvalid: schedule?.skipInvalid ?? false,
     endsAt: Math.min(...ends),
-    // After a week of downtime, each day's birthdays are owed; one fixed list is not owed seven coupons at once.
+    // After a week of downtime, each day's birthday list is launched, but a fixed list is launched only once.
     keyOf: variesByDate(audience) ? (dueAt) => isoTime(dueAt, zone).slice(0, 10) : () => "",
   };
 }

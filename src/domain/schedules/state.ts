@@ -1,9 +1,9 @@
 /** One launch that a schedule or a trigger has called for. */
 export interface Firing {
   dueAt: number;
-  /** Called for by a request, not by the campaign's cron. */
+  /** True if a request caused it, and false if the campaign's cron did. */
   triggered: boolean;
-  /** `launching` outlasts its process: another resumes it once `notBefore` has passed. */
+  /** The state stays `launching` if its process dies. Another process resumes it after `notBefore`. */
   state: "waiting" | "launching" | "fired" | "skipped";
   /** When a waiting firing may be tried, or when a launch's lease runs out. */
   notBefore: number;

@@ -31,7 +31,7 @@ export interface CancelReport extends Status {
 }
 
 const CANCEL_LOOK_MS = 200;
-/** Grants admitted later than this after a cancellation began are new, even by a clock that is off. */
+/** A grant admitted this long after a cancellation began is new, even if the clocks differ a little. */
 const CLOCK_MARGIN_MS = 2000;
 
 /** Every worker stops sending the campaign within a second. Members are still admitted. */
@@ -42,7 +42,8 @@ export const pause = operation({
     await findCampaign(context, campaign, undefined);
     const { brakes } = context.ledger;
     const wanted = { campaign, since: context.clock.now(), reason: reason ? storable(reason) : null };
-    // A cancellation lifts its own pause, so this one must take its place, even if that comes in between.
+    // A cancellation lifts its own pause when it ends, so this pause must replace it. Retry if the pause
+    // changes meanwhile.
     for (;;) {
       const present = await pauseOf(context, campaign);
       if (present && !isForCancelling(present)) return { changed: false };
@@ -52,8 +53,8 @@ export const pause = operation({
 });
 
 /**
- * Lifts a pause, and ends other waits whose cause may have been mended: held channels are tried at once,
- * and deliveries that wait for a start time or a morning are judged again by today's timing.
+ * Lifts a pause, and ends other waits whose cause may have been fixed. Held channels are tried at once.
+ * Deliveries that wait for a start time or for quiet hours to end are checked against the current settings.
  */
 export const resume = operation({
   name: "resume",
@@ -94,7 +95,7 @@ export const cancel = operation({
     const note = request.reason ? storable(request.reason) : null;
     const toVoid = which !== false && (await voidScope(context, { campaign, grain, label, period, which }));
 
-    // The pause takes hold at once; cancelling a million deliveries one by one does not.
+    // Pause first. A pause takes effect at once, while cancelling a million deliveries takes time.
     const liftPause = await pauseToCancel(context, campaign, period);
     // A run that has finished stays on record as finished.
     const underWay = periods ?? (await periodsUnderWay(context, campaign));
@@ -103,13 +104,13 @@ export const cancel = operation({
     const sending = async (): Promise<number> =>
       totalsOf(await ledger.records.count(campaign, periods)).deliveries.sending;
 
-    // A send in flight may come back as a retry, so go round until a quiet pass finds nothing.
+    // A send in flight may become pending again, so repeat until nothing is in flight and nothing is left to cancel.
     let cancelled = 0;
     let disowned = false;
     for (;;) {
       const before = await sending();
       if (before === 0 && !disowned) {
-        // Revising ends the claim of a worker that was taken for dead, which could wake and hand them back as pending.
+        // A worker that was presumed dead could wake and make these pending again. Rewriting them ends its claim.
         const lost = { campaign, period, states: ["unknown"] as const, reason: "worker_lost" };
         await ledger.records.revise(lost, ({ delivery }) => delivery, clock.now());
         disowned = true;
@@ -120,13 +121,13 @@ export const cancel = operation({
         clock.now(),
       );
       for (const count of revised.values()) cancelled += count;
-      // A claim that began before the pause may land late.
+      // A claim that began before the pause may be committed after it.
       if ((await sending()) > 0) disowned = false;
       if (revised.size === 0 && before === 0 && disowned) break;
       await ledger.claims.takeBack(afterLostWorker, clock.now());
       if (revised.size === 0) await sleep(clock, CANCEL_LOOK_MS);
     }
-    // Still under the pause, so that no message goes out for a coupon that is about to be voided.
+    // Void while still paused, so that no message is sent for a coupon that is about to be voided.
     const voided = toVoid ? await voidUnused(context, toVoid, note) : 0;
     await liftPause();
 

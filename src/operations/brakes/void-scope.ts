@@ -21,8 +21,8 @@ const FINER_GRAIN: Partial<Record<Grain, Grain>> = { ever: "year", year: "month"
 const SHOWN = 3;
 
 /**
- * Which coupons a cancellation voids. That cannot be undone in bulk, and earlier coupons are seldom part of
- * today's mistake, so it refuses a request that could mean more than one thing.
+ * Decides which coupons a cancellation voids. It refuses an ambiguous request, because voiding cannot be
+ * undone in bulk, and coupons from earlier runs are usually correct.
  */
 export async function voidScope(context: Context, request: VoidRequest): Promise<CouponScope> {
   const { ledger, config } = context;
@@ -63,10 +63,10 @@ export async function voidScope(context: Context, request: VoidRequest): Promise
     throw refuse("has unused coupons from events", "Name one event's period, void all with --void-all");
 
   const runs = await ledger.grants.runs(campaign, [cohort.period]);
-  // A cancellation that was cut short may have left nothing under way, and only the voiding to do.
+  // After an interrupted cancellation, nothing may be in progress, and only the voiding may be left.
   const resumed =
     runs.some(({ cancelledAt }) => cancelledAt !== null) && (await cancellingReason(context, campaign));
-  // A launch is not on record while it reads its audience, so these may be last month's good coupons.
+  // A launch has no record while it reads its audience, so these coupons may be correct ones from an earlier period.
   if (period === undefined && !resumed && !(await periodsUnderWay(context, campaign)).includes(cohort.period))
     throw refuse(
       `has nothing under way, and its unused coupons are of ${cohort.period}`,

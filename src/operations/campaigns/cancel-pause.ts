@@ -4,11 +4,11 @@ import { IchidoError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
 
 const UNDER_WAY = " is under way; if it was cut short, run it again";
-/** Another cancellation is waited for until it is this old: long enough to outlast its sends in flight. */
+/** The longest wait for another cancellation, from its start. It is long enough for sends in flight to end. */
 const TURN_MS = 30_000;
 const LOOK_MS = 50;
 
-/** Marks the pause that a cancellation takes for itself, so that only a rerun of it, or a wider one, lifts it. */
+/** The reason of a cancellation's pause. Only the same cancellation, or one for all periods, lifts that pause. */
 const reasonFor = (period: string | undefined): string =>
   `a cancellation${period ? ` of ${period}` : ""}${UNDER_WAY}`;
 
@@ -39,7 +39,7 @@ export async function pauseToCancel(
     const pause = await pauseOf(context, campaign);
     if (!pause) continue;
     if (pause.reason === reason || !isForCancelling(pause)) break;
-    // They take turns, or whichever finished first would lift the pause from under the other.
+    // Cancellations run one at a time. Otherwise the first to finish would lift the pause that the other still needs.
     if (clock.now() - pause.since > TURN_MS) {
       throw new IchidoError(
         "conflict",

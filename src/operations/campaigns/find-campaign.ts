@@ -14,7 +14,7 @@ export function requirePeriod(
   return period.value;
 }
 
-/** For reading or mending records, which outlive their campaign's entry in the config. */
+/** Finds a campaign in the ledger or the config. Its records remain after it is removed from the config. */
 export async function findCampaign(
   context: Context,
   campaign: string,

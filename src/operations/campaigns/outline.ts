@@ -19,7 +19,7 @@ export interface OutlinedMessage {
   /** Sent only if the step before it cannot be. */
   fallback: boolean;
   title: string | null;
-  /** Member fields stand as their names in brackets. Null if the template needs real values, such as dates. */
+  /** Member fields appear as their names in brackets. Null if the template needs real values, such as dates. */
   text: string | null;
 }
 

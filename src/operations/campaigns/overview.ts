@@ -29,7 +29,7 @@ export interface Overview {
   channels: ChannelSummary[];
 }
 
-/** Each query waits for a turn of a busy event loop, so they overlap; the limit keeps the worker's from queueing. */
+/** Queries overlap, because each waits on a busy event loop. The limit leaves connections free for the worker. */
 const CAMPAIGNS_AT_ONCE = 8;
 
 /** Every campaign and channel at a glance. */

@@ -66,7 +66,7 @@ export async function statusOf(
   periods?: readonly string[],
 ): Promise<Status> {
   const { ledger, config } = context;
-  // Runs first: one seen sealed has all its deliveries in the counts.
+  // Read the runs before the counts. A run that is seen as sealed then has all its deliveries in the counts.
   const [runs, pause] = await Promise.all([
     ledger.grants.runs(campaign, periods),
     pauseOf(context, campaign),

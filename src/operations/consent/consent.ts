@@ -66,7 +66,7 @@ export const removeOptOut = operation({
   },
 });
 
-/** A member's own opt-outs and suppressions, oldest first. Those that extend one to an address are implied. */
+/** A member's own opt-outs and suppressions, oldest first. The copies for their addresses are left out. */
 export async function optOutsOf({ ledger, config }: Context, memberId: string): Promise<OptOutView[]> {
   return (await ledger.consent.ofMember(memberId))
     .filter(({ kind, subject }) => kind === "suppression" || subject === memberSubject(memberId))

@@ -9,7 +9,7 @@ import { recordOptOuts } from "./consent.ts";
 /** The channel that the link came by, or all marketing. */
 export type UnsubscribeScope = "channel" | "all";
 
-/** What the holder of an unsubscribe link may see. Mail gets forwarded, so none of it identifies the member. */
+/** What the holder of an unsubscribe link may see. Mail can be forwarded, so nothing here identifies the member. */
 export interface Subscription {
   sender: Snapshot["sender"];
   /** The kind of address that the link was sent to. */
@@ -49,7 +49,7 @@ export async function unsubscribe(
   return describe(context, link);
 }
 
-/** By the message's snapshot, so that a link still works after its campaign or channel has left the config. */
+/** Uses the message's snapshot, so that a link still works after its campaign or channel is removed from the config. */
 async function follow({ ledger, config }: Context, token: string): Promise<Link | null> {
   const key = verifyReference(ledger.installation.secret, token);
   if (!key) return null;

@@ -96,7 +96,7 @@ export const validateCoupon = operation({
   },
 });
 
-/** One order wins, and its repeats get the same answer. */
+/** Only one order can redeem a coupon. A repeated request for that order gets the same answer. */
 export const redeemCoupon = operation({
   name: "redeemCoupon",
   roles: CHECKOUTS,
@@ -145,7 +145,7 @@ export const reissueCoupon = operation({
     if (await ledger.coupons.find(codeKey(code)))
       throw new IchidoError("conflict", "The new code is already taken.");
 
-    // The old one may last longer: it was imported, or counts from a `startAt` that is still to come.
+    // Keep the old expiry if it is later. That happens if the coupon was imported, or counts from a future `startAt`.
     const { expiresAt: promised } = old.coupon;
     const fresh = terms ? expiryOf(terms, clock.now(), snapshot.timezone) : promised;
     const expiresAt = fresh === null || promised === null ? null : Math.max(fresh, promised);
@@ -201,7 +201,7 @@ function checkOrder({ orderId, subtotal }: checkout.Order): void {
 export function couponDetails({ config, clock }: Context, record: checkout.CouponRecord): CouponDetails {
   const { coupon, replacedCode, campaign, period, memberId, events } = record;
   const zone = config.timezone;
-  // Whoever has a replaced code may be the reason why it was replaced, and must not learn the new one.
+  // The old code may have been replaced because it leaked, so its holder must not see the new code.
   const known = replacedCode ? events.filter(({ code }) => code === replacedCode) : events;
   return {
     ...viewCoupon({ ...coupon, code: replacedCode ?? coupon.code }, zone),

@@ -58,7 +58,7 @@ async function work(
   const failure = new AbortController();
   const halt = AbortSignal.any([options.signal, worker.failed, failure.signal]);
   const stop = (): void => void worker.stop().catch((error) => failure.abort(error));
-  // At once, not at the watch's next look: each moment more starts sends that the stop must wait for.
+  // Stop the worker at once, not at the next poll. Any delay starts more sends that the stop must wait for.
   halt.addEventListener("abort", stop);
 
   const fed = (launch?.feed(() => worker.wake(), halt) ?? Promise.resolve()).then(
@@ -77,7 +77,10 @@ async function work(
   }
 }
 
-/** Today's channels, and all of them if earlier grants are waiting: their snapshots may name any. */
+/**
+ * The channels of today's snapshot. If earlier grants are waiting, all channels, because their snapshots may
+ * use any.
+ */
 async function channelsInPlay(
   { config, ledger }: Context,
   scope: Scope,

@@ -65,7 +65,7 @@ export async function* exportText(
   batches: AsyncIterable<DeliveryRow[]>,
   format: "csv" | "jsonl",
 ): AsyncGenerator<string> {
-  // Held back until the first batch is read, so that a refused export writes nothing.
+  // The header is not written until the first batch is read, so that a refused export writes nothing.
   let start = format === "csv" ? csvText(COLUMNS) : "";
   for await (const rows of batches) {
     yield start +

@@ -5,11 +5,11 @@ import { operation } from "../operation.ts";
 import { type DeliveryRow, deliveryRow } from "./export.ts";
 import { checkedSelection } from "./selection.ts";
 
-/** A page costs as much as all those before it. Beyond this, narrow the selection or export it. */
+/** Reading a page also reads all the pages before it. Beyond this offset, narrow the selection or export it. */
 export const LARGEST_OFFSET = 10_000;
 
 export interface DeliveryPage {
-  /** Without codes, since a list of them is worth money. */
+  /** Coupon codes are left out, because a list of them is worth money. */
   deliveries: Omit<DeliveryRow, "code">[];
   /** The `offset` of the next page, or null on the last. */
   next: number | null;

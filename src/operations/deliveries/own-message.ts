@@ -25,7 +25,7 @@ export async function isOwnMessage(
         memberId: grant.member.member_id,
         message,
       };
-      // As the message's first step, or as its fallback.
+      // The channel may have been the message's first step or a fallback, and the key differs between them.
       if ([undefined, channel].some((fallback) => idempotencyKey({ ...identity, fallback }) === key))
         return true;
     }

@@ -25,11 +25,11 @@ export const replay = operation({
   },
   async run(context: Context, request: ReplayRequest): Promise<RevisionReport> {
     const snapshot = checkedSnapshot(context, request.campaign, context.clock.now());
-    // Registering would pin a campaign that was never launched, and such a one has nothing to replay.
+    // Do not register a campaign that was never launched. That would fix its identity, and it has nothing to replay.
     const launched = await context.ledger.campaigns.identity(request.campaign);
     const snapshotId = launched ? await register(context, snapshot) : "";
     if (request.cancelled && request.memberId === undefined) {
-      // So that launching a cancelled audience again admits the members whom it had not reached.
+      // Clear the runs' cancellation, so that launching the audience again admits the remaining members.
       const { period } = await checkedSelection(context, request);
       await context.ledger.brakes.markRuns(
         request.campaign,
@@ -47,7 +47,7 @@ export const replay = operation({
         const replayed = transitions.replay(delivery, { snapshotId, channel: step.channel });
         const mayReturn = message.steps.some(({ channel }) => channel === delivery.channel);
         if (delivery.reason !== "bounced" || !mayReturn) return replayed;
-        // The provider took this key once. Until it forgets, it would answer a repeat without sending it.
+        // The provider has accepted this key, and would ignore a repeat. Wait until its deduplication window ends.
         const { type, settings } = channelNamed(context.config, delivery.channel);
         return { ...replayed, dueAt: updatedAt + type.dedupeWindowMs(settings) };
       },

@@ -22,7 +22,7 @@ export async function reviseAndDeliver(
   const revised = await ledger.records.revise(chosen, decide, clock.now());
   const changed = [...revised.values()].reduce((sum, count) => sum + count, 0);
 
-  // With nothing changed, this may be the rerun of a call that was stopped before it had sent everything.
+  // If nothing changed, an earlier call may have stopped before sending everything, so deliver in all selected periods.
   const cohorts =
     changed > 0 ? [] : await ledger.records.count(campaign, period === undefined ? undefined : [period, ""]);
   const periods = [...revised.keys(), ...cohorts.map((cohort) => cohort.period)];

@@ -6,14 +6,17 @@ import { findCampaign } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
 import { requireMemberId } from "../member-id.ts";
 
-/** With its period cut to the grain. A misspelt name is refused, since "none found" would pass for an answer. */
+/**
+ * Validates a selection and normalizes its period. A misspelt name is refused, because an empty result would
+ * look correct.
+ */
 export async function checkedSelection(context: Context, selection: Selection): Promise<Selection> {
   const { campaign, channel, states, reason } = selection;
   const memberId = selection.memberId === undefined ? undefined : requireMemberId(selection.memberId);
   const { period } = await findCampaign(context, campaign, selection.period);
   if (reason !== undefined) requireKnown("reason", reason, Object.keys(REASONS));
   if (channel !== undefined && !Object.hasOwn(context.config.channels, channel)) {
-    // Records outlive their channel's entry in the config.
+    // Records remain after their channel is removed from the config.
     const cohorts = await context.ledger.records.count(campaign);
     const used = cohorts.flatMap(({ tallies }) => tallies.map((tally) => tally.channel));
     requireKnown("channel", channel, [...new Set([...Object.keys(context.config.channels), ...used])]);

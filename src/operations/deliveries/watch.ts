@@ -38,7 +38,7 @@ export class Watch {
     this.#wakeup.call();
   }
 
-  /** Looks again at once if that may have been the last of the work. */
+  /** Notes that deliveries were recorded, and checks the ledger at once if they may have been the last. */
   recorded(count: number): void {
     this.#left -= count;
     if (this.#fed && this.#left <= 0) this.#wakeup.call();

@@ -6,7 +6,7 @@ import { ADMINS } from "../actor.ts";
 import type { Context } from "../context.ts";
 import { operation } from "../operation.ts";
 
-/** The way in for events, with the member lookup that the config names. */
+/** Creates the intake for events, with the member lookup from the config. */
 export function createIntake(
   context: Context,
   options: Omit<IntakeOptions, "lookup">,

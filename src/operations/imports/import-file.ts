@@ -30,7 +30,7 @@ export interface ImportReport {
 }
 
 interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "codeOf"> {
-  /** Stores a page of good rows, perhaps beside another, and returns how many were new. It must be safe to repeat. */
+  /** Stores a page of good rows and returns how many were new. It must be safe to repeat, and two calls may overlap. */
   record(rows: Member[]): Promise<number>;
 }
 

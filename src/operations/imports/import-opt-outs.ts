@@ -22,8 +22,8 @@ export const importOptOuts = operation({
     let count = 0;
     return importFile(context, request, {
       check: (row) => channelProblem(context, text(row.channel)),
-      // Rows about one member never conflict: each adds to what they have refused. No member id holds a tab,
-      // so erasing member "7" cannot drop row 7.
+      // Each row gets its own key, because one member may have several opt-outs. The key starts with a tab,
+      // which no member id contains, so erasing member "7" cannot drop row 7.
       keyOf: () => `\t${count++}`,
       record: (rows) => recordOptOuts(context, rows.map(optOutIn), rows),
     });

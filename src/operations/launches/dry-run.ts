@@ -47,7 +47,7 @@ export interface DryRun extends Totals {
   channels: ChannelForecast[];
   /** When the first message could go, given the start time and quiet hours. */
   startsAt: string;
-  /** For the slowest channel, from its rate, or else its concurrency and a reply in 100 ms. */
+  /** The time for the slowest channel. It comes from the channel's rate, or from its concurrency at 100 ms a reply. */
   estimatedSeconds: number;
 }
 

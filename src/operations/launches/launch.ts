@@ -31,7 +31,7 @@ export async function launch(context: Context, plan: Plan, options: DeliverOptio
   return { period, ...counts, invalidRows, repeatedRows, ...report };
 }
 
-/** An erasure cannot reach a page that has been read and not yet admitted, so it is done again for those on it. */
+/** Erasing a member misses a page that was read but not yet admitted, so such members are erased again here. */
 async function eraseOvertaken(
   context: Context,
   audienceId: string,

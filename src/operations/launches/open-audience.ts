@@ -26,7 +26,7 @@ export interface AudienceRequest {
   signal?: AbortSignal | undefined;
 }
 
-/** A campaign's birthday rule also holds for an audience that is named in its place. */
+/** Opens a launch's audience. The campaign's birthday rule also applies to an audience that the request names. */
 export async function openAudience(
   { config, campaigns }: Pick<Context, "config" | "campaigns">,
   request: AudienceRequest,
@@ -77,7 +77,7 @@ export function ownAudienceFile({ config, campaigns }: Context, campaign: string
 
 const besideConfig = ({ stateFolder }: Config, path: string): string => resolve(dirname(stateFolder), path);
 
-/** Never from the clock: the same command must mean the same members tomorrow. */
+/** The due date never comes from the clock, so that the same command selects the same members tomorrow. */
 function requireDue(
   config: Config,
   request: AudienceRequest,

@@ -78,7 +78,7 @@ export async function refuseIfEnded(
   throw new IchidoError("usage", `Campaign "${snapshot.campaign}" ${problem}.`);
 }
 
-/** Such a launch would use up every member's "once" and tell nobody. */
+/** Says why nothing could be sent in time. Such a launch would use up each member's one grant and send no message. */
 function whyTooLate(snapshot: Snapshot, now: number): string | null {
   if (hasEnded(snapshot, now)) return "has ended: its sendBy or coupon.validUntil has passed";
   const { coupon, timezone, timing = {} } = snapshot;

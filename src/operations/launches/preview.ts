@@ -50,7 +50,7 @@ export const launchPreview = operation({
     await refuseIfEnded(context, plan.snapshot, plan.period);
     await guardLaunch(context, plan, request);
     const report = await launch(context, plan, request);
-    // One that was cut short stays, to be launched again.
+    // An interrupted preview is kept, so that it can be launched again.
     if (report.ending !== "stopped") await discard(context, plan.staged);
     return report;
   },

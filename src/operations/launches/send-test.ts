@@ -85,7 +85,7 @@ export async function sendSamples(
   for (const { name, payload } of parcels) {
     const { channel } = await openChannel(context, name);
     try {
-      // A key of its own, so that no provider later takes the real message for a repeat.
+      // Use a new key, so that the provider does not later treat the real message as a repeat.
       results.push({ channel: name, outcome: await channel.send({ key: randomUUID(), payload }) });
     } finally {
       await channel.close();

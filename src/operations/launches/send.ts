@@ -11,7 +11,7 @@ export interface SendRequest extends PlanRequest, Guards, BadRowsOption, Deliver
   onStaged?: ((staged: StagedAudience) => unknown) | undefined;
 }
 
-/** The main job: an audience in, one coupon and one message per member out. Calling it again resumes. */
+/** Gives each member of an audience one coupon and one message. Calling it again resumes. */
 export const send = operation({
   name: "send",
   audit: { ...LAUNCH_AUDIT, request: ({ expect }) => ({ expect }) },

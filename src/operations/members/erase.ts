@@ -8,7 +8,7 @@ import type { Context } from "../context.ts";
 import { requireMemberId } from "../member-id.ts";
 import { operation } from "../operation.ts";
 
-/** Removes a member's personal data. Their id stays, with its grants and opt-outs, so that "once" and "no" still hold. */
+/** Removes a member's personal data. The id, grants and opt-outs stay, so that they still prevent unwanted messages. */
 export const eraseMember = operation({
   name: "eraseMember",
   roles: ADMINS,
@@ -19,7 +19,7 @@ export const eraseMember = operation({
   ): Promise<{ memberId: string; grants: number; rejectedRows: number }> {
     const { ledger, clock, config } = context;
     const memberId = requireMemberId(request.memberId);
-    // The last chance to tie their opt-outs to their addresses.
+    // Extend the member's opt-outs to their addresses now, because the addresses are about to be erased.
     await bindOptOuts(
       ledger.consent,
       ledger.installation.secret,

@@ -27,7 +27,7 @@ export interface GrantStory {
   admittedAt: string;
   variant: string | null;
   erased: boolean;
-  /** On a reminder, the other campaign's. */
+  /** For a reminder, this is the coupon of the original campaign. */
   coupon: CouponDetails | null;
   deliveries: DeliveryStory[];
 }
@@ -36,7 +36,7 @@ export interface Explanation {
   memberId: string;
   /** Empty for a member who was never admitted to anything. */
   grants: GrantStory[];
-  /** Lifted ones too. */
+  /** Includes opt-outs that have been lifted. */
   optOuts: OptOutView[];
 }
 

@@ -7,7 +7,7 @@ import { type Explanation, explain } from "./explain.ts";
 export interface SearchResult {
   /** Set if the text is a coupon code, even one that has been replaced. */
   coupon: { code: string; memberId: string } | null;
-  /** The code's owner, then the member with this id. With neither, that id's empty record. */
+  /** The code's owner, then the member with this id. If neither exists, an empty record for the id. */
   members: Explanation[];
 }
 

@@ -26,9 +26,9 @@ const ISSUED: Verdict = { status: "issued" };
 const DONE: Verdict = { status: "done" };
 const MEMBERS_PER_CHECK = 10_000;
 
-/** Admits a subscription's messages as events. A fan-out's queue behind the others. */
+/** Admits a subscription's messages as events. Fan-out members have lower priority than other events. */
 export function eventHandler(context: Context, intake: Intake, subscription: SubscriptionConfig): Handler {
-  // Pushed messages come one at a time, and Firestore bills each read.
+  // Batch the cancellation checks, because pushed messages come one at a time and Firestore bills each read.
   const checks = new Coalescer<Arrival, boolean>(MEMBERS_PER_CHECK, (members) =>
     areCancelled(context, members),
   );
@@ -67,7 +67,7 @@ export function eventHandler(context: Context, intake: Intake, subscription: Sub
   };
 }
 
-/** By each one's own run: a corrected fan-out must not bring the rest of a cancelled one back to life. */
+/** Checks each member's own run, so that a corrected fan-out does not admit the rest of a cancelled one. */
 async function areCancelled(context: Context, members: readonly Arrival[]): Promise<boolean[]> {
   const cancelled = new Map<string | undefined, boolean>();
   for (const { run: id, event } of members) {

@@ -29,7 +29,7 @@ export async function relayFailures(
   return relayed;
 }
 
-/** The failures wait in the ledger, so no fault here is a reason to stop sending. */
+/** Relays failures until stopped. They stay in the ledger, so an error here is logged and does not stop sending. */
 export async function keepRelayingFailures(cloud: Cloud, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     let waitMs = POLL_MS;
@@ -46,7 +46,7 @@ export async function keepRelayingFailures(cloud: Cloud, signal: AbortSignal): P
   }
 }
 
-/** It holds no address and no coupon code, since it ends in a log. */
+/** The dead letter holds no address and no coupon code, because it may be written to a log. */
 function letterOf({ id, campaign, period, memberId, channel, reason, detail, at }: FailedDelivery): Buffer {
   const failedAt = new Date(at).toISOString();
   const letter = {

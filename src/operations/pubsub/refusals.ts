@@ -7,7 +7,7 @@ import type { Context } from "../context.ts";
 
 const WARN_EVERY_MS = 10_000;
 
-/** A dead letter is a new message with a new id, so its reason is filed under what stays the same. */
+/** A dead letter gets a new message id, so its reason is stored under a hash of its subscription and body. */
 export function refusalKey(subscription: string, data: Buffer): string {
   return createHash("sha256")
     .update(`${shortName(subscription)}\n`)

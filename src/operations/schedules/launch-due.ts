@@ -40,7 +40,10 @@ async function launchDue(
   return { status: "launched", admitted, alreadyAdmitted };
 }
 
-/** If the audience has changed since an earlier try, this one is a new run, which that try's cancellation misses. */
+/**
+ * Stops if an earlier try was cancelled. A changed audience makes a new run, which that cancellation would
+ * not cover.
+ */
 async function stopIfCancelled(
   context: Context,
   campaign: string,

@@ -28,7 +28,7 @@ export class RunCancelledError extends IchidoError {
   }
 }
 
-/** The one way in: a page of a run and a single event are both a batch. Safe to repeat. Says who got a grant. */
+/** Admits a batch, which is a page of a run or some events. It is safe to repeat. Returns who got a new grant. */
 export async function admit(
   context: PipelineContext,
   { snapshot, snapshotId }: Registered,
@@ -47,7 +47,7 @@ export async function admit(
   });
 }
 
-/** What other coupons have to do with these members: those to be reminded of, and codes that are taken. */
+/** Loads the existing coupons that matter for these members: those to remind them of, or codes that are taken. */
 export async function couponFacts(
   { ledger, clock }: PipelineContext,
   { reminds, coupon }: Snapshot,

@@ -15,14 +15,14 @@ import { register } from "./register.ts";
 
 export type Answer = "admitted" | "already_admitted" | { error: unknown };
 
-/** A candidate who is ready for the ledger, so that no transaction waits while they are serialised. */
+/** A candidate with its JSON made in advance, so that no transaction waits for serialization. */
 interface SerializedCandidate extends Candidate {
   text: string;
 }
 
 const EVENTS_PER_TRANSACTION = 2000;
 
-/** One campaign's way in for events. */
+/** Checks and admits the events of one campaign. */
 export class CampaignIntake {
   readonly campaign: string;
   readonly wanted: readonly string[];
@@ -66,7 +66,7 @@ export class CampaignIntake {
         check: memberChecker(this.#renderer, now),
       };
     }
-    // A fan-out's members belong to a run, whose books must balance: they are admitted, and skipped as too late.
+    // A fan-out's run must account for every member, so late members are admitted and then skipped.
     if (this.#checker.ended && !bulk)
       return "the campaign has ended: its sendBy or coupon.validUntil has passed";
     return this.#checker.check(member, period);
@@ -124,7 +124,7 @@ export class CampaignIntake {
     } catch (error) {
       if (isUnavailable(error)) throw error;
       if (error instanceof IchidoError || candidates.length === 1) return candidates.map(() => ({ error }));
-      // Something that the member check did not foresee. Halve the batch, so that it fails one event only.
+      // The member check did not predict this error. Halve the batch, so that only the bad event fails.
       const half = candidates.length >> 1;
       const left = await this.#write(cohort, candidates.slice(0, half), bulk);
       return left.concat(await this.#write(cohort, candidates.slice(half), bulk));

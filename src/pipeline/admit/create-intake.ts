@@ -15,13 +15,13 @@ import type { EventResult, Intake, MemberLookup } from "./intake.ts";
 export interface IntakeOptions {
   /** Called after each commit that admitted someone. */
   wake(): void;
-  /** The most events that may be waiting. Bulk events have as many places again, of their own. */
+  /** The most events that may be waiting. Bulk events have a separate limit of the same size. */
   capacity?: number;
   /** The intake closes it. */
   lookup?: MemberLookup | undefined;
 }
 
-/** An event that has been read, and the way in for its campaign. */
+/** An event that has been read, with the intake of its campaign. */
 interface Arrival extends Candidate {
   campaignIntake: CampaignIntake;
 }
@@ -49,7 +49,7 @@ class EventIntake {
   readonly #context: PipelineContext;
   readonly #wake: () => void;
   readonly #clean: ReturnType<typeof memberCleaner>;
-  /** A fan-out's fields are renamed already, and a second time could swap them back. */
+  /** A fan-out's fields are already renamed. Renaming them again could swap them back. */
   readonly #cleanBulk: ReturnType<typeof memberCleaner>;
   readonly #lookup: MemberLookup | undefined;
   readonly #campaignIntakes = new WeakMap<Campaign, CampaignIntake>();
@@ -96,7 +96,7 @@ class EventIntake {
     const settleLater = async (place: number, result: Promise<EventResult>): Promise<void> => {
       results[place] = await result.catch((error) => this.#failed(error));
     };
-    // A fan-out's rows were checked and priced as they are.
+    // A fan-out's rows were already checked and priced, so the lookup must not change them.
     const lookup = bulk ? undefined : this.#lookup;
     events.forEach((event, place) => {
       try {
@@ -172,7 +172,10 @@ class EventIntake {
     return campaignIntake;
   }
 
-  /** A redelivery is no failure, even if the member has since left or the campaign has ended. */
+  /**
+   * Rejects an event, unless it was admitted before. A redelivery succeeds even if the member has left or the
+   * campaign has ended.
+   */
   async #refuse(arrival: Arrival, problem: string, bulk: boolean): Promise<EventResult> {
     const { campaignIntake, period, member } = arrival;
     const key = { campaign: campaignIntake.campaign, period, memberId: member.member_id };

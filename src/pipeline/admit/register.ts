@@ -6,7 +6,7 @@ import type { ProjectSettings } from "../../domain/project/settings.ts";
 import { configError } from "../../support/problems.ts";
 import type { PipelineContext } from "../context.ts";
 
-/** Refuses an edit that would reset "once", without pinning anything. */
+/** Refuses a config change that could give members a second coupon or message. It writes nothing. */
 export async function checkIdentity({ config, ledger }: PipelineContext, snapshot: Snapshot): Promise<void> {
   const pinned = await ledger.campaigns.identity(snapshot.campaign);
   if (pinned) approve(config, snapshot, pinned);

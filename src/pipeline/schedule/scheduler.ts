@@ -11,7 +11,7 @@ import { fire } from "./fire.ts";
 
 /** How often it looks for launches that other processes have left, and for retries. */
 const POLL_MS = 4000;
-/** Recording that time has passed is what keeps an edited cron from firing for the past. */
+/** How often the current time is stored, so that an edited cron does not fire for past times. */
 const RECORD_EVERY_MS = 30_000;
 const LAUNCHES_AT_ONCE = 4;
 
@@ -23,7 +23,7 @@ export class Scheduler {
   readonly #wakeup: Wakeup;
   readonly #stopping = new AbortController();
   readonly #launches = new Map<string, Promise<void>>();
-  /** Where a schedule that the ledger is not watching starts from. */
+  /** The time of the last check. A schedule that is new to the ledger starts from here. */
   #lookedAt: number;
   #loop: Promise<void> | undefined;
 
@@ -121,7 +121,10 @@ export class Scheduler {
     this.#wakeup.call();
   }
 
-  /** The time that a schedule spends out of the config is not downtime. */
+  /**
+   * Stops watching schedules that were removed from the config, so that they do not catch up if they are
+   * added again.
+   */
   async #forgetRemoved(): Promise<void> {
     const { schedules } = this.#context.ledger;
     for (const [campaign, { watchedUntil }] of await schedules.all()) {

@@ -3,7 +3,7 @@ import type { Member } from "../../domain/members/member.ts";
 import type { PipelineContext } from "../context.ts";
 import type { Staging } from "./staging.ts";
 
-/** Staging's checks on codes that an audience brings: one may be taken already only by that same member's grant. */
+/** Checks the coupon codes in an audience. A code may already exist only on the same member's grant. */
 export function foreignCodeChecks(
   { ledger }: PipelineContext,
   campaign: string,

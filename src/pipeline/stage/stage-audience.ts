@@ -51,7 +51,7 @@ export function describeBadRows(
   ].join("\n");
 }
 
-/** Reads a whole audience into the ledger and rehearses every member. It issues nothing. */
+/** Reads a whole audience into the ledger, and checks each member's coupon and messages. It issues nothing. */
 export async function stageAudience(
   context: PipelineContext,
   { snapshot, period, audience }: { snapshot: Snapshot; period: string; audience: Audience },

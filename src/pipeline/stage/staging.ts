@@ -18,7 +18,7 @@ export interface StagedAudience {
   /** Distinct members on good rows. */
   members: number;
   invalidRows: number;
-  /** Rows that say again exactly what an earlier one said. */
+  /** Rows that are exact copies of an earlier row. */
   repeatedRows: number;
 }
 
@@ -42,7 +42,7 @@ export interface Staging {
 export const PAGE_ROWS = 4000;
 const PAGE_CHARACTERS = 1_000_000;
 
-/** Reads an audience into the ledger. One page is filled while the last is written; no more is held. */
+/** Reads an audience into the ledger. It holds at most two pages: one being filled and one being written. */
 export async function stage(audience: Audience, staging: Staging): Promise<StagedAudience> {
   const { store, retryWhileUnavailable, logger } = staging;
   const id = randomUUID();

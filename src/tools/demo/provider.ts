@@ -18,7 +18,7 @@ export interface ProviderCount {
 
 export interface DemoProvider {
   url: string;
-  /** A second service, outside the count, that knows no keys: its lost replies stay unknown. */
+  /** A second service, which is not counted and does not deduplicate. Its lost replies stay unknown. */
   forgetfulUrl: string;
   count(): ProviderCount;
   /** The text of the first message that it delivered. */

@@ -12,7 +12,7 @@ const OPTED_OUT = ["000007", "000042", "000108"];
 const USE_PER_YEN = 0.0001;
 const SUBTOTAL = 4800;
 
-/** Leaves a running service with opt-outs, a few messages to mend, and a slow run to watch and pause. */
+/** Adds opt-outs, a few failed messages to recover, and a slow run that the user can watch and pause. */
 export async function launchMore(context: Context, everyone: string, period: string): Promise<void> {
   const lapsed = join(dirname(everyone), "lapsed.csv");
   const lines = (await readFile(everyone, "utf8")).split("\n");

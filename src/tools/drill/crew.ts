@@ -19,7 +19,7 @@ export interface Hand {
   readonly role: keyof typeof ARGUMENTS;
   readonly child: ChildProcess;
   readonly link: DatabaseLink | undefined;
-  /** While a fault is upon it, it is spared another. */
+  /** True while a fault is active on this process. It gets no second fault meanwhile. */
   troubled: boolean;
 }
 
@@ -31,7 +31,7 @@ export interface CrewOptions {
   onFailure(error: unknown): void;
 }
 
-/** The drill's processes: the very commands that a shop runs. One that is killed is started again. */
+/** Runs the drill's processes, which are the same commands that a shop runs. A killed process is started again. */
 export class Crew {
   /** Whether a launch has run to its end. */
   launched = false;

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type NetConnectOpts, type Socket } from "node:net";
 import pg from "pg";
 
-/** One process's way to PostgreSQL: a proxy on loopback that can fail as a network does. */
+/** One process's connection to PostgreSQL, through a loopback proxy that can simulate network failures. */
 export class DatabaseLink {
   readonly #target: string;
   readonly #server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => this.#join(client));
@@ -35,7 +35,7 @@ export class DatabaseLink {
     this.#pairs.clear();
   }
 
-  /** The present connections lose every byte and every hang-up, until they are cut. New ones work. */
+  /** The current connections drop all data and ignore a close, until they are cut. New connections work. */
   silence(): void {
     for (const pair of this.#pairs) pair.silent = true;
   }

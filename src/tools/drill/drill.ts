@@ -46,11 +46,14 @@ interface Stage {
 const WORKERS = 3;
 const LOOK_WHILE_ADMITTING_MS = 25;
 const LOOK_MS = 250;
-/** Far beyond any wait that a fault causes. Staging the audience gets a little more for each member. */
+/** This is much longer than any wait that a fault causes. Staging the audience adds a little for each member. */
 const STALLED_MS = 120_000;
 const STAGING_MS_PER_MEMBER = 0.1;
 
-/** Sends a campaign through real processes while it harms them, then holds the ledger against the provider. */
+/**
+ * Sends a campaign through real processes while injecting faults, then compares the ledger with the
+ * provider's count.
+ */
 export async function drill(options: DrillOptions): Promise<DrillReport> {
   const { members, kills, seed } = options;
   const failure = new AbortController();
@@ -98,7 +101,7 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
     const finished = await runCampaign({ context, provider, crew, faults }, { ...options, signal });
     const entries = context.ledger.records.entries({ campaign: CAMPAIGN });
     const books = await compareBooks(members, until(signal, entries), provider.tallies, takeovers.settledAt);
-    // A claim whose reply a freeze or a silence outlasted is as good as a crash's.
+    // A freeze or a silent database can make a claim expire, so each counts as a crash.
     const { struck } = faults;
     const crashes = struck.kills + struck.freezes + struck.databaseCuts + struck.databaseSilences;
     const broken = [
@@ -115,7 +118,7 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
 async function runCampaign(stage: Stage, options: DrillOptions): Promise<boolean> {
   const { context, crew, faults } = stage;
   crew.start("launch");
-  // A worker that has just thawed may hand back work as it stops.
+  // A worker that was just unfrozen may return work as it stops, so repeat until none is left.
   do {
     for (let count = 0; count < WORKERS; count++) crew.start("worker");
     const finished = await watch(stage, options);
@@ -159,7 +162,7 @@ async function* until<Item>(signal: AbortSignal, items: AsyncIterable<Item>): As
   }
 }
 
-/** Last first, and each even if another fails. */
+/** Runs the cleanups in reverse order. Each one runs even if another fails. */
 async function cleanUp(cleanups: (() => unknown)[]): Promise<void> {
   const last = cleanups.pop();
   if (!last) return;

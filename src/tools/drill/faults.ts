@@ -41,13 +41,13 @@ const KILLS_PER_OTHER_FAULT = 20;
 /** Faults are spread over this share of the messages, so that the last still finds work in flight. */
 const STORMY_SHARE = 0.8;
 
-/** Strikes by progress instead of by time, so every fault hits a process at work, on a machine of any speed. */
+/** Injects faults by progress instead of by time, so that each hits a busy process on a machine of any speed. */
 export class Faults {
   readonly struck = Object.fromEntries(Object.keys(FAULTS).map((fault) => [fault, 0])) as FaultCounts;
   readonly #crew: Crew;
   readonly #provider: CountingProvider;
   readonly #options: FaultOptions;
-  /** Apart from the rest, because a freeze waits for a message on one channel and goes by its progress. */
+  /** Freezes have their own list, because they are timed by the messages of one channel only. */
   readonly #freezes: Planned[];
   readonly #forWorkers: Planned[];
   readonly #forLaunch = possible(["launchKills", "launchFreezes", "launchKills"]);
@@ -78,7 +78,7 @@ export class Faults {
     strikeIfDue(this.#forWorkers, this.#provider.messages);
   }
 
-  /** The launch is hit only in the middle of its admission, and only once it has got further. */
+  /** A fault hits the launch only during admission, and only after it has progressed since the last fault. */
   onAdmitted(admitted: number): void {
     const { members } = this.#options;
     const [next] = this.#forLaunch;
@@ -88,7 +88,7 @@ export class Faults {
     this.#launchSparedUntil = admitted + members / 5;
   }
 
-  /** Also ends the faults that are under way: a process left frozen would never heed a SIGTERM. */
+  /** Stops new faults and ends the active ones, because a frozen process cannot handle SIGTERM. */
   stop(): void {
     this.#freezes.length = 0;
     this.#forWorkers.length = 0;
@@ -156,7 +156,7 @@ function planFaults({ members, kills, onServer, random }: FaultOptions): Planned
   if (onServer) others.push("databaseCuts", "databaseSilences");
   const rounds = Math.max(1, Math.ceil(kills / KILLS_PER_OTHER_FAULT));
   const spread = (fault: Fault, count: number): Planned[] => {
-    // A freeze comes early in its stretch, so that its long wait overlaps the rest.
+    // A freeze comes early in its interval, so that its long wait overlaps the other faults.
     const [leeway, channels] = fault === "freezes" ? [0.1, 1] : [1, DRILL_CHANNELS.length];
     return Array.from({ length: count }, (_, index) => ({
       fault,

@@ -7,10 +7,10 @@ export const CONFIG = "ichido.yaml";
 
 const ROWS_PER_WRITE = 10_000;
 
-/** Wide enough to keep a large drill quick, and narrow enough that a small one is not all in flight at once. */
+/** This is high enough to keep a large drill quick, and low enough that a small one is not all in flight at once. */
 export const concurrencyFor = (members: number): number => (members < 100_000 ? 64 : 256);
 
-/** Each process is told its own way to the provider and the database, so that a fault can hit it alone. */
+/** Each process gets its own URLs for the provider and the database, so that a fault can hit only that process. */
 const configFor = (concurrency: number, onServer: boolean): string => `timezone: UTC
 ${onServer ? `database: \${DRILL_DATABASE}` : ""}
 channels:

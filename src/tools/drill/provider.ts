@@ -16,7 +16,7 @@ export interface Unanswered {
 /** A provider on loopback that counts what it gets and never asks the ledger. Workers post to /sender/channel. */
 export class CountingProvider {
   readonly tallies: Tallies;
-  /** Called when a request has been counted and its reply has yet to leave: the worst moment for a fault. */
+  /** Called after a request is counted and before its reply is sent. That is the worst moment for a fault. */
   onRequest: (request: Unanswered) => void = () => undefined;
   readonly #server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     let body = "";
@@ -78,7 +78,7 @@ export class CountingProvider {
   }
 }
 
-/** Undefined for anything but a drill's message: other programs do knock on open ports. */
+/** Returns undefined unless the body is a drill's message, because other programs may connect to an open port. */
 function parseMessage(body: string): { member: number; code: string } | undefined {
   try {
     const { member_id, coupon } = JSON.parse(body);

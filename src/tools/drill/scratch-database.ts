@@ -16,7 +16,7 @@ const TIMEOUT_MS = 5 * 60_000;
 /** A new database on the server in `serverUrl`. The one that the URL names is only connected to. */
 export async function createScratchDatabase(serverUrl: string): Promise<ScratchDatabase> {
   const name = `ichido_drill_${randomBytes(6).toString("hex")}`;
-  // The driver takes some that are no URLs, and the scratch database needs a URL of its own.
+  // The driver accepts some connection strings that are not URLs, but the scratch database needs a URL.
   if (!URL.canParse(serverUrl))
     throw new IchidoError("usage", "Write --database as postgres://user:password@host:5432/database.");
   try {
@@ -44,7 +44,7 @@ export async function createScratchDatabase(serverUrl: string): Promise<ScratchD
   }
 }
 
-/** By the way that workers will take. A pooler could send any name to a real database. */
+/** Checks the URL through a proxy, as workers will use it. A pooler could route any name to a real database. */
 async function checkLeadsTo(url: string, name: string): Promise<void> {
   const link = await DatabaseLink.open(url);
   try {

@@ -5,11 +5,11 @@ import { sleep } from "../../support/clock.ts";
 import { CAMPAIGN } from "./project.ts";
 import type { DrillChannel } from "./tally.ts";
 
-/** Only here does a successor send a stalled worker's messages again. */
+/** Only on this channel does another worker resend a frozen worker's messages. */
 export const TAKEOVER_CHANNEL: DrillChannel = "deduplicating";
 
 const LOOK_MS = 250;
-/** Every other worker may be frozen too. */
+/** The wait has a limit, because all the other workers may be frozen too. */
 const LONGEST_WAIT_MS = 10_000;
 
 /**

@@ -2,7 +2,7 @@ import type { Entry } from "../../pipeline/ledger/record-store.ts";
 import { TAKEOVER_CHANNEL, type Takeovers } from "./takeovers.ts";
 import { DRILL_CHANNELS, type DrillChannel, type Tallies } from "./tally.ts";
 
-/** One channel's books: the ledger's and the provider's, compared member by member. */
+/** The ledger's and the provider's counts for one channel, compared member by member. */
 export interface ChannelCount {
   /** Coupons in the ledger that have a message on this channel. */
   issued: number;
@@ -123,7 +123,7 @@ class Audit {
     if (this.#tally.received(id) > 0 && !this.#tally.carried(id, coupon?.code ?? "")) count.mismatched++;
   }
 
-  /** Goes by the audience, so that a member of whom the ledger knows nothing counts too. */
+  /** Goes through the whole audience, so that a member who is missing from the ledger is also counted. */
   close(): ChannelCount {
     const count = this.#count;
     for (const [member, state] of this.#states.entries()) {

@@ -73,7 +73,7 @@ export function channelContract(harness: ChannelHarness): ContractCase[] {
     }),
 
     when("refuse-connection", "reports a refused connection as unreachable", async ({ compose, send }) => {
-      // More than it has connections, so that one which is never given back shows.
+      // Send more messages than there are connections, so that a leaked connection is detected.
       for (let sent = 0; sent <= CONCURRENCY; sent++)
         assertOutcome(await send(compose(CODE)), "retry/unreachable");
     }),

@@ -79,7 +79,7 @@ function stored(value: unknown, what: string): unknown {
 }
 
 async function inTime(limitMs: number, sending: Promise<Outcome>): Promise<Outcome> {
-  // Boxed, so that a channel which resolves to nothing is not taken for one that hangs.
+  // Wrap the outcome, so that a channel which resolves to undefined is not mistaken for one that hangs.
   const sent = await within(
     systemClock,
     limitMs,
@@ -89,7 +89,7 @@ async function inTime(limitMs: number, sending: Promise<Outcome>): Promise<Outco
   return sent.outcome;
 }
 
-/** In the way that a worker would. */
+/** Sends a message in the same way as a worker does. */
 function attempt(channel: Channel, message: Outgoing<unknown>): Promise<Outcome> {
   const dispatch = dispatchOf(channel);
   return dispatch ? new Promise((resolve) => dispatch(message, resolve)) : channel.send(message);

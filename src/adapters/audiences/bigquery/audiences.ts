@@ -33,7 +33,7 @@ async function queryNow(
   const warehouse = new Warehouse(config, systemClock);
   const unordered = audienceQuery(config, source, request);
   const estimate = await warehouse.estimate(unordered);
-  // `send` knows a run by its rows, so the same members must come in the same order for it to resume.
+  // `send` identifies a run by its rows. It can resume only if the same members come in the same order.
   const sql = `SELECT * FROM (\n${unordered.sql}\n) ORDER BY \`${idColumnOf(config, estimate)}\``;
   const query = { ...unordered, sql };
   const exported = await warehouse.export(

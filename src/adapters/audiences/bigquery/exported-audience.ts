@@ -7,7 +7,7 @@ import { type AudienceQuery, shardPattern } from "./query.ts";
 import { ShardedAudience } from "./shards.ts";
 import type { Estimate, Exported } from "./warehouse.ts";
 
-/** The query's own name for the column of ids. Checked before anything is billed. */
+/** Finds the name that the query gives to the member id column. Call it before anything is billed. */
 export function idColumnOf(config: GoogleSettings, { columns }: Estimate): string {
   const nameOf = fieldNamer(config.audiences.columns);
   const column = columns.find((each) => nameOf(each) === "member_id");
@@ -18,7 +18,7 @@ export function idColumnOf(config: GoogleSettings, { columns }: Estimate): strin
   );
 }
 
-/** What an export wrote, checked against what BigQuery says that it wrote. */
+/** Opens the files of an export, and checks them against the counts that BigQuery reported. */
 export async function exportedAudience(
   config: GoogleSettings,
   store: ObjectStore,

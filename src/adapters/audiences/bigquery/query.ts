@@ -60,7 +60,7 @@ function dayOf(label: string, zone: string): string {
   );
 }
 
-/** `folder` is made of checked names, since BigQuery takes no parameter there. */
+/** BigQuery takes no parameter for the URI, so `folder` must be built only from validated names. */
 export function exportStatement({ sql, format }: AudienceQuery, folder: string): string {
   const options = format === "csv" ? "format = 'CSV', header = true" : "format = 'JSON'";
   return `EXPORT DATA OPTIONS (uri = '${shardPattern(folder, format)}', ${options}, compression = 'GZIP') AS\n${sql}`;

@@ -10,13 +10,13 @@ import { openBytes } from "../files/formats/bytes.ts";
 export interface ShardSet {
   name: string;
   shards: readonly StoredObject[];
-  /** From a query's schema. JSON shards do not say which fields there are. */
+  /** The columns in the query's schema. JSON shards do not declare their fields. */
   columns?: readonly string[];
   /** How many rows BigQuery says that it wrote. */
   rows?: number;
 }
 
-/** Many files as one audience, each with its own header. Line numbers run on from one to the next. */
+/** Reads many files as one audience. Each file has its own header, and line numbers continue across files. */
 export class ShardedAudience implements Audience {
   readonly name: string;
   columns: readonly string[] | undefined;
@@ -31,7 +31,7 @@ export class ShardedAudience implements Audience {
     this.#options = options;
   }
 
-  /** The shard of a line that has been read, and its line there. */
+  /** Says which shard a line came from, and its line number in that shard. The line must have been read. */
   placeOf(line: number): string {
     const start = this.#starts.findLast(({ linesBefore }) => linesBefore < line);
     return `${start?.url ?? this.name}, line ${line - (start?.linesBefore ?? 0)}`;
@@ -79,7 +79,7 @@ export class ShardedAudience implements Audience {
   }
 }
 
-/** Undefined for an empty shard, gzipped or not, which exports do leave. */
+/** Returns undefined for an empty shard, gzipped or not. BigQuery exports can contain such shards. */
 async function contentOf(url: string, stream: Readable): Promise<Readable | undefined> {
   async function* pieces(): AsyncGenerator<Buffer> {
     try {

@@ -34,7 +34,7 @@ const DUPLICATE = 409;
 const FIRST_POLL_MS = 50;
 const LONGEST_POLL_MS = 2000;
 
-/** The few things that an audience asks of BigQuery. */
+/** The BigQuery calls that are needed to read an audience. */
 export class Warehouse {
   readonly #client: BigQuery;
   readonly #clock: Clock;
@@ -76,7 +76,7 @@ export class Warehouse {
     return { bytes, columns, location: job.jobReference?.location };
   }
 
-  /** `usable` covers a job that is still running. */
+  /** A job that is still running also counts as `usable`. */
   async stateOf(name: JobName): Promise<"absent" | "failed" | "usable"> {
     const job = await this.#find(name);
     if (!job) return "absent";

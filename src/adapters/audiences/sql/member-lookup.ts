@@ -11,11 +11,11 @@ import type { MemberLookupSettings } from "./lookup-schema.ts";
 import { columnProblem, type QueryResult, rowsOf, ShopDatabase } from "./shop-database.ts";
 
 type Row = QueryResult["rows"][number];
-/** An id's rows; or "refused" if the query cannot take it; or the error, if the query may be at fault. */
+/** The rows for one id. It is "refused" if the id is invalid for the query, or an error if the query may be wrong. */
 type Found = Row[] | "refused" | SqlError;
 
 const IDS_PER_QUERY = 500;
-/** More than this for one batch, and the query is not picking by id. */
+/** If one batch returns more rows than this, the query is not filtering by id. */
 const MOST_ROWS = 10 * IDS_PER_QUERY;
 
 /** Fills in members from the shop's database. */
@@ -25,9 +25,9 @@ export class SqlMemberLookup implements MemberLookup {
   readonly #nameOf: (column: string) => string;
   readonly #clean: ReturnType<typeof memberCleaner>;
   readonly #batches = new Coalescer<string, Found>(IDS_PER_QUERY, (ids) => this.#find(ids));
-  /** The column behind each field, as of the last answer. */
+  /** The column name of each field, from the latest query result. */
   #columns: Map<string, string> | undefined;
-  /** An id that the query has answered for. While it still does, the query is sound. */
+  /** An id for which the query has returned a row. While that id still works, the query itself is not at fault. */
   #witness: string | undefined;
 
   constructor({ database, query, timeout }: MemberLookupSettings, options: ReadOptions) {
@@ -79,7 +79,7 @@ export class SqlMemberLookup implements MemberLookup {
     return ids.map((id) => found.get(id) as Found);
   }
 
-  /** One value that the query chokes on fails the whole statement, so halve the list until it stands alone. */
+  /** One invalid id fails the whole statement, so the list is halved until that id is found. */
   async #search(ids: readonly string[], found: Map<string, Found>): Promise<Map<string, SqlError>> {
     const rows = await this.#select(ids).catch(badValue);
     if (rows instanceof SqlError) {
@@ -91,7 +91,7 @@ export class SqlMemberLookup implements MemberLookup {
     const asked = new Set(ids);
     const idColumn = this.#columns?.get("member_id") as string;
     for (const row of rows) {
-      // Asked for 00123, an integer column answers 123, who is someone else.
+      // For the id 00123, an integer column returns 123, which is a different member.
       const id = String(row[idColumn] ?? "").trim();
       if (!asked.has(id)) continue;
       (found.get(id) as Row[]).push(row);
@@ -121,7 +121,7 @@ export class SqlMemberLookup implements MemberLookup {
   }
 }
 
-/** Lets through only SQLSTATE class 22, "data exception". */
+/** Returns an error of SQLSTATE class 22 ("data exception"), and throws any other error. */
 function badValue(error: unknown): SqlError {
   if (error instanceof SqlError && error.code.startsWith("22")) return error;
   throw error;

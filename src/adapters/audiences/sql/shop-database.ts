@@ -17,14 +17,14 @@ export interface Reading {
 export interface ShopLimits {
   /** For each statement. */
   timeoutMs: number;
-  /** How long the server lets a reading sit idle. */
+  /** How long the server lets a transaction stay idle. */
   idleMs: number;
 }
 
 const { BYTEA, DATE, INTERVAL, TIMESTAMP } = pg.types.builtins;
 const ARRAY_OF = { text: 1009, date: 1182, interval: 1187, numeric: 1231, timestamp: 1115 };
 
-/** The shop's own PostgreSQL. Nothing outlives a transaction, so it may be behind a pooler. */
+/** The shop's own PostgreSQL. No session state is kept between transactions, so a connection pooler is safe. */
 export class ShopDatabase {
   readonly #connections: Connections;
   readonly #timeoutMs: number;
@@ -39,7 +39,7 @@ export class ShopDatabase {
       "begin read only",
       `set local timezone = ${pg.escapeLiteral(timezone)}`,
       "set local datestyle = iso",
-      // Ours is the shorter limit. This one ends the statement if this process dies first.
+      // The client's timeout is shorter. This server timeout ends the statement if this process dies first.
       `set local statement_timeout = ${Math.min(timeoutMs + 1000, 2 ** 31 - 1)}`,
       `set local idle_in_transaction_session_timeout = ${idleMs}`,
     ].join("; ");
@@ -53,7 +53,7 @@ export class ShopDatabase {
         return { columns: fields.map(({ name }) => name), rows };
       },
       end: async () => {
-        // Closing the connection rolls back just as well.
+        // If the rollback fails, closing the connection also rolls back.
         await reading.query("rollback").catch(() => connection.close());
         this.#connections.giveBack(connection);
       },
@@ -72,7 +72,7 @@ export class ShopDatabase {
   }
 }
 
-/** As a subquery, the user's text can only be one statement that selects. It may end in a comment. */
+/** Wraps the user's text as a subquery, so that it can only be one SELECT. The text may end in a comment. */
 export function rowsOf(query: string): string {
   return `select * from (\n${query.replace(/;(?=(?:\s|--.*$)*(?![\s\S]))/m, "")}\n) as query`;
 }

@@ -16,7 +16,7 @@ export interface SqlRequest {
   signal?: AbortSignal | undefined;
 }
 
-/** Longer than a launch waits for its ledger between two batches. */
+/** This is longer than the time that a launch may wait for the ledger between two batches. */
 const IDLE_MS = 6 * 60_000;
 
 /** The rows of a query, all as of one moment. The query runs when the batches are read. */

@@ -51,7 +51,7 @@ function optionsOf({ limit, wait }: Flags): { limit: number; quietMs: number } {
 const limitNote = ({ limit }: Flags, { length }: readonly unknown[]): string =>
   length < limit ? "" : "; there may be more than --limit";
 
-/** Whoever published the message chose its text, so none of it may act on the terminal. */
+/** The publisher controls this text, so control characters are removed before it reaches the terminal. */
 function describe({ at, kind, subscription, memberId, reason }: DeadLetter): string {
   const what = [
     kind,

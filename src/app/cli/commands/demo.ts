@@ -34,7 +34,7 @@ export async function run({ serve }: { serve: boolean }): Promise<number> {
   }
 }
 
-/** Until Ctrl-C. */
+/** Serves the console until the user presses Ctrl-C. */
 async function serveConsole(project: DemoProject, period: string): Promise<void> {
   // `send` has left a handler that announces the stop.
   const interrupted = stopSignal(() => undefined);

@@ -20,7 +20,7 @@ interface DrillFlags extends ProjectOptions {
 
 const FEWEST_MEMBERS = 1000;
 const MOST_MEMBERS = 10_000_000;
-/** With fewer, the work would run out before the last kill. */
+/** With fewer members for each kill, the work would end before the last kill. */
 const MEMBERS_PER_KILL = 200;
 
 export async function run(flags: DrillFlags): Promise<number> {

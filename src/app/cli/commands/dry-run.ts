@@ -12,7 +12,7 @@ import { stopSignal } from "../stop-signal.ts";
 import { describeWorth } from "../views/coupon.ts";
 import { describeStatus } from "../views/status.ts";
 
-/** Exits as the launch would at its start, so that a script can use one as a gate. */
+/** Exits with the code of a refused launch if the launch would be refused, so that a script can check first. */
 export async function run(
   campaign: string,
   flags: FileFlags & { audience?: string; period?: string; expect?: number },

@@ -13,7 +13,7 @@ export function run(
     try {
       await pipeline(exportText(batches, flags.format), process.stdout, { end: false });
     } catch (error) {
-      // The reader has all that it wants.
+      // EPIPE means that the reader, such as `head`, has read enough. That is not an error.
       if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
     }
     return EXIT.done;

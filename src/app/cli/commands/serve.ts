@@ -22,7 +22,10 @@ interface Running {
   service: Service;
 }
 
-/** How long a stop waits for a start that is under way, and at least how long for the ledger to close. */
+/**
+ * The longest that a stop waits for an unfinished start or for log output, and the least time given to
+ * closing the ledger.
+ */
 const COURTESY_MS = 1000;
 
 export const runServe = (flags: ServeFlags): Promise<never> => run("serve", flags);
@@ -30,7 +33,7 @@ export const runWorker = (flags: ServeFlags): Promise<never> => run("worker", fl
 
 async function run(role: Runtime["role"], flags: ServeFlags): Promise<never> {
   const logger = jsonLogger();
-  // First of all, because PID 1 ignores a signal that it has no handler for.
+  // Set the handler first, because PID 1 ignores a signal that it has no handler for.
   const signal = stopSignal(() => logger.info({}, "stopping"));
   const signalled = once(signal, "abort");
   const starting = start(role, flags, logger);
@@ -46,7 +49,7 @@ async function run(role: Runtime["role"], flags: ServeFlags): Promise<never> {
     clean = await stop(running);
   }
   if (clean) logger.info({}, "shutdown complete");
-  // A silent connection would keep the event loop alive.
+  // Exit explicitly after the log is flushed, because a connection that never answers would keep the process alive.
   await within(systemClock, COURTESY_MS, new Promise((flushed) => process.stdout.write("", flushed)));
   process.exit(clean ? EXIT.done : EXIT.error);
 }

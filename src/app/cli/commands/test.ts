@@ -20,7 +20,7 @@ export async function run(campaign: string, flags: TestFlags): Promise<number> {
     clock: systemClock,
     random: Math.random,
   };
-  // This command opens no ledger, so that a channel can be tried before there is one. So it has no audit record.
+  // This command opens no ledger, so that a channel can be tested before one exists. It writes no audit record.
   const results = await sendSamples(context, {
     campaign,
     to: flags.to,

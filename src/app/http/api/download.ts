@@ -4,13 +4,13 @@ import { IchidoError } from "../../../support/errors.ts";
 import { PRIVATE_HEADERS } from "../problem.ts";
 import type { Download } from "./endpoint.ts";
 
-/** A failure part-way breaks the connection, so that a short file is never taken for a whole one. */
+/** A failure during the download breaks the connection, so that a partial file never looks complete. */
 export async function sendDownload(
   response: ServerResponse,
   { type, name, chunks }: Download,
 ): Promise<void> {
   const rest = chunks[Symbol.asyncIterator]();
-  // Before the headers, so that a refusal can still be answered as one.
+  // Read the first chunk before sending headers, so that an early error still gets its own HTTP status.
   const first = await rest.next();
   response.writeHead(200, {
     ...PRIVATE_HEADERS,

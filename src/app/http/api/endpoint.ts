@@ -4,7 +4,7 @@ import type { Access } from "../../../operations/operation.ts";
 import type { Runtime } from "../../runtime.ts";
 
 export interface ApiRuntime extends Pick<Runtime, "context" | "intake" | "wake"> {
-  /** Aborts when a stopping process can wait no longer for long work. */
+  /** Aborts when a stopping process cannot wait any longer for slow work. */
   signal: AbortSignal;
 }
 

@@ -4,10 +4,13 @@ import { bearerToken } from "../../../support/credentials.ts";
 import type { ApiKey } from "../../config/api-keys.ts";
 import { Problem } from "../problem.ts";
 
-/** Digests are all one length, so comparing them says nothing of a key's. */
+/** All digests have the same length, so comparing them does not reveal the length of a key. */
 const digestOf = (key: string): Buffer => hash("sha256", key, "buffer");
 
-/** Finds who sent an Authorization header, in a time that does not depend on how near a guess is. */
+/**
+ * Finds the caller from an Authorization header. The comparison takes constant time, so timing reveals
+ * nothing about a key.
+ */
 export function authenticator(keys: readonly ApiKey[]): (authorization: string | undefined) => Actor {
   const known = keys.map(({ key, name, role }) => ({ digest: digestOf(key), caller: { name, role } }));
   return (authorization) => {

@@ -6,7 +6,7 @@ import { Problem } from "../problem.ts";
 import { count, note, text } from "../schemas/common.ts";
 import { couponSchema } from "../schemas/coupons.ts";
 
-/** 409 where the coupon's state is in the way, 422 where the order does not fit it. */
+/** The status is 409 if the coupon's state prevents the action, and 422 if the order does not match the coupon. */
 const STATUS_OF: Record<Refusal, number> = {
   not_found: 404,
   already_redeemed: 409,
@@ -22,7 +22,7 @@ const STATUS_OF: Record<Refusal, number> = {
   below_min_spend: 422,
 };
 
-/** The coupon alone, so that a repeated request gets the very same answer. */
+/** Returns only the coupon, without `changed`, so that a repeated request gets an identical response. */
 function couponOf(result: coupons.CouponResult): coupons.CouponDetails {
   if (result.ok) return result.coupon;
   throw new Problem(STATUS_OF[result.refusal], result.refusal, result.problem);

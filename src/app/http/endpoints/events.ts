@@ -54,7 +54,7 @@ async function submitAll(submit: Submit, all: unknown[]): Promise<z.output<typeo
   if (all.length > MAX_EVENTS)
     throw new Problem(413, "too_large", `Send at most ${MAX_EVENTS} events at once.`);
   const results = await submit(all);
-  // A caller that reads only the status sends them all again, which is safe.
+  // Return 503 if any event needs a retry. The caller may then send all of them again, which is safe.
   const retry = results.find((result) => result.status === "retry");
   if (retry) throw new Problem(503, "unavailable", retry.reason, { members: { results } });
   const total = (status: EventResult["status"]): number =>

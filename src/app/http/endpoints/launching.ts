@@ -43,7 +43,7 @@ function planRequestOf(call: Call<"{campaign}", z.output<typeof planQuery>, unkn
   return { ...path, audience, period, encoding, skipInvalid, expect, signal };
 }
 
-/** A launch that a stop cut short is no success: its caller must send it again. */
+/** A launch that was interrupted by a stop is an error, so that the caller sends the request again. */
 async function admitted(launch: Promise<LaunchReport>, { wake, signal }: ApiRuntime): Promise<LaunchReport> {
   const report = await launch.finally(wake);
   if (report.ending === "stopped") throw signal.reason;

@@ -33,7 +33,8 @@ export const startCallbacks: StartPart = async ({ context, role }) => {
         "The signature does not match. Check the channel's secret, publicUrl and the clock.",
       );
     }
-    // What we cannot use is acknowledged too, or the provider would repeat it and then stop calling.
+    // A callback that is ignored also gets a success status. Otherwise the provider would retry it, and later
+    // stop calling.
     if (report !== "ignored") {
       const { reference, receipt, key } = report;
       const ours = key === undefined || (await isOwnMessage(ledger, channel, reference, key));

@@ -11,7 +11,7 @@ import type { RequestWorker } from "../../../pipeline/deliver/request-worker.ts"
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { InFlight } from "../../../support/in-flight.ts";
 
-/** With the drain time, these stay inside an ack deadline of 60 s, and a sweep ends before the next. */
+/** With the drain time added, a push ends within an ack deadline of 60 s, and a sweep ends before the next one. */
 const PUSH_SENDS_FOR_MS = 20_000;
 const SWEEP_SENDS_FOR_MS = 45_000;
 const MAX_REQUEST_BYTES = 2_000_000;
@@ -70,7 +70,7 @@ export function pushRoutes(
     const data = Buffer.from(message.data, "base64");
     const [verdict] = (await consumer.handle([{ data, attributes: message.attributes ?? {} }])) as [Verdict];
     if ("reason" in verdict) return c.json({ error: verdict.reason }, verdict.status === "retry" ? 503 : 422);
-    // The ledger has it now, so the answer is an ack however the sending goes.
+    // The message is now in the ledger, so it is acknowledged even if sending fails.
     if (consumer.kind === "event")
       await worker.attend(Number(verdict.status === "issued"), PUSH_SENDS_FOR_MS);
     return c.body(null, 204);

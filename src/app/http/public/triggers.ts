@@ -20,7 +20,7 @@ export function triggerRoutes({ context, wake }: Runtime): Required<ServicePart>
     try {
       return authenticate(request.headers.get("authorization") ?? undefined);
     } catch (refusal) {
-      // Keys first, so that they work while Google's signing keys are out of reach.
+      // API keys are tried first, so that they work even while Google's signing keys cannot be fetched.
       if (await verifyGoogleCaller(config, request)) return { name: "google", role: "operator" };
       throw refusal;
     }

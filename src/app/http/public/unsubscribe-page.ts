@@ -34,7 +34,7 @@ export const PAGE_HEADERS = {
 export function subscriptionPage(language: Language, { sender, field, stopped }: Subscription): Html {
   const text = PAGE_TEXT[language];
   const medium = text.media[field ?? "other"];
-  // Relative, so that it holds behind a proxy that adds a path.
+  // The form's URL is relative, so that it works behind a proxy that adds a path.
   const choice = (scope: UnsubscribeScope, label: string): Html =>
     html`<form method="post" action="?scope=${scope}&amp;lang=${language}"><button class="${scope}">${label}</button></form>`;
   const standing = { channel: text.stopped(medium), all: text.stoppedAll };

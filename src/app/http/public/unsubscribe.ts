@@ -34,7 +34,7 @@ export const startUnsubscribe: StartPart = async ({ context }) => {
     languageDetector({ order: ["querystring", "header"], supportedLanguages: [...LANGUAGES], caches: false }),
   );
   routes.get(PATH, (c) => answer(c, subscriptionOf(context, c.req.param("token"))));
-  // The token is the authority and the scope is in the URL, so a one-click POST works in any form encoding.
+  // The token authorizes the request and the scope is in the URL, so a one-click POST works with any form encoding.
   routes.post(PATH, (c) =>
     answer(c, unsubscribe(context, c.req.param("token"), c.req.query("scope") === "all" ? "all" : "channel")),
   );

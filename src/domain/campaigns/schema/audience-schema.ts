@@ -53,7 +53,7 @@ export const audienceSettings = z
   .transform((given, context) => (typeof given === "string" ? given : sourceOf(given, context)))
   .describe("Whom schedules and triggers reach, and `send` without --audience.");
 
-/** Whether each period or day may have other members, so that a later launch cannot stand in for an earlier one. */
+/** Whether the members can differ by period or day. If so, a later launch cannot replace an earlier one. */
 export function variesByDate(source: AudienceSource | undefined): boolean {
   if (typeof source !== "object") return false;
   if ("bigquery" in source) return /@(?:period|run_date)\b/i.test(source.bigquery.query);

@@ -27,7 +27,7 @@ export function stepsOnChannels(channels: ReadonlyMap<string, ChannelType | unde
   };
 }
 
-/** For editors, which cannot follow a name to its channel. */
+/** The step schema for editors, which cannot look up a channel's type from its name. */
 export function stepsOfAnyType(types: readonly ChannelType[]): StepSchema {
   const channel = z.string().describe("A name under channels.");
   return (keys) => z.union(types.map((type) => type.content.safeExtend({ channel, ...keys })));

@@ -6,7 +6,7 @@ import { IchidoError } from "../../../support/errors.ts";
 import type { Cloud } from "../google-context.ts";
 import { JSON_LINES } from "./write-chunks.ts";
 
-/** Writes every bad row to the bucket, since a job's own files go when it ends. */
+/** Writes every bad row to the bucket, because a job's local files are lost when it ends. */
 export async function writeBadRows(
   cloud: Cloud,
   staged: StagedAudience,

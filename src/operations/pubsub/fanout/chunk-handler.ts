@@ -7,7 +7,7 @@ import { publishChunk } from "./chunk-step.ts";
 import { readManifest } from "./manifest.ts";
 import { findRun } from "./plan.ts";
 
-/** It names no file, so whoever can publish one cannot choose what a worker reads. */
+/** The message names no file, so a publisher cannot choose what a worker reads. */
 const chunkOrder = z.object({
   campaign: z.string(),
   period: z.string(),
@@ -15,7 +15,7 @@ const chunkOrder = z.object({
   index: z.int().min(0),
 });
 
-/** Pub/Sub will bring the chunk again, so a worker does not sit out the ledger's outages with it. */
+/** This aborted signal turns off retries during a ledger outage. Pub/Sub will deliver the chunk again instead. */
 const IMPATIENT = AbortSignal.abort();
 
 export function chunkMessage({ campaign, period, id }: Run, index: number): Buffer {

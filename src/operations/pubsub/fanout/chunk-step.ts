@@ -27,8 +27,8 @@ export async function isCancelled(cloud: Cloud, run: Run, signal?: AbortSignal):
 }
 
 /**
- * Publishes a chunk's events unless that is done already, and returns how many it published. Dying
- * half way only means that some are published twice.
+ * Publishes a chunk's events unless that is done already, and returns how many it published. If the process
+ * dies halfway, some events are published twice, which is harmless.
  */
 export async function publishChunk(
   cloud: Cloud,

@@ -81,7 +81,7 @@ async function prepare(
   }
 }
 
-/** By BigQuery's own count, so that a runaway join is refused without being read. */
+/** Checks BigQuery's own row count, so that a result of the wrong size is refused without being read. */
 function refuseRunaway({ campaigns }: Cloud, campaign: string, rows: number): void {
   const problem = sizeProblem(campaignNamed(campaigns, campaign).definition.expectedMembers, rows);
   if (!problem) return;

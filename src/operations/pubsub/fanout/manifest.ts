@@ -10,7 +10,7 @@ const manifestSchema = z.object({
   /** The files that the members were read from. */
   source: z.string(),
   job: z.object({ id: z.string(), bytesBilled: count }).nullable(),
-  /** Every row is one of these three, or a member in a chunk. */
+  /** Each row is counted in one of these three fields, or is a member in a chunk. */
   invalidRows: count,
   repeatedRows: count,
   alreadyAdmitted: count,

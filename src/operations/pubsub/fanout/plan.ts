@@ -17,7 +17,7 @@ export interface FanoutName {
   audience?: string | undefined;
 }
 
-/** What every process that is given the same name and config works out alike. */
+/** The plan of a fan-out. Every process with the same name and config computes the same plan. */
 export interface FanoutPlan {
   campaign: string;
   period: string;

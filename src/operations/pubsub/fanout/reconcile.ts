@@ -49,7 +49,10 @@ export async function reconcile(cloud: Cloud, fanout: Fanout, options: Reconcile
   };
 }
 
-/** Goes through the chunks once, holding one at a time. It waits for each until one has stood still too long. */
+/**
+ * Goes through the chunks once, one at a time. It waits for each, but stops waiting after one makes no
+ * progress in time.
+ */
 class Pass {
   missing = 0;
   readonly short: { index: number; members: number }[] = [];
@@ -91,7 +94,7 @@ class Pass {
     return this;
   }
 
-  /** While it waits it asks after one member only, since Firestore bills each lookup. */
+  /** Polls only one member while it waits, because Firestore bills each lookup. */
   async #waitFor(events: Buffer[]): Promise<Buffer[]> {
     let missing = events;
     while (missing.length > 0) {

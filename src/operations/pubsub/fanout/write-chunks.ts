@@ -7,7 +7,7 @@ import type { Manifest } from "./manifest.ts";
 import type { FanoutPlan } from "./plan.ts";
 import { ungranted } from "./ungranted.ts";
 
-/** With one more row, a whole chunk still fits a publish request. */
+/** A chunk of this size, plus one more row, still fits in a publish request. */
 const CHUNK_BYTES = 4_000_000;
 export const JSON_LINES = "application/x-ndjson";
 
@@ -42,7 +42,8 @@ export async function writeChunks(
 
   for await (const { members } of pagesOf(ledger.audiences, staged, retryWhileUnavailable)) {
     signal?.throwIfAborted();
-    // Before anything is published: an opted-out member of the last chunk may share an address with one of the first.
+    // Extend opt-outs before publishing. An opted-out member in the last chunk may share an address with one
+    // in the first.
     if (anyOptOuts)
       await retryWhileUnavailable(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
     const { ids, texts } = members;
@@ -58,7 +59,7 @@ export async function writeChunks(
   return chunks;
 }
 
-/** A member's own `campaign` and `period` travel in capitals, which the intake reads as those fields again. */
+/** A member's own `campaign` and `period` fields are sent in capitals. The intake changes them back to lower case. */
 function eventOf(member: Record<string, unknown>, { campaign, period }: FanoutPlan): object {
   return Object.assign(member, { CAMPAIGN: member.campaign, PERIOD: member.period, campaign, period });
 }
