@@ -19,7 +19,7 @@ const LONGEST_WAIT_MS = 1000;
 const WARN_EVERY_MS = 30_000;
 
 export function createRetrier({ clock, logger, limitMs, signal }: RetrierOptions): Retrier {
-  const sparingly = throttle(clock, WARN_EVERY_MS);
+  const throttled = throttle(clock, WARN_EVERY_MS);
   return async (attempt) => {
     const startedAt = clock.elapsed();
     for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
@@ -29,7 +29,7 @@ export function createRetrier({ clock, logger, limitMs, signal }: RetrierOptions
         if (!isUnavailable(error) || signal?.aborted || clock.elapsed() - startedAt >= limitMs) throw error;
         // A single failure is normal: a connection closed, or another process took over the embedded ledger.
         if (waitMs > FIRST_WAIT_MS) {
-          sparingly(() => logger.warn({ cause: error.message }, "Waiting for the ledger to come back"));
+          throttled(() => logger.warn({ cause: error.message }, "Waiting for the ledger to come back"));
         }
         await sleep(clock, waitMs, signal);
       }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { newTallies } from "../../src/tools/drill/tally.ts";
-import { brokenPromises, compareBooks } from "../../src/tools/drill/verdict.ts";
+import { brokenPromises, compareWithProvider } from "../../src/tools/drill/verdict.ts";
 
 const MEMBERS = 3;
 const MOST_FROM_CRASHES = 1;
@@ -43,7 +43,7 @@ async function verdict(tamper) {
       updatedAt,
     })),
   );
-  return brokenPromises(await compareBooks(MEMBERS, entries, tallies, TAKEN_OVER), MOST_FROM_CRASHES);
+  return brokenPromises(await compareWithProvider(MEMBERS, entries, tallies, TAKEN_OVER), MOST_FROM_CRASHES);
 }
 
 const repeat = ({ requests }, change) => requests.push({ ...requests[0], ...change });

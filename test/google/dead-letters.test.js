@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { listDeadLetters, replayDeadLetters } from "../../src/operations/pubsub/dead-letters.ts";
 import { relayFailures } from "../../src/operations/pubsub/failure-relay.ts";
 import { fanout } from "../../src/operations/pubsub/fanout/fanout.ts";
-import { inCloud } from "../../src/operations/pubsub/google-context.ts";
+import { withGoogleContext } from "../../src/operations/pubsub/google-context.ts";
 import { systemClock } from "../../src/support/clock.ts";
 import { lacksPstest } from "../support/google/pstest.js";
 import { birthday, CHUNK_TOPIC, googleShop, memberRows } from "../support/google/shop.js";
@@ -82,8 +82,9 @@ describe.skipIf(lacksPstest())("dead letters", () => {
     const { ledger } = shop.context;
     await (await shop.project.open()).sendAll();
     const relay = (laterMs) =>
-      inCloud({ ...shop.context, clock: { ...systemClock, now: () => Date.now() + laterMs } }, (cloud) =>
-        relayFailures(cloud, new AbortController().signal),
+      withGoogleContext(
+        { ...shop.context, clock: { ...systemClock, now: () => Date.now() + laterMs } },
+        (googleContext) => relayFailures(googleContext, new AbortController().signal),
       );
 
     const [held] = await ledger.chunks.takeFailures(1, Date.now(), Date.now() + 3_600_000);

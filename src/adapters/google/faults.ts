@@ -1,7 +1,7 @@
 import { IchidoError, messageOf } from "../../support/errors.ts";
 
 /** gRPC's INVALID_ARGUMENT, NOT_FOUND, PERMISSION_DENIED and UNAUTHENTICATED, then HTTP's. */
-const MENDED_BY_A_PERSON = new Set([3, 5, 7, 16, 400, 401, 403, 404]);
+const PERMANENT_STATUSES = new Set([3, 5, 7, 16, 400, 401, 403, 404]);
 const QUOTA = /rate ?limit|quota/i;
 
 /** The HTTP or gRPC status of a Google client's error. */
@@ -11,17 +11,17 @@ export function statusOf(error: unknown): number | undefined {
 }
 
 /** Makes an error that names the action and says whether a retry could help. The client has already retried. */
-export function googleFault(doing: string, error: unknown): IchidoError {
+export function googleError(doing: string, error: unknown): IchidoError {
   if (error instanceof IchidoError) return error;
   const message = messageOf(error);
-  const lasting = MENDED_BY_A_PERSON.has(statusOf(error) ?? 0) && !QUOTA.test(message);
-  return new IchidoError(lasting ? "conflict" : "unavailable", `Could not ${doing}: ${message}`, {
+  const permanent = PERMANENT_STATUSES.has(statusOf(error) ?? 0) && !QUOTA.test(message);
+  return new IchidoError(permanent ? "conflict" : "unavailable", `Could not ${doing}: ${message}`, {
     cause: error,
   });
 }
 
-export function explained<Value>(doing: string, call: Promise<Value>): Promise<Value> {
+export function withGoogleError<Value>(doing: string, call: Promise<Value>): Promise<Value> {
   return call.catch((error) => {
-    throw googleFault(doing, error);
+    throw googleError(doing, error);
   });
 }

@@ -1,7 +1,7 @@
 import type { AudienceSource } from "../../domain/campaigns/schema/audience-schema.ts";
 import { googleSourceOf } from "../../domain/campaigns/schema/audience-schema.ts";
 import type { Logger } from "../../support/logger.ts";
-import { explained } from "./faults.ts";
+import { withGoogleError } from "./faults.ts";
 import type { GoogleSettings } from "./settings.ts";
 
 const CLOUD_RUN = "https://run.googleapis.com";
@@ -35,7 +35,7 @@ export async function startFanoutJob(
     projectId: google.project,
     ...credentialsFor(isEmulator(endpoint)),
   });
-  await explained(
+  await withGoogleError(
     `start the Cloud Run job ${job}`,
     auth.request({
       method: "POST",

@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { type File, Storage } from "@google-cloud/storage";
 import { IchidoError } from "../../support/errors.ts";
 import { isEmulator } from "./credentials.ts";
-import { explained, googleFault, statusOf } from "./faults.ts";
+import { googleError, statusOf, withGoogleError } from "./faults.ts";
 import type { GoogleSettings } from "./settings.ts";
 
 export interface StoredObject {
@@ -30,7 +30,7 @@ export class ObjectStore {
     const { bucket, path } = partsOf(pattern);
     const pieces = path.split("*");
     const listing = this.#storage.bucket(bucket).getFiles({ prefix: pieces[0] });
-    const [files] = await explained(`list ${pattern}`, listing);
+    const [files] = await withGoogleError(`list ${pattern}`, listing);
     const wanted = new RegExp(`^${pieces.map(escaped).join("[^/]*")}$`);
     return files
       .filter(({ name }) => wanted.test(name))
@@ -41,7 +41,7 @@ export class ObjectStore {
   }
 
   async read(url: string): Promise<Buffer> {
-    const [content] = await explained(`read ${url}`, this.#file(url).download());
+    const [content] = await withGoogleError(`read ${url}`, this.#file(url).download());
     return content;
   }
 
@@ -53,7 +53,7 @@ export class ObjectStore {
       return true;
     } catch (error) {
       if (statusOf(error) === PRECONDITION_FAILED) return false;
-      throw googleFault(`write ${url}`, error);
+      throw googleError(`write ${url}`, error);
     }
   }
 

@@ -3,7 +3,7 @@ import type { Logger } from "../../support/logger.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import { type PulledMessage, Puller } from "./puller.ts";
 
-export interface BorrowOptions {
+export interface HoldMessagesOptions {
   limit: number;
   /** Pub/Sub never reports that a subscription is empty. It counts as empty when nothing arrives for this long. */
   quietMs: number;
@@ -12,10 +12,10 @@ export interface BorrowOptions {
 const MAX_BYTES = 128 * 2 ** 20;
 
 /** Holds a subscription's messages while `work` runs, and then hands back all that it did not `remove`. */
-export async function borrowMessages<Value>(
+export async function holdMessages<Value>(
   { clock, logger }: { clock: Clock; logger: Logger },
   subscription: string,
-  { limit, quietMs }: BorrowOptions,
+  { limit, quietMs }: HoldMessagesOptions,
   work: (messages: PulledMessage[], remove: (message: PulledMessage) => void) => Promise<Value>,
 ): Promise<Value> {
   const taken = new Map<string, PulledMessage>();

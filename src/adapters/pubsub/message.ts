@@ -14,12 +14,12 @@ export const RUN = "ichido_run";
 export const KINDS = { member: "fanout-member", chunk: "chunk", failure: "failed-delivery" } as const;
 
 /** The result of handling a message. Only `issued` and `done` are acknowledged. */
-export type Verdict = { status: "issued" | "done" } | { status: "retry" | "rejected"; reason: string };
+export type MessageResult = { status: "issued" | "done" } | { status: "retry" | "rejected"; reason: string };
 
 /** Returns a result for each message, in order, after its writes are committed. It does not throw. */
-export type Handler = (messages: readonly Message[]) => Promise<Verdict[]>;
+export type Handler = (messages: readonly Message[]) => Promise<MessageResult[]>;
 
-export const isSettled = ({ status }: Verdict): boolean => status === "issued" || status === "done";
+export const isSettled = ({ status }: MessageResult): boolean => status === "issued" || status === "done";
 
 const MAX_BODY_BYTES = 1_000_000;
 

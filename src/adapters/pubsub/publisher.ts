@@ -1,6 +1,6 @@
 import { v1 } from "@google-cloud/pubsub";
 import { slices } from "../../support/collections.ts";
-import { explained } from "../google/faults.ts";
+import { withGoogleError } from "../google/faults.ts";
 import { clientOptions } from "./client.ts";
 import { KIND, type KINDS } from "./message.ts";
 
@@ -23,7 +23,7 @@ export class Publisher {
     const attributes = { ...more, [KIND]: kind };
     for (const some of slices(bodies, MESSAGES_PER_REQUEST)) {
       const messages = some.map((data) => ({ data, attributes }));
-      await explained(
+      await withGoogleError(
         `publish to ${topic}`,
         client.publish({ topic, messages }, { timeout: PUBLISH_TIMEOUT_MS }),
       );
@@ -39,7 +39,7 @@ export class Publisher {
     this.#client ??= new v1.PublisherClient(clientOptions(topic));
     const client = this.#client;
     try {
-      await explained(`publish to ${topic}`, client.initialize());
+      await withGoogleError(`publish to ${topic}`, client.initialize());
     } catch (error) {
       this.#client = undefined;
       throw error;

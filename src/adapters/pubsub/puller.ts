@@ -2,7 +2,7 @@ import { type protos, v1 } from "@google-cloud/pubsub";
 import { type Clock, sleep } from "../../support/clock.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
-import { explained, googleFault, statusOf } from "../google/faults.ts";
+import { googleError, statusOf, withGoogleError } from "../google/faults.ts";
 import { AckQueue } from "./ack-queue.ts";
 import { clientOptions } from "./client.ts";
 import type { Message } from "./message.ts";
@@ -64,7 +64,7 @@ export class Puller {
 
   static async open(options: PullerOptions): Promise<Puller> {
     const client = new v1.SubscriberClient(clientOptions(options.subscription));
-    await explained(`pull ${options.subscription}`, client.initialize());
+    await withGoogleError(`pull ${options.subscription}`, client.initialize());
     return new Puller(client, options);
   }
 
@@ -113,7 +113,7 @@ export class Puller {
     while (!signal.aborted) {
       const error = await this.#readStream();
       if (signal.aborted) return;
-      if (FATAL.has(statusOf(error) ?? 0)) throw googleFault(`pull ${subscription}`, error);
+      if (FATAL.has(statusOf(error) ?? 0)) throw googleError(`pull ${subscription}`, error);
       // Pub/Sub ends every stream from time to time, so only repeated failures are logged.
       if (this.#wait === LONGEST_RECONNECT_MS)
         logger.warn({ subscription, cause: messageOf(error) }, "Waiting for Pub/Sub to come back");

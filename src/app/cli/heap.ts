@@ -2,7 +2,7 @@ import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 import type { Config } from "../../operations/context.ts";
 
 /** Slightly less than 16 MiB, the size at which Node 20 stops growing the young generation. */
-const YOUNG_ENOUGH_BYTES = 15 * 2 ** 20;
+const YOUNG_GENERATION_LIMIT_BYTES = 15 * 2 ** 20;
 
 /** Only the command line calls this. The library does not change the garbage collector of its host program. */
 export function tuneHeap(): void {
@@ -34,7 +34,7 @@ function limitYoungGeneration(): void {
     const large = getHeapSpaceStatistics().some(
       (space) =>
         space.space_name === "new_space" &&
-        space.space_used_size + space.space_available_size > YOUNG_ENOUGH_BYTES,
+        space.space_used_size + space.space_available_size > YOUNG_GENERATION_LIMIT_BYTES,
     );
     if (large !== stopped) setFlagsFromString(`--semi-space-growth-factor=${large ? 1 : 2}`);
     stopped = large;

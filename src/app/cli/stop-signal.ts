@@ -1,7 +1,7 @@
 import { Stopped } from "./exit.ts";
 
 /** npm passes on the Ctrl-C that the terminal has already sent, so a quick repeat is the same key press. */
-const ECHO_MS = 500;
+const REPEAT_WINDOW_MS = 500;
 
 /** Aborts on SIGTERM or Ctrl-C. A second Ctrl-C exits at once, which is as safe as a crash. */
 export function stopSignal(onStop: () => void = announce): AbortSignal {
@@ -14,7 +14,7 @@ export function stopSignal(onStop: () => void = announce): AbortSignal {
         firstAt = performance.now();
         onStop();
         controller.abort(reason);
-      } else if (name === "SIGINT" && performance.now() - firstAt > ECHO_MS) {
+      } else if (name === "SIGINT" && performance.now() - firstAt > REPEAT_WINDOW_MS) {
         process.exit(reason.exitCode);
       }
     });

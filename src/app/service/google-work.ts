@@ -4,7 +4,7 @@ import { isSettled } from "../../adapters/pubsub/message.ts";
 import { Puller } from "../../adapters/pubsub/puller.ts";
 import { type Consumer, consumersOf } from "../../operations/pubsub/consumers.ts";
 import { keepRelayingFailures } from "../../operations/pubsub/failure-relay.ts";
-import { type Cloud, openCloud } from "../../operations/pubsub/google-context.ts";
+import { type GoogleContext, openGoogleContext } from "../../operations/pubsub/google-context.ts";
 import { RequestWorker } from "../../pipeline/deliver/request-worker.ts";
 import { pushRoutes } from "../http/public/pubsub-push.ts";
 import type { Runtime, ServicePart } from "../runtime.ts";
@@ -14,34 +14,46 @@ const MAX_HELD_BYTES = 16 * 2 ** 20;
 const CHUNKS_AT_ONCE = 2;
 
 export function startGoogleWork(runtime: Runtime): Promise<ServicePart> {
-  const cloud = openCloud(runtime.context);
-  const consumers = consumersOf(cloud, runtime.intake);
-  return (worksOnlyInRequests(cloud.config) ? startPushed : startPulling)(cloud, consumers, runtime);
+  const googleContext = openGoogleContext(runtime.context);
+  const consumers = consumersOf(googleContext, runtime.intake);
+  return (worksOnlyInRequests(googleContext.config) ? startPushed : startPulling)(
+    googleContext,
+    consumers,
+    runtime,
+  );
 }
 
-async function startPushed(cloud: Cloud, consumers: Consumer[], runtime: Runtime): Promise<ServicePart> {
+async function startPushed(
+  googleContext: GoogleContext,
+  consumers: Consumer[],
+  runtime: Runtime,
+): Promise<ServicePart> {
   const stopping = new AbortController();
-  const worker = new RequestWorker(cloud, runtime);
-  const routes = pushRoutes(cloud, consumers, worker, stopping.signal);
+  const worker = new RequestWorker(googleContext, runtime);
+  const routes = pushRoutes(googleContext, consumers, worker, stopping.signal);
   return {
     routes: routes.app,
     async stop() {
       stopping.abort();
       await Promise.all([worker.close(), routes.answered()]);
-      await cloud.publisher.close();
+      await googleContext.publisher.close();
     },
   };
 }
 
-async function startPulling(cloud: Cloud, consumers: Consumer[], { fail }: Runtime): Promise<ServicePart> {
-  const { config, clock, logger } = cloud;
+async function startPulling(
+  googleContext: GoogleContext,
+  consumers: Consumer[],
+  { fail }: Runtime,
+): Promise<ServicePart> {
+  const { config, clock, logger } = googleContext;
   const stopping = new AbortController();
   const pullers: Puller[] = [];
-  const relaying = config.google?.deadLetters.topic && keepRelayingFailures(cloud, stopping.signal);
+  const relaying = config.google?.deadLetters.topic && keepRelayingFailures(googleContext, stopping.signal);
   async function stop(): Promise<void> {
     stopping.abort();
     await Promise.all([relaying, ...pullers.map((puller) => puller.close())]);
-    await cloud.publisher.close();
+    await googleContext.publisher.close();
   }
 
   try {

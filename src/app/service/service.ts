@@ -54,7 +54,7 @@ export async function startService(context: Context, options: ServiceOptions = {
   const intake = createIntake(context, { wake });
   const failure = new AbortController();
   const stopping = new AbortController();
-  const hurried = new AbortController();
+  const interrupted = new AbortController();
   const parts: ServicePart[] = [];
   let server: HttpServer | undefined;
 
@@ -70,8 +70,8 @@ export async function startService(context: Context, options: ServiceOptions = {
       await Promise.all([server?.exchanges.idle(), ...parts.map((part) => part.stop?.().catch(fail))]);
       await intake.close().catch(fail);
     },
-    hurry() {
-      hurried.abort(
+    interrupt() {
+      interrupted.abort(
         new IchidoError("unavailable", "This process is stopping. Send the request again to resume."),
       );
       server?.exchanges.cutTransfers();
@@ -97,7 +97,7 @@ export async function startService(context: Context, options: ServiceOptions = {
       fail,
     };
     for (const start of [...PARTS, ...(options.parts ?? [])]) parts.push(await start(runtime));
-    const api = role === "serve" ? await loadApi({ ...runtime, signal: hurried.signal }) : undefined;
+    const api = role === "serve" ? await loadApi({ ...runtime, signal: interrupted.signal }) : undefined;
     const partRoutes = parts.flatMap((part) => part.routes ?? []);
     const isLive = liveness(context, worker);
     const app = createApp({ context, metrics, isLive, stopping: stopping.signal, api, partRoutes });

@@ -7,7 +7,7 @@ import { within } from "../../support/within.ts";
 export interface Incoming {
   finish(): Promise<void>;
   /** Interrupts work that has no time limit and can be repeated, such as an upload. */
-  hurry(): void;
+  interrupt(): void;
 }
 
 /** Time to record the last outcomes. */
@@ -24,7 +24,7 @@ export async function drain(
 ): Promise<boolean> {
   const longestSendMs = Math.max(0, ...Object.values(config.channels).map(({ timeout }) => timeout));
   const headStartMs = config.drain - longestSendMs - OVERRUN_MS - SETTLE_MS;
-  const finished = incoming.finish().finally(clock.after(config.drain / 2, incoming.hurry));
+  const finished = incoming.finish().finally(clock.after(config.drain / 2, incoming.interrupt));
   const stopped = within(clock, headStartMs, finished).then(() => worker.stop());
   const [, result] = (await within(clock, config.drain, Promise.all([finished, stopped]))) ?? [];
   return result?.drained ?? false;

@@ -4,7 +4,7 @@ import type { Snapshot } from "./snapshot.ts";
 import { offersOf, stepsOf } from "./variants.ts";
 
 /** Template variables that the renderer supplies. */
-const OURS = new Set(["campaign", "coupon", "period", "sender", "unsubscribe_url", "variant"]);
+const BUILT_IN_VARIABLES = new Set(["campaign", "coupon", "period", "sender", "unsubscribe_url", "variant"]);
 
 /** Every field that could change what a member gets, including those that have a default or a fallback. */
 export function memberFields(snapshot: Snapshot): string[] {
@@ -15,5 +15,5 @@ export function memberFields(snapshot: Snapshot): string[] {
     ...offersOf(snapshot).flatMap(({ coupon }) => fieldsOfTerms(coupon)),
     ...steps.flatMap(pathsReadBy).flatMap((path) => path.slice(0, 1)),
   ]);
-  return [...fields].filter((field) => !OURS.has(field));
+  return [...fields].filter((field) => !BUILT_IN_VARIABLES.has(field));
 }

@@ -78,7 +78,7 @@ export function suppression(
 }
 
 /** The kind of opt-out that blocks a message on this channel, or null if there is none. */
-export function objection(
+export function blockingOptOut(
   { optOuts, addresses }: Consent,
   { channel, address }: { channel: string; address: AddressField | null },
   transactional: boolean,

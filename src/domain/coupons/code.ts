@@ -3,7 +3,7 @@ const ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ";
 const LAYOUT = "XXXX-XXXX-XXXX-XXXX";
 const SHARED_SYMBOLS = 3;
 /** Bytes of this value or more are skipped, because they would make the first symbols more likely. */
-const FAIR_BYTES = 256 - (256 % ALPHABET.length);
+const UNBIASED_BYTE_LIMIT = 256 - (256 % ALPHABET.length);
 
 export type RandomBytes = (size: number) => Uint8Array;
 
@@ -21,7 +21,7 @@ export function codeMaker(randomBytes: RandomBytes): () => string {
         used = 0;
       }
       const byte = pool[used++] as number;
-      if (byte < FAIR_BYTES) return ALPHABET.charCodeAt(byte % ALPHABET.length);
+      if (byte < UNBIASED_BYTE_LIMIT) return ALPHABET.charCodeAt(byte % ALPHABET.length);
     }
   };
 

@@ -2,7 +2,7 @@ import type { Grant } from "../campaigns/grant.ts";
 import { type Message, reachableStep, type Snapshot, type Step } from "../campaigns/snapshot.ts";
 import type { Timetable } from "../campaigns/timetable.ts";
 import { offerFor } from "../campaigns/variants.ts";
-import { type Consent, objection } from "../consent/opt-out.ts";
+import { blockingOptOut, type Consent } from "../consent/opt-out.ts";
 import { stateOf } from "../coupons/coupon.ts";
 import type { Delivery } from "./delivery.ts";
 import { defer, end, giveUp } from "./transitions.ts";
@@ -50,7 +50,7 @@ export function screen(
 ): Delivery | null {
   if (grant.erased) return end(delivery, "skipped", "erased");
 
-  const objects = consent && objection(consent, step, transactional);
+  const objects = consent && blockingOptOut(consent, step, transactional);
   if (objects === "opt_out") return end(delivery, "skipped", "opted_out");
   if (objects === "suppression") {
     return fallback

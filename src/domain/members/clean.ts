@@ -109,8 +109,8 @@ function cleanRow(columns: readonly Column[], values: readonly unknown[]): Clean
       if (typeof result === "object") return refuse(field, result);
       value = result;
     } else {
-      const refusal = checkJson(raw, 0);
-      if (refusal) return refuse(field, refusal);
+      const invalid = checkJson(raw, 0);
+      if (invalid) return refuse(field, invalid);
       value = sortedJson(raw);
       length += typeof value === "object" ? JSON.stringify(value).length : 1;
       if (length > MAX_ROW_LENGTH) return { problem: ROW_TOO_LONG };
@@ -153,8 +153,8 @@ function checkJson(value: unknown, depth: number): InvalidValue | undefined {
   if (depth >= MAX_NESTING) return { problem: `is nested more than ${MAX_NESTING} levels deep` };
   if (ArrayBuffer.isView(value)) return NOT_TEXT;
   for (const [key, item] of Object.entries(value)) {
-    const refusal = checkJson(key, depth) ?? checkJson(item, depth + 1);
-    if (refusal) return refusal;
+    const invalid = checkJson(key, depth) ?? checkJson(item, depth + 1);
+    if (invalid) return invalid;
   }
   return undefined;
 }

@@ -30,7 +30,7 @@ export interface CancelReport extends Status {
   voided: number;
 }
 
-const CANCEL_LOOK_MS = 200;
+const POLL_MS = 200;
 /** A grant admitted this long after a cancellation began is new, even if the clocks differ a little. */
 const CLOCK_MARGIN_MS = 2000;
 
@@ -106,14 +106,14 @@ export const cancel = operation({
 
     // A send in flight may become pending again, so repeat until nothing is in flight and nothing is left to cancel.
     let cancelled = 0;
-    let disowned = false;
+    let claimsEnded = false;
     for (;;) {
       const before = await sending();
-      if (before === 0 && !disowned) {
+      if (before === 0 && !claimsEnded) {
         // A worker that was presumed dead could wake and make these pending again. Rewriting them ends its claim.
         const lost = { campaign, period, states: ["unknown"] as const, reason: "worker_lost" };
         await ledger.records.revise(lost, ({ delivery }) => delivery, clock.now());
-        disowned = true;
+        claimsEnded = true;
       }
       const revised = await ledger.records.revise(
         { campaign, period, states: ["pending"] },
@@ -122,10 +122,10 @@ export const cancel = operation({
       );
       for (const count of revised.values()) cancelled += count;
       // A claim that began before the pause may be committed after it.
-      if ((await sending()) > 0) disowned = false;
-      if (revised.size === 0 && before === 0 && disowned) break;
+      if ((await sending()) > 0) claimsEnded = false;
+      if (revised.size === 0 && before === 0 && claimsEnded) break;
       await ledger.claims.takeBack(afterLostWorker, clock.now());
-      if (revised.size === 0) await sleep(clock, CANCEL_LOOK_MS);
+      if (revised.size === 0) await sleep(clock, POLL_MS);
     }
     // Void while still paused, so that no message is sent for a coupon that is about to be voided.
     const voided = toVoid ? await voidUnused(context, toVoid, note) : 0;

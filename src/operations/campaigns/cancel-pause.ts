@@ -5,8 +5,8 @@ import type { Context } from "../context.ts";
 
 const UNDER_WAY = " is under way; if it was cut short, run it again";
 /** The longest wait for another cancellation, from its start. It is long enough for sends in flight to end. */
-const TURN_MS = 30_000;
-const LOOK_MS = 50;
+const LONGEST_WAIT_MS = 30_000;
+const POLL_MS = 50;
 
 /** The reason of a cancellation's pause. Only the same cancellation, or one for all periods, lifts that pause. */
 const reasonFor = (period: string | undefined): string =>
@@ -40,13 +40,13 @@ export async function pauseToCancel(
     if (!pause) continue;
     if (pause.reason === reason || !isForCancelling(pause)) break;
     // Cancellations run one at a time. Otherwise the first to finish would lift the pause that the other still needs.
-    if (clock.now() - pause.since > TURN_MS) {
+    if (clock.now() - pause.since > LONGEST_WAIT_MS) {
       throw new IchidoError(
         "conflict",
         `"${campaign}" is paused, and nothing more was cancelled: ${pause.reason}. Then repeat this one.`,
       );
     }
-    await sleep(clock, LOOK_MS);
+    await sleep(clock, POLL_MS);
   }
   return () => ledger.brakes.resume(campaign, reason);
 }

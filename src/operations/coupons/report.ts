@@ -12,7 +12,7 @@ export interface Sum {
 }
 
 /** issued = redeemed + voided + expired + open, in coupons and in money. A replaced code counts as voided. */
-export interface Books {
+export interface CouponSummary {
   members: number;
   issued: Sum;
   redeemed: Sum;
@@ -25,12 +25,12 @@ export interface Books {
   redemptionRate: number;
 }
 
-export interface CouponReport extends Books {
+export interface CouponReport extends CouponSummary {
   campaign: string;
   currency: string | null;
   /** For each period, as the config has it today. */
   budget: number | null;
-  variants: (Books & { variant: string })[];
+  variants: (CouponSummary & { variant: string })[];
 }
 
 export const report = operation({
@@ -59,16 +59,16 @@ export const report = operation({
       campaign,
       currency,
       budget: campaigns.find(campaign)?.definition.coupon?.budget ?? null,
-      ...booksOf(tallies),
+      ...summaryOf(tallies),
       variants: [...names].map((variant) => ({
         variant,
-        ...booksOf(tallies.filter((tally) => tally.variant === variant)),
+        ...summaryOf(tallies.filter((tally) => tally.variant === variant)),
       })),
     };
   },
 });
 
-function booksOf(tallies: readonly CouponTally[]): Books {
+function summaryOf(tallies: readonly CouponTally[]): CouponSummary {
   const sum = (counts: (tally: CouponTally) => boolean): Sum =>
     tallies
       .filter(counts)

@@ -22,19 +22,19 @@ export interface DeliveryReport extends Status {
 }
 
 /** Admits more while the worker sends. It calls `wake` after each batch, and ends early if `signal` aborts. */
-export type Feed = (wake: () => void, signal: AbortSignal) => Promise<void>;
+export type AdmitMembers = (wake: () => void, signal: AbortSignal) => Promise<void>;
 
 /** Works through some periods of one campaign, beside any other process that does the same. */
 export async function deliver(
   context: Context,
   scope: Scope,
   options: DeliverOptions,
-  launch?: { snapshot: Snapshot; feed: Feed },
+  launch?: { snapshot: Snapshot; admitMembers: AdmitMembers },
 ): Promise<DeliveryReport> {
   const { signal = new AbortController().signal } = options;
   let ending: Ending;
   if (options.detach) {
-    await launch?.feed(() => undefined, signal);
+    await launch?.admitMembers(() => undefined, signal);
     ending = signal.aborted ? "stopped" : "detached";
   } else {
     ending = await work(context, scope, { ...options, signal }, launch);
@@ -47,12 +47,12 @@ async function work(
   context: Context,
   scope: Scope,
   options: DeliverOptions & { signal: AbortSignal },
-  launch: { snapshot: Snapshot; feed: Feed } | undefined,
+  launch: { snapshot: Snapshot; admitMembers: AdmitMembers } | undefined,
 ): Promise<Ending> {
   const watch = new Watch(context, scope, options);
   const worker = await startWorker(context, {
     scope,
-    channels: await channelsInPlay(context, scope, launch?.snapshot),
+    channels: await channelsNeeded(context, scope, launch?.snapshot),
     observer: { recorded: (deliveries) => watch.recorded(deliveries.length) },
   });
   const failure = new AbortController();
@@ -61,8 +61,8 @@ async function work(
   // Stop the worker at once, not at the next poll. Any delay starts more sends that the stop must wait for.
   halt.addEventListener("abort", stop);
 
-  const fed = (launch?.feed(() => worker.wake(), halt) ?? Promise.resolve()).then(
-    () => watch.fed(),
+  const admitting = (launch?.admitMembers(() => worker.wake(), halt) ?? Promise.resolve()).then(
+    () => watch.endAdmission(),
     (error) => failure.abort(error),
   );
   try {
@@ -72,7 +72,7 @@ async function work(
     return ending;
   } finally {
     failure.abort();
-    const [{ drained }] = await Promise.all([worker.stop(), fed]);
+    const [{ drained }] = await Promise.all([worker.stop(), admitting]);
     if (!drained) context.logger.error({}, "The drain time ran out; what was in flight will be recovered");
   }
 }
@@ -81,7 +81,7 @@ async function work(
  * The channels of today's snapshot. If earlier grants are waiting, all channels, because their snapshots may
  * use any.
  */
-async function channelsInPlay(
+async function channelsNeeded(
   { config, ledger }: Context,
   scope: Scope,
   today: Snapshot | undefined,

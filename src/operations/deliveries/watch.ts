@@ -14,7 +14,7 @@ export interface WatchOptions {
 }
 
 const DEFAULT_WAIT_MS = 5 * 60_000;
-const LOOK_MS = 250;
+const POLL_MS = 250;
 
 /** Decides when a run is over. It asks the ledger, since other processes may hold part of the work. */
 export class Watch {
@@ -22,7 +22,7 @@ export class Watch {
   readonly #scope: Scope;
   readonly #options: WatchOptions;
   readonly #wakeup: Wakeup;
-  #fed = false;
+  #admissionEnded = false;
   #left = Number.POSITIVE_INFINITY;
 
   constructor(context: Context, scope: Scope, options: WatchOptions) {
@@ -33,15 +33,15 @@ export class Watch {
   }
 
   /** Nothing more will be admitted. */
-  fed(): void {
-    this.#fed = true;
+  endAdmission(): void {
+    this.#admissionEnded = true;
     this.#wakeup.call();
   }
 
   /** Notes that deliveries were recorded, and checks the ledger at once if they may have been the last. */
   recorded(count: number): void {
     this.#left -= count;
-    if (this.#fed && this.#left <= 0) this.#wakeup.call();
+    if (this.#admissionEnded && this.#left <= 0) this.#wakeup.call();
   }
 
   async untilEnd(signal: AbortSignal): Promise<WatchEnding> {
@@ -53,23 +53,23 @@ export class Watch {
     let movedAt = clock.elapsed();
 
     while (!signal.aborted) {
-      const fed = this.#fed;
+      const admissionEnded = this.#admissionEnded;
       const { deliveries } = totalsOf(
         await retryWhileUnavailable(() => ledger.records.count(campaign, periods)),
       );
       onDeliveries?.(deliveries);
       const left = unfinished(deliveries);
       this.#left = left;
-      if (fed && left === 0) return "finished";
+      if (admissionEnded && left === 0) return "finished";
       if (left !== lastLeft) movedAt = clock.elapsed();
       lastLeft = left;
       if (
-        fed &&
+        admissionEnded &&
         clock.elapsed() - movedAt >= waitMs &&
         (await retryWhileUnavailable(() => this.#allWaiting()))
       )
         return "waiting";
-      await this.#wakeup.wait(LOOK_MS);
+      await this.#wakeup.wait(POLL_MS);
     }
     return "stopped";
   }

@@ -63,14 +63,14 @@ export const dryRun = operation({
     const plan = await planLaunch(context, request);
     try {
       await reportBadRows(context, plan.staged, request);
-      return await rehearse(context, plan, request);
+      return await simulateLaunch(context, plan, request);
     } finally {
       await discard(context, plan.staged);
     }
   },
 });
 
-export async function rehearse(
+export async function simulateLaunch(
   context: Context,
   plan: Plan,
   options: Guards & Pick<PlanRequest, "signal">,
@@ -123,7 +123,7 @@ export async function rehearse(
   const stakes = [...forecast.couponTotals.values()].sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0));
   const tallies = [...forecast.expectedCounts.values()];
   const channels = [...forecast.channels.values()];
-  const coupons = stakes.reduce((sum, stake) => sum + stake.coupons, 0);
+  const coupons = stakes.reduce((sum, total) => sum + total.coupons, 0);
   return {
     campaign,
     period,

@@ -4,7 +4,12 @@ import { admitRun } from "../../pipeline/admit/admit-run.ts";
 import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
 import type { Conclusion } from "../audit-record.ts";
 import type { Context } from "../context.ts";
-import { type DeliverOptions, type DeliveryReport, deliver, type Feed } from "../deliveries/deliver.ts";
+import {
+  type AdmitMembers,
+  type DeliverOptions,
+  type DeliveryReport,
+  deliver,
+} from "../deliveries/deliver.ts";
 
 export interface LaunchReport extends DeliveryReport, RunCounts {
   period: string;
@@ -17,22 +22,22 @@ export async function launch(context: Context, plan: Plan, options: DeliverOptio
   const { snapshot, period, staged } = plan;
   const { invalidRows, repeatedRows } = staged;
   let counts: RunCounts = { admitted: 0, alreadyAdmitted: 0, notAdmitted: 0 };
-  const feed: Feed = async (wake, signal) => {
+  const admitMembers: AdmitMembers = async (wake, signal) => {
     counts = await admitRun(context, plan, {
       signal,
       async onPage(page, members) {
-        await eraseOvertaken(context, staged.id, page, members);
+        await eraseAgainAfterAdmission(context, staged.id, page, members);
         wake();
       },
     });
   };
   const scope = { campaign: snapshot.campaign, periods: [period] };
-  const report = await deliver(context, scope, options, { snapshot, feed });
+  const report = await deliver(context, scope, options, { snapshot, admitMembers });
   return { period, ...counts, invalidRows, repeatedRows, ...report };
 }
 
 /** Erasing a member misses a page that was read but not yet admitted, so such members are erased again here. */
-async function eraseOvertaken(
+async function eraseAgainAfterAdmission(
   context: Context,
   audienceId: string,
   page: number,

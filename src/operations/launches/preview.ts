@@ -8,7 +8,7 @@ import { DAY_MS } from "../../support/units.ts";
 import type { Context } from "../context.ts";
 import type { DeliverOptions } from "../deliveries/deliver.ts";
 import { operation } from "../operation.ts";
-import { type DryRun, rehearse } from "./dry-run.ts";
+import { type DryRun, simulateLaunch } from "./dry-run.ts";
 import { LAUNCH_AUDIT, type LaunchReport, launch } from "./launch.ts";
 import { type Guards, guardLaunch, type PlanRequest, planLaunch, refuseIfEnded } from "./plan.ts";
 
@@ -27,7 +27,7 @@ export const preview = operation({
     const plan = await planLaunch(context, request);
     const { id, columns = null } = plan.staged;
     try {
-      const result = await rehearse(context, plan, request);
+      const result = await simulateLaunch(context, plan, request);
       await context.ledger.audiences.setPlan(
         id,
         JSON.stringify({ ...plan, expiresAt: context.clock.now() + DAY_MS }),

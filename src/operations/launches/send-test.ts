@@ -72,7 +72,7 @@ export async function sendSamples(
     tester(context, chosen, { ...request.fields, ...given }),
     clock.now(),
   );
-  const parcels = chosen.map((step) => {
+  const messages = chosen.map((step) => {
     const rendered = renderer.render(step, grant);
     if (rendered.ok) return { name: step.channel, payload: rendered.payload };
     throw new IchidoError(
@@ -82,7 +82,7 @@ export async function sendSamples(
   });
 
   const results: TestResult[] = [];
-  for (const { name, payload } of parcels) {
+  for (const { name, payload } of messages) {
     const { channel } = await openChannel(context, name);
     try {
       // Use a new key, so that the provider does not later treat the real message as a repeat.

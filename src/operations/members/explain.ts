@@ -14,14 +14,14 @@ export interface Moment extends Pick<Delivery, "channel" | "state" | "reason" | 
   why: string | null;
 }
 
-export interface DeliveryStory extends Moment {
+export interface DeliveryHistory extends Moment {
   attempts: number;
   dueAt: string | null;
   /** What happened before, oldest first. */
   history: Moment[];
 }
 
-export interface GrantStory {
+export interface GrantHistory {
   campaign: string;
   period: string;
   admittedAt: string;
@@ -29,13 +29,13 @@ export interface GrantStory {
   erased: boolean;
   /** For a reminder, this is the coupon of the original campaign. */
   coupon: CouponDetails | null;
-  deliveries: DeliveryStory[];
+  deliveries: DeliveryHistory[];
 }
 
 export interface Explanation {
   memberId: string;
   /** Empty for a member who was never admitted to anything. */
-  grants: GrantStory[];
+  grants: GrantHistory[];
   /** Includes opt-outs that have been lifted. */
   optOuts: OptOutView[];
 }
@@ -55,7 +55,7 @@ export const explain = operation({
       optOutsOf(context, memberId),
     ]);
     const coupons = new Map(records.map((record) => [record.grantId, couponDetails(context, record)]));
-    const grants = new Map<string, GrantStory>();
+    const grants = new Map<string, GrantHistory>();
     for (const campaign of campaigns) {
       for await (const entries of ledger.records.entries({ campaign, memberId })) {
         const history = await ledger.records.history(entries.map(({ delivery }) => delivery.grantId));
@@ -70,7 +70,7 @@ export const explain = operation({
             coupon: coupons.get(coupon?.ofGrant ?? entry.delivery.grantId) ?? null,
             deliveries: [],
           };
-          story.deliveries.push(deliveryStory(entry, history, zone));
+          story.deliveries.push(deliveryHistory(entry, history, zone));
           grants.set(entry.delivery.grantId, story);
         }
       }
@@ -79,11 +79,11 @@ export const explain = operation({
   },
 });
 
-function deliveryStory(
+function deliveryHistory(
   { delivery, updatedAt }: Entry,
   history: readonly HistoryStep[],
   zone: string,
-): DeliveryStory {
+): DeliveryHistory {
   const moment = ({ channel, state, reason, detail }: Delivery | HistoryStep, at: number): Moment => ({
     at: isoTime(at, zone),
     channel,

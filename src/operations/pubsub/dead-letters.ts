@@ -1,7 +1,14 @@
 import { z } from "zod";
 import { missingKey } from "../../adapters/google/settings.ts";
-import { type BorrowOptions, borrowMessages } from "../../adapters/pubsub/hold-messages.ts";
-import { bodyOf, isSettled, KIND, KINDS, shortName, type Verdict } from "../../adapters/pubsub/message.ts";
+import { type HoldMessagesOptions, holdMessages } from "../../adapters/pubsub/hold-messages.ts";
+import {
+  bodyOf,
+  isSettled,
+  KIND,
+  KINDS,
+  type MessageResult,
+  shortName,
+} from "../../adapters/pubsub/message.ts";
 import type { PulledMessage } from "../../adapters/pubsub/puller.ts";
 import { slices } from "../../support/collections.ts";
 import { IchidoError, isUnavailable } from "../../support/errors.ts";
@@ -11,7 +18,7 @@ import { replay } from "../deliveries/replay.ts";
 import { createIntake } from "../events/events.ts";
 import { operation } from "../operation.ts";
 import { type Consumer, consumersOf } from "./consumers.ts";
-import { type Cloud, inCloud } from "./google-context.ts";
+import { type GoogleContext, withGoogleContext } from "./google-context.ts";
 import { refusalKey } from "./refusals.ts";
 
 export interface DeadLetter {
@@ -28,14 +35,14 @@ export interface DeadLetter {
   body: string;
 }
 
-export interface ReplayOptions extends BorrowOptions {
+export interface ReplayOptions extends HoldMessagesOptions {
   kind?: DeadLetter["kind"] | undefined;
   /** Also removes letters that are rejected again. */
   discard?: boolean | undefined;
 }
 
 /** `issued` and `done` letters are removed. `reason` is now the replay's own. */
-export type ReplayedLetter = DeadLetter & { outcome: Verdict["status"]; removed: boolean };
+export type ReplayedLetter = DeadLetter & { outcome: MessageResult["status"]; removed: boolean };
 
 const SOURCE = "CloudPubSubDeadLetterSourceSubscription";
 const ATTEMPTS = "CloudPubSubDeadLetterSourceDeliveryCount";
@@ -54,8 +61,8 @@ const failedDelivery = z.object({
 export const listDeadLetters = operation({
   name: "listDeadLetters",
   audit: false,
-  async run(context: Context, options: BorrowOptions): Promise<DeadLetter[]> {
-    return borrowMessages(context, subscriptionOf(context), options, (messages) =>
+  async run(context: Context, options: HoldMessagesOptions): Promise<DeadLetter[]> {
+    return holdMessages(context, subscriptionOf(context), options, (messages) =>
       lettersOf(context, messages),
     );
   },
@@ -74,18 +81,18 @@ export const replayDeadLetters = operation({
   async run(context: Context, options: ReplayOptions): Promise<ReplayedLetter[]> {
     const subscription = subscriptionOf(context);
     const intake = createIntake(context, { wake: () => undefined, capacity: options.limit });
-    return inCloud(context, (cloud) => {
-      const consumers = consumersOf(cloud, intake);
-      return borrowMessages(context, subscription, options, async (all, remove) => {
+    return withGoogleContext(context, (googleContext) => {
+      const consumers = consumersOf(googleContext, intake);
+      return holdMessages(context, subscription, options, async (all, remove) => {
         const messages = all.filter((message) => (options.kind ?? kindOf(message)) === kindOf(message));
         const letters = await lettersOf(context, messages);
-        const verdicts = await replayAll(cloud, consumers, messages);
+        const outcomes = await replayAll(googleContext, consumers, messages);
         return messages.map((message, index) => {
-          const verdict = verdicts.get(message) as Verdict;
-          const removed = isSettled(verdict) || (verdict.status === "rejected" && options.discard === true);
+          const outcome = outcomes.get(message) as MessageResult;
+          const removed = isSettled(outcome) || (outcome.status === "rejected" && options.discard === true);
           if (removed) remove(message);
-          const reason = "reason" in verdict ? verdict.reason : null;
-          return { ...(letters[index] as DeadLetter), reason, outcome: verdict.status, removed };
+          const reason = "reason" in outcome ? outcome.reason : null;
+          return { ...(letters[index] as DeadLetter), reason, outcome: outcome.status, removed };
         });
       });
     }).finally(() => intake.close());
@@ -141,26 +148,26 @@ function failureOf(message: PulledMessage): z.infer<typeof failedDelivery> | und
 }
 
 async function replayAll(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   consumers: readonly Consumer[],
   messages: readonly PulledMessage[],
-): Promise<Map<PulledMessage, Verdict>> {
-  const verdicts = new Map<PulledMessage, Verdict>();
+): Promise<Map<PulledMessage, MessageResult>> {
+  const outcomes = new Map<PulledMessage, MessageResult>();
   for (const { subscription, handle } of consumers) {
     const own = messages.filter((message) => sourceOf(message) === shortName(subscription));
     // Subscriptions of two projects may share a short name, and the wrong one could give the wrong coupon.
     if (consumers.filter((each) => shortName(each.subscription) === shortName(subscription)).length > 1)
       continue;
-    for (const [index, verdict] of (await handle(own)).entries())
-      verdicts.set(own[index] as PulledMessage, verdict);
+    for (const [index, outcome] of (await handle(own)).entries())
+      outcomes.set(own[index] as PulledMessage, outcome);
   }
   for (const message of messages) {
-    if (!verdicts.has(message)) verdicts.set(message, await replayFailure(cloud, message));
+    if (!outcomes.has(message)) outcomes.set(message, await replayFailure(googleContext, message));
   }
-  return verdicts;
+  return outcomes;
 }
 
-async function replayFailure(context: Context, message: PulledMessage): Promise<Verdict> {
+async function replayFailure(context: Context, message: PulledMessage): Promise<MessageResult> {
   const failure = failureOf(message);
   if (!failure)
     return { status: "rejected", reason: "it does not come from exactly one subscription in the config" };

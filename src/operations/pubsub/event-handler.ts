@@ -5,8 +5,8 @@ import {
   KIND,
   KINDS,
   type Message,
+  type MessageResult,
   RUN,
-  type Verdict,
 } from "../../adapters/pubsub/message.ts";
 import type { EventResult, Intake } from "../../pipeline/admit/intake.ts";
 import { Coalescer } from "../../support/coalescer.ts";
@@ -22,8 +22,8 @@ interface Arrival {
   run: string | undefined;
 }
 
-const ISSUED: Verdict = { status: "issued" };
-const DONE: Verdict = { status: "done" };
+const ISSUED: MessageResult = { status: "issued" };
+const DONE: MessageResult = { status: "done" };
 const MEMBERS_PER_CHECK = 10_000;
 
 /** Admits a subscription's messages as events. Fan-out members have lower priority than other events. */
@@ -34,14 +34,14 @@ export function eventHandler(context: Context, intake: Intake, subscription: Sub
   );
 
   return async (messages) => {
-    const verdicts = messages.map(() => DONE);
+    const outcomes = messages.map(() => DONE);
     const events: Arrival[] = [];
     const members: Arrival[] = [];
     for (const [place, message] of messages.entries()) {
       const event = eventOf(message, subscription);
       const { [KIND]: kind, [RUN]: run } = message.attributes;
       if (event.ok) (kind === KINDS.member ? members : events).push({ place, event: event.value, run });
-      else verdicts[place] = { status: "rejected", reason: event.problem };
+      else outcomes[place] = { status: "rejected", reason: event.problem };
     }
 
     async function admit(arrivals: Arrival[], bulk: boolean): Promise<void> {
@@ -51,19 +51,19 @@ export function eventHandler(context: Context, intake: Intake, subscription: Sub
         { bulk },
       );
       for (const [index, { place }] of arrivals.entries())
-        verdicts[place] = verdictOf(results[index] as EventResult);
+        outcomes[place] = messageResultOf(results[index] as EventResult);
     }
     async function stillWanted(): Promise<Arrival[]> {
       try {
         const cancelled = await checks.addAll(members, true);
         return members.filter((_, index) => !cancelled[index]);
       } catch (error) {
-        for (const { place } of members) verdicts[place] = { status: "retry", reason: messageOf(error) };
+        for (const { place } of members) outcomes[place] = { status: "retry", reason: messageOf(error) };
         return [];
       }
     }
     await Promise.all([admit(events, false), stillWanted().then((wanted) => admit(wanted, true))]);
-    return verdicts;
+    return outcomes;
   };
 }
 
@@ -96,7 +96,7 @@ function eventOf(message: Message, { campaign, periodField }: SubscriptionConfig
   return body;
 }
 
-function verdictOf(result: EventResult): Verdict {
+function messageResultOf(result: EventResult): MessageResult {
   if ("reason" in result) return result;
   return result.status === "admitted" ? ISSUED : DONE;
 }

@@ -3,7 +3,7 @@ import { PUBLISH_TIMEOUT_MS } from "../../adapters/pubsub/publisher.ts";
 import type { FailedDelivery } from "../../pipeline/ledger/chunk-store.ts";
 import { sleep } from "../../support/clock.ts";
 import { messageOf } from "../../support/errors.ts";
-import type { Cloud } from "./google-context.ts";
+import type { GoogleContext } from "./google-context.ts";
 
 const BATCH = 500;
 const HOLD_MS = PUBLISH_TIMEOUT_MS + 10_000;
@@ -14,7 +14,7 @@ const POLL_MS = 2000;
  * only once it is published, so a crash can repeat one and cannot lose one. Returns how many went.
  */
 export async function relayFailures(
-  { config, ledger, clock, publisher }: Cloud,
+  { config, ledger, clock, publisher }: GoogleContext,
   signal: AbortSignal,
 ): Promise<number> {
   const topic = config.google?.deadLetters.topic;
@@ -30,19 +30,19 @@ export async function relayFailures(
 }
 
 /** Relays failures until stopped. They stay in the ledger, so an error here is logged and does not stop sending. */
-export async function keepRelayingFailures(cloud: Cloud, signal: AbortSignal): Promise<void> {
+export async function keepRelayingFailures(googleContext: GoogleContext, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     let waitMs = POLL_MS;
     try {
-      await relayFailures(cloud, signal);
+      await relayFailures(googleContext, signal);
     } catch (error) {
-      cloud.logger.error(
+      googleContext.logger.error(
         { cause: messageOf(error) },
         "Failed deliveries are waiting for the dead-letter topic",
       );
       waitMs = HOLD_MS;
     }
-    await sleep(cloud.clock, waitMs, signal);
+    await sleep(googleContext.clock, waitMs, signal);
   }
 }
 

@@ -3,14 +3,14 @@ import { Publisher } from "../../adapters/pubsub/publisher.ts";
 import type { Context } from "../context.ts";
 
 /** A context, with the Google clients that its work shares. */
-export interface Cloud extends Context {
+export interface GoogleContext extends Context {
   publisher: Publisher;
   /** Loaded on first use: a worker that only takes events never needs it. */
   store(): Promise<ObjectStore>;
 }
 
 /** Close its `publisher` when done. */
-export function openCloud(context: Context): Cloud {
+export function openGoogleContext(context: Context): GoogleContext {
   let store: Promise<ObjectStore> | undefined;
   return {
     ...context,
@@ -24,14 +24,14 @@ export function openCloud(context: Context): Cloud {
   };
 }
 
-export async function inCloud<Value>(
+export async function withGoogleContext<Value>(
   context: Context,
-  work: (cloud: Cloud) => Promise<Value>,
+  work: (googleContext: GoogleContext) => Promise<Value>,
 ): Promise<Value> {
-  const cloud = openCloud(context);
+  const googleContext = openGoogleContext(context);
   try {
-    return await work(cloud);
+    return await work(googleContext);
   } finally {
-    await cloud.publisher.close();
+    await googleContext.publisher.close();
   }
 }

@@ -21,19 +21,19 @@ export function recordingRefusals(
   subscription: string,
   handle: Handler,
 ): Handler {
-  const sparingly = throttle(clock, WARN_EVERY_MS);
+  const throttled = throttle(clock, WARN_EVERY_MS);
   function warn(fields: object, message: string): void {
-    sparingly(() => logger.warn({ subscription, ...fields }, message));
+    throttled(() => logger.warn({ subscription, ...fields }, message));
   }
 
   return async (messages) => {
-    const verdicts = await handle(messages);
+    const outcomes = await handle(messages);
     const reasons = new Map<string, string>();
-    for (const [index, verdict] of verdicts.entries()) {
-      if (!("reason" in verdict)) continue;
-      reasons.set(refusalKey(subscription, (messages[index] as Message).data), verdict.reason);
+    for (const [index, outcome] of outcomes.entries()) {
+      if (!("reason" in outcome)) continue;
+      reasons.set(refusalKey(subscription, (messages[index] as Message).data), outcome.reason);
     }
-    if (reasons.size === 0) return verdicts;
+    if (reasons.size === 0) return outcomes;
     const refusals = [...reasons].map(([key, reason]) => ({ key, reason: storable(reason) }));
     const fields = { messages: refusals.length, reason: refusals[0]?.reason };
     await ledger.chunks.recordRefusals(refusals, clock.now()).then(
@@ -41,6 +41,6 @@ export function recordingRefusals(
       (error) =>
         warn({ ...fields, cause: messageOf(error) }, "Refused some messages, and could not record why"),
     );
-    return verdicts;
+    return outcomes;
   };
 }

@@ -58,14 +58,14 @@ class EventIntake {
   );
   readonly #places: { urgent: number; bulk: number };
   readonly #calls = new InFlight();
-  readonly #sparingly: ReturnType<typeof throttle>;
+  readonly #throttled: ReturnType<typeof throttle>;
   #closed = false;
 
   constructor(context: PipelineContext, { wake, capacity = DEFAULT_CAPACITY, lookup }: IntakeOptions) {
     const { audiences, timezone } = context.config;
     this.#context = context;
     this.#wake = wake;
-    this.#sparingly = throttle(context.clock, WARN_EVERY_MS);
+    this.#throttled = throttle(context.clock, WARN_EVERY_MS);
     this.#clean = memberCleaner({ ...audiences, timezone });
     this.#cleanBulk = memberCleaner({ ...audiences, timezone, columns: {} });
     this.#lookup = lookup;
@@ -194,7 +194,7 @@ class EventIntake {
   /** An outage, a broken config or a bug is not the event's fault, so its sender must keep it. */
   #failed(error: unknown): EventResult {
     const { logger } = this.#context;
-    this.#sparingly(() =>
+    this.#throttled(() =>
       logger.error({ cause: messageOf(error) }, "Events cannot be admitted, and are left to be sent again"),
     );
     return retry(error instanceof IchidoError ? error.message : "an internal error, which is in the log");

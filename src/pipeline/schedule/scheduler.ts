@@ -60,7 +60,7 @@ export class Scheduler {
     const plans = plansOf(this.#context);
     // Firestore bills every read, so a project with nothing to launch asks nothing.
     const states = plans.length > 0 ? await this.#context.ledger.schedules.all() : undefined;
-    for (const plan of plans) await this.#attend(plan, states?.get(plan.campaign) ?? null, now);
+    for (const plan of plans) await this.#checkSchedule(plan, states?.get(plan.campaign) ?? null, now);
     this.#lookedAt = now;
   }
 
@@ -87,7 +87,7 @@ export class Scheduler {
     return Math.max(0, Math.min(now + POLL_MS, ...dueTimes) - now);
   }
 
-  async #attend(plan: SchedulePlan, seen: ScheduleState | null, now: number): Promise<void> {
+  async #checkSchedule(plan: SchedulePlan, seen: ScheduleState | null, now: number): Promise<void> {
     const { ledger, clock } = this.#context;
     const token = randomUUID();
     const free =

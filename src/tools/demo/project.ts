@@ -10,7 +10,7 @@ const FAMILY_NAMES = ["佐藤", "鈴木", "髙橋", "田中", "伊藤", "渡辺"
 const GIVEN_NAMES = ["陽葵", "蓮", "結衣", "湊", "さくら", "大翔", "美咲", "悠真", "葵", "健太"];
 const RANKS = ["gold", "silver", "silver", "silver", ...Array<string>(6).fill("regular")];
 
-type Urls = Pick<DemoProvider, "url" | "forgetfulUrl">;
+type Urls = Pick<DemoProvider, "url" | "nonDeduplicatingUrl">;
 
 export interface DemoProject {
   config: string;
@@ -20,7 +20,7 @@ export interface DemoProject {
 }
 
 /** The demo sends `birthday`. The other campaigns are there to be looked at in the console. */
-const configFor = ({ url, forgetfulUrl }: Urls, key: string): string => `timezone: Asia/Tokyo
+const configFor = ({ url, nonDeduplicatingUrl }: Urls, key: string): string => `timezone: Asia/Tokyo
 apiKeys:
   - { name: demo, key: "${key}", role: admin }
 channels:
@@ -30,7 +30,7 @@ channels:
     dedupesFor: 24h
     retry: { attempts: 12, minBackoff: 100ms, maxBackoff: 1s }
   inbox: { type: webhook, url: "${url}", dedupesFor: 24h, rate: 25/s }
-  chat: { type: webhook, url: "${forgetfulUrl}", concurrency: 8 }
+  chat: { type: webhook, url: "${nonDeduplicatingUrl}", concurrency: 8 }
 campaigns:
   birthday:
     once: month

@@ -19,7 +19,7 @@ export interface ProviderCount {
 export interface DemoProvider {
   url: string;
   /** A second service, which is not counted and does not deduplicate. Its lost replies stay unknown. */
-  forgetfulUrl: string;
+  nonDeduplicatingUrl: string;
   count(): ProviderCount;
   /** The text of the first message that it delivered. */
   sample(): string | undefined;
@@ -28,7 +28,7 @@ export interface DemoProvider {
 
 const REFUSAL_RATE = 0.03;
 const LOST_REPLY_RATE = 0.01;
-const FORGETFUL_PATH = "/chat";
+const NON_DEDUPLICATING_PATH = "/chat";
 
 /** A push service on loopback that honours Idempotency-Key, turns some requests away and drops some replies. */
 export async function startDemoProvider(random: Random): Promise<DemoProvider> {
@@ -41,7 +41,7 @@ export async function startDemoProvider(random: Random): Promise<DemoProvider> {
     // A request that breaks off is one that the provider never got.
     const [body] = await Promise.allSettled([text(request)]);
     if (body.status === "rejected") return;
-    if (request.url === FORGETFUL_PATH) return answerForgetfully(response, random());
+    if (request.url === NON_DEDUPLICATING_PATH) return answerWithoutDeduplication(response, random());
     seen.requests++;
     if (random() < REFUSAL_RATE) {
       seen.refused++;
@@ -71,7 +71,7 @@ export async function startDemoProvider(random: Random): Promise<DemoProvider> {
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
     url: `${origin}/send`,
-    forgetfulUrl: origin + FORGETFUL_PATH,
+    nonDeduplicatingUrl: origin + NON_DEDUPLICATING_PATH,
     count: () => ({ ...seen, members: members.size, duplicates: seen.messages - members.size }),
     sample: () => sample,
     async close() {
@@ -81,7 +81,7 @@ export async function startDemoProvider(random: Random): Promise<DemoProvider> {
   };
 }
 
-function answerForgetfully(response: ServerResponse, draw: number): void {
+function answerWithoutDeduplication(response: ServerResponse, draw: number): void {
   if (draw < LOST_REPLY_RATE) response.destroy();
   else if (draw < LOST_REPLY_RATE + REFUSAL_RATE) response.writeHead(400).end("recipient not found");
   else response.writeHead(202).end();

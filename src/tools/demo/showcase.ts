@@ -25,7 +25,7 @@ export async function launchMore(context: Context, everyone: string, period: str
 }
 
 /** Redeems some of the coupons, as a shop's checkout would. */
-export async function goShopping(context: Context, signal: AbortSignal): Promise<void> {
+export async function redeemSomeCoupons(context: Context, signal: AbortSignal): Promise<void> {
   let orders = 0;
   for (const campaign of ["birthday", "come-back", "members-week"]) {
     for await (const rows of exportDeliveries.run(context, { campaign, states: ["sent"] })) {

@@ -7,23 +7,23 @@ import { AUDIENCE, CAMPAIGN, CONFIG } from "./project.ts";
 import type { CountingProvider } from "./provider.ts";
 
 const COMMAND = packageFile("dist/bin/ichido.js");
-const TETHER = pathToFileURL(packageFile("dist/tools/drill/tether.js")).href;
+const EXIT_WITH_PARENT = pathToFileURL(packageFile("dist/tools/drill/tether.js")).href;
 const ARGUMENTS = {
   worker: ["worker", "--port", "0"],
   launch: ["send", CAMPAIGN, "--audience", AUDIENCE, "--detach"],
 };
 const KEPT_OUTPUT = 2000;
 
-export interface Hand {
+export interface DrillProcess {
   readonly name: string;
   readonly role: keyof typeof ARGUMENTS;
   readonly child: ChildProcess;
   readonly link: DatabaseLink | undefined;
   /** True while a fault is active on this process. It gets no second fault meanwhile. */
-  troubled: boolean;
+  hasFault: boolean;
 }
 
-export interface CrewOptions {
+export interface ProcessGroupOptions {
   folder: string;
   database: string | undefined;
   provider: CountingProvider;
@@ -32,49 +32,49 @@ export interface CrewOptions {
 }
 
 /** Runs the drill's processes, which are the same commands that a shop runs. A killed process is started again. */
-export class Crew {
+export class ProcessGroup {
   /** Whether a launch has run to its end. */
   launched = false;
-  readonly #options: CrewOptions;
-  readonly #hands = new Map<string, Hand>();
-  readonly #lives = new Set<Promise<void>>();
+  readonly #options: ProcessGroupOptions;
+  readonly #running = new Map<string, DrillProcess>();
+  readonly #exits = new Set<Promise<void>>();
   #started = 0;
   #ending: NodeJS.Signals | undefined;
 
-  constructor(options: CrewOptions) {
+  constructor(options: ProcessGroupOptions) {
     this.#options = options;
   }
 
-  get launch(): Hand | undefined {
-    return [...this.#hands.values()].find(({ role }) => role === "launch");
+  get launch(): DrillProcess | undefined {
+    return [...this.#running.values()].find(({ role }) => role === "launch");
   }
 
-  named(name: string): Hand | undefined {
-    return this.#hands.get(name);
+  named(name: string): DrillProcess | undefined {
+    return this.#running.get(name);
   }
 
-  start(role: Hand["role"]): void {
-    const life = this.#live(role)
+  start(role: DrillProcess["role"]): void {
+    const exit = this.#runUntilExit(role)
       .catch(this.#options.onFailure)
-      .finally(() => this.#lives.delete(life));
-    this.#lives.add(life);
+      .finally(() => this.#exits.delete(exit));
+    this.#exits.add(exit);
   }
 
-  kill(hand: Hand): void {
-    this.#hands.delete(hand.name);
-    hand.child.kill("SIGKILL");
-    this.start(hand.role);
+  kill(drillProcess: DrillProcess): void {
+    this.#running.delete(drillProcess.name);
+    drillProcess.child.kill("SIGKILL");
+    this.start(drillProcess.role);
   }
 
   /** Signals every process at once, and resolves when all have gone. */
   async end(signal: "SIGTERM" | "SIGKILL"): Promise<void> {
     this.#ending = signal;
-    for (const { child } of this.#hands.values()) child.kill(signal);
-    await Promise.all(this.#lives);
+    for (const { child } of this.#running.values()) child.kill(signal);
+    await Promise.all(this.#exits);
     this.#ending = undefined;
   }
 
-  async #live(role: Hand["role"]): Promise<void> {
+  async #runUntilExit(role: DrillProcess["role"]): Promise<void> {
     const { folder, database, provider } = this.#options;
     const name = `${role}${++this.#started}`;
     const link = database === undefined ? undefined : await DatabaseLink.open(database);
@@ -82,7 +82,7 @@ export class Crew {
       if (this.#ending) return;
       const child = spawn(
         process.execPath,
-        ["--import", TETHER, COMMAND, ...ARGUMENTS[role], "--config", CONFIG],
+        ["--import", EXIT_WITH_PARENT, COMMAND, ...ARGUMENTS[role], "--config", CONFIG],
         {
           cwd: folder,
           env: {
@@ -101,10 +101,10 @@ export class Crew {
           output = (output + text).slice(-KEPT_OUTPUT);
         });
       }
-      this.#hands.set(name, { name, role, child, link, troubled: false });
+      this.#running.set(name, { name, role, child, link, hasFault: false });
 
       const [code, signal] = await once(child, "close");
-      if (!this.#hands.delete(name) || this.#ending) return;
+      if (!this.#running.delete(name) || this.#ending) return;
       if (role === "worker" || code !== 0)
         throw new Error(`A ${role} ended with ${signal ?? code}:\n${output}`);
       this.launched = true;

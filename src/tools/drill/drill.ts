@@ -5,14 +5,14 @@ import { type Totals, totalsOf, unfinished } from "../../operations/campaigns/st
 import type { Context } from "../../operations/context.ts";
 import { launchRetrier } from "../../pipeline/context.ts";
 import { sleep } from "../../support/clock.ts";
-import { Crew } from "./crew.ts";
+import { ProcessGroup } from "./crew.ts";
 import { type FaultCounts, Faults } from "./faults.ts";
 import { CAMPAIGN, CONFIG, concurrencyFor, writeDrillProject } from "./project.ts";
 import { CountingProvider } from "./provider.ts";
 import { createScratchDatabase } from "./scratch-database.ts";
 import { seededRandom } from "./seeded-random.ts";
 import { Takeovers } from "./takeovers.ts";
-import { type Books, brokenPromises, compareBooks } from "./verdict.ts";
+import { brokenPromises, type Comparison, compareWithProvider } from "./verdict.ts";
 
 export interface DrillOptions {
   members: number;
@@ -27,7 +27,7 @@ export interface DrillOptions {
   onProgress?(totals: Totals): void;
 }
 
-export interface DrillReport extends Books {
+export interface DrillReport extends Comparison {
   members: number;
   seed: number;
   ledger: "embedded" | "postgres";
@@ -39,13 +39,13 @@ export interface DrillReport extends Books {
 interface Stage {
   context: Context;
   provider: CountingProvider;
-  crew: Crew;
+  processes: ProcessGroup;
   faults: Faults;
 }
 
 const WORKERS = 3;
-const LOOK_WHILE_ADMITTING_MS = 25;
-const LOOK_MS = 250;
+const POLL_WHILE_ADMITTING_MS = 25;
+const POLL_MS = 250;
 /** This is much longer than any wait that a fault causes. Staging the audience adds a little for each member. */
 const STALLED_MS = 120_000;
 const STAGING_MS_PER_MEMBER = 0.1;
@@ -81,9 +81,9 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
     cleanups.push(() => context.ledger.close());
 
     const onFailure = (error: unknown): void => failure.abort(error);
-    const crew = new Crew({ folder, database, provider, onFailure });
+    const processes = new ProcessGroup({ folder, database, provider, onFailure });
     const takeovers = new Takeovers(context);
-    const faults = new Faults(crew, provider, {
+    const faults = new Faults(processes, provider, {
       members,
       kills,
       onServer,
@@ -94,21 +94,33 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
     });
     provider.onRequest = (request) => faults.onRequest(request);
     cleanups.push(
-      () => crew.end("SIGKILL"),
+      () => processes.end("SIGKILL"),
       () => faults.stop(),
     );
 
-    const finished = await runCampaign({ context, provider, crew, faults }, { ...options, signal });
+    const finished = await runCampaign({ context, provider, processes, faults }, { ...options, signal });
     const entries = context.ledger.records.entries({ campaign: CAMPAIGN });
-    const books = await compareBooks(members, until(signal, entries), provider.tallies, takeovers.settledAt);
+    const comparison = await compareWithProvider(
+      members,
+      until(signal, entries),
+      provider.tallies,
+      takeovers.settledAt,
+    );
     // A freeze or a silent database can make a claim expire, so each counts as a crash.
-    const { struck } = faults;
-    const crashes = struck.kills + struck.freezes + struck.databaseCuts + struck.databaseSilences;
+    const { injected } = faults;
+    const crashes = injected.kills + injected.freezes + injected.databaseCuts + injected.databaseSilences;
     const broken = [
       ...(finished ? [] : ["the run did not end"]),
-      ...brokenPromises(books, crashes * concurrencyFor(members)),
+      ...brokenPromises(comparison, crashes * concurrencyFor(members)),
     ];
-    return { members, seed, ledger: onServer ? "postgres" : "embedded", faults: struck, ...books, broken };
+    return {
+      members,
+      seed,
+      ledger: onServer ? "postgres" : "embedded",
+      faults: injected,
+      ...comparison,
+      broken,
+    };
   } finally {
     await cleanUp(cleanups);
   }
@@ -116,28 +128,28 @@ export async function drill(options: DrillOptions): Promise<DrillReport> {
 
 /** Returns false if the run stalls. Either way, no process is left. */
 async function runCampaign(stage: Stage, options: DrillOptions): Promise<boolean> {
-  const { context, crew, faults } = stage;
-  crew.start("launch");
+  const { context, processes, faults } = stage;
+  processes.start("launch");
   // A worker that was just unfrozen may return work as it stops, so repeat until none is left.
   do {
-    for (let count = 0; count < WORKERS; count++) crew.start("worker");
+    for (let count = 0; count < WORKERS; count++) processes.start("worker");
     const finished = await watch(stage, options);
     faults.stop();
-    await crew.end(finished ? "SIGTERM" : "SIGKILL");
+    await processes.end(finished ? "SIGTERM" : "SIGKILL");
     if (!finished) return false;
   } while (unfinished((await totalsNow(context, options.signal)).deliveries) > 0);
   return true;
 }
 
 async function watch(
-  { context, provider, crew, faults }: Stage,
+  { context, provider, processes, faults }: Stage,
   { members, signal, onProgress }: DrillOptions,
 ): Promise<boolean> {
   const { clock } = context;
   let furthest = 0;
   let movedAt = clock.elapsed();
   while (clock.elapsed() - movedAt < STALLED_MS + members * STAGING_MS_PER_MEMBER) {
-    const settled = crew.launched && faults.calm;
+    const settled = processes.launched && faults.noneActive;
     const totals = await totalsNow(context, signal);
     signal.throwIfAborted();
     onProgress?.(totals);
@@ -146,7 +158,7 @@ async function watch(
 
     const progress = totals.members + provider.messages;
     if (progress > furthest) [furthest, movedAt] = [progress, clock.elapsed()];
-    await sleep(clock, crew.launched ? LOOK_MS : LOOK_WHILE_ADMITTING_MS, signal);
+    await sleep(clock, processes.launched ? POLL_MS : POLL_WHILE_ADMITTING_MS, signal);
   }
   return false;
 }

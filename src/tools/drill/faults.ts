@@ -1,6 +1,6 @@
 import { LEASE_MS } from "../../pipeline/deliver/leases.ts";
 import { type Clock, type Random, sleep } from "../../support/clock.ts";
-import type { Crew, Hand } from "./crew.ts";
+import type { DrillProcess, ProcessGroup } from "./crew.ts";
 import type { CountingProvider, Unanswered } from "./provider.ts";
 import { TAKEOVER_CHANNEL, type Takeovers } from "./takeovers.ts";
 import { DRILL_CHANNELS } from "./tally.ts";
@@ -39,23 +39,23 @@ const PAST_A_LEASE_MS = LEASE_MS + 3000;
 const LAUNCH_FREEZE_MS = 1000;
 const KILLS_PER_OTHER_FAULT = 20;
 /** Faults are spread over this share of the messages, so that the last still finds work in flight. */
-const STORMY_SHARE = 0.8;
+const SHARE_WITH_FAULTS = 0.8;
 
 /** Injects faults by progress instead of by time, so that each hits a busy process on a machine of any speed. */
 export class Faults {
-  readonly struck = Object.fromEntries(Object.keys(FAULTS).map((fault) => [fault, 0])) as FaultCounts;
-  readonly #crew: Crew;
+  readonly injected = Object.fromEntries(Object.keys(FAULTS).map((fault) => [fault, 0])) as FaultCounts;
+  readonly #processes: ProcessGroup;
   readonly #provider: CountingProvider;
   readonly #options: FaultOptions;
   /** Freezes have their own list, because they are timed by the messages of one channel only. */
   readonly #freezes: Planned[];
   readonly #forWorkers: Planned[];
   readonly #forLaunch = possible(["launchKills", "launchFreezes", "launchKills"]);
-  readonly #troubles = new Set<AbortController>();
+  readonly #activeFaults = new Set<AbortController>();
   #launchSparedUntil = 0;
 
-  constructor(crew: Crew, provider: CountingProvider, options: FaultOptions) {
-    this.#crew = crew;
+  constructor(processes: ProcessGroup, provider: CountingProvider, options: FaultOptions) {
+    this.#processes = processes;
     this.#provider = provider;
     this.#options = options;
     const plan = planFaults(options);
@@ -64,18 +64,22 @@ export class Faults {
   }
 
   /** No process is still frozen or cut off. */
-  get calm(): boolean {
-    return this.#troubles.size === 0;
+  get noneActive(): boolean {
+    return this.#activeFaults.size === 0;
   }
 
   onRequest({ sender, channel, member }: Unanswered): void {
-    const strikeIfDue = (plan: Planned[], messages: number): void => {
+    const injectIfDue = (plan: Planned[], messages: number): void => {
       const [next] = plan;
-      if (next && messages >= next.atMessage && this.#strike(next.fault, this.#crew.named(sender), member))
+      if (
+        next &&
+        messages >= next.atMessage &&
+        this.#inject(next.fault, this.#processes.named(sender), member)
+      )
         plan.shift();
     };
-    if (channel === TAKEOVER_CHANNEL) strikeIfDue(this.#freezes, this.#provider.tallies[channel].reached);
-    strikeIfDue(this.#forWorkers, this.#provider.messages);
+    if (channel === TAKEOVER_CHANNEL) injectIfDue(this.#freezes, this.#provider.tallies[channel].reached);
+    injectIfDue(this.#forWorkers, this.#provider.messages);
   }
 
   /** A fault hits the launch only during admission, and only after it has progressed since the last fault. */
@@ -83,7 +87,7 @@ export class Faults {
     const { members } = this.#options;
     const [next] = this.#forLaunch;
     if (!next || admitted <= this.#launchSparedUntil || admitted >= members) return;
-    if (!this.#strike(next, this.#crew.launch)) return;
+    if (!this.#inject(next, this.#processes.launch)) return;
     this.#forLaunch.shift();
     this.#launchSparedUntil = admitted + members / 5;
   }
@@ -92,24 +96,24 @@ export class Faults {
   stop(): void {
     this.#freezes.length = 0;
     this.#forWorkers.length = 0;
-    for (const trouble of this.#troubles) trouble.abort();
+    for (const activeFault of this.#activeFaults) activeFault.abort();
   }
 
   /** `member` is the one whose message the process has in flight, if it has one. */
-  #strike(fault: Fault, hand: Hand | undefined, member?: number): boolean {
-    if (!hand || hand.troubled) return false;
+  #inject(fault: Fault, target: DrillProcess | undefined, member?: number): boolean {
+    if (!target || target.hasFault) return false;
     const { clock, takeovers } = this.#options;
-    const { name, child, link } = hand;
+    const { name, child, link } = target;
     switch (fault) {
       case "kills":
       case "launchKills":
-        this.#crew.kill(hand);
+        this.#processes.kill(target);
         break;
       case "freezes":
       case "launchFreezes":
         child.kill("SIGSTOP");
-        this.#trouble(
-          hand,
+        this.#keepFaultActive(
+          target,
           (signal) =>
             member === undefined ? sleep(clock, LAUNCH_FREEZE_MS, signal) : takeovers.follow(member, signal),
           () => child.kill("SIGCONT"),
@@ -126,26 +130,30 @@ export class Faults {
         break;
       case "databaseSilences":
         link?.silence();
-        this.#trouble(
-          hand,
+        this.#keepFaultActive(
+          target,
           (signal) => sleep(clock, PAST_A_LEASE_MS, signal),
           () => link?.cut(),
         );
         break;
     }
-    this.struck[fault]++;
+    this.injected[fault]++;
     return true;
   }
 
-  #trouble(hand: Hand, last: (signal: AbortSignal) => Promise<void>, end: () => void): void {
-    const trouble = new AbortController();
-    this.#troubles.add(trouble);
-    hand.troubled = true;
-    last(trouble.signal)
+  #keepFaultActive(
+    target: DrillProcess,
+    last: (signal: AbortSignal) => Promise<void>,
+    end: () => void,
+  ): void {
+    const activeFault = new AbortController();
+    this.#activeFaults.add(activeFault);
+    target.hasFault = true;
+    last(activeFault.signal)
       .catch(this.#options.onFailure)
       .finally(() => {
-        this.#troubles.delete(trouble);
-        hand.troubled = false;
+        this.#activeFaults.delete(activeFault);
+        target.hasFault = false;
         end();
       });
   }
@@ -160,7 +168,7 @@ function planFaults({ members, kills, onServer, random }: FaultOptions): Planned
     const [leeway, channels] = fault === "freezes" ? [0.1, 1] : [1, DRILL_CHANNELS.length];
     return Array.from({ length: count }, (_, index) => ({
       fault,
-      atMessage: ((index + random() * leeway) / count) * STORMY_SHARE * channels * members,
+      atMessage: ((index + random() * leeway) / count) * SHARE_WITH_FAULTS * channels * members,
     }));
   };
   return [...spread("kills", kills), ...others.flatMap((fault) => spread(fault, rounds))].sort(

@@ -8,7 +8,7 @@ import type { DrillChannel } from "./tally.ts";
 /** Only on this channel does another worker resend a frozen worker's messages. */
 export const TAKEOVER_CHANNEL: DrillChannel = "deduplicating";
 
-const LOOK_MS = 250;
+const POLL_MS = 250;
 /** The wait has a limit, because all the other workers may be frozen too. */
 const LONGEST_WAIT_MS = 10_000;
 
@@ -34,7 +34,7 @@ export class Takeovers {
     while (!signal.aborted && clock.elapsed() < deadline) {
       await retryWhileUnavailable(() => this.#look(member));
       if (this.settledAt.has(member)) return;
-      await sleep(clock, LOOK_MS, signal);
+      await sleep(clock, POLL_MS, signal);
     }
   }
 

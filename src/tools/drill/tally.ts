@@ -20,7 +20,7 @@ export class Tally {
   /** Requests with a key that it had seen, which it did not deliver again. */
   absorbed = 0;
   /** Requests for someone who is not in the audience. */
-  strangers = 0;
+  outsideAudience = 0;
   readonly #dedupes: boolean;
   readonly #received: Uint8Array;
   readonly #changed: Uint8Array;
@@ -40,7 +40,7 @@ export class Tally {
   add({ member, key, body, code }: Arrival): void {
     const before = this.#received[member];
     if (before === undefined) {
-      this.strangers++;
+      this.outsideAudience++;
       return;
     }
     if (before === 0) {

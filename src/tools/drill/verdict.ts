@@ -23,7 +23,7 @@ export interface ChannelCount {
   mismatched: number;
 }
 
-export interface Books {
+export interface Comparison {
   channels: Record<DrillChannel, ChannelCount>;
   /** Members with no coupon, or with more than one. */
   withoutOneCoupon: number;
@@ -31,12 +31,12 @@ export interface Books {
   takeovers: { seen: number; overwritten: number };
 }
 
-export async function compareBooks(
+export async function compareWithProvider(
   members: number,
   entries: AsyncIterable<Entry[]> | Iterable<Entry[]>,
   tallies: Tallies,
   settledAt: Takeovers["settledAt"],
-): Promise<Books> {
+): Promise<Comparison> {
   const audits = {
     deduplicating: new Audit(members, tallies.deduplicating),
     plain: new Audit(members, tallies.plain),
@@ -63,8 +63,8 @@ export async function compareBooks(
 }
 
 /** Each way in which the promise broke. `mostFromCrashes` is how many unknowns the faults can account for. */
-export function brokenPromises(books: Books, mostFromCrashes: number): string[] {
-  const { channels, withoutOneCoupon, takeovers } = books;
+export function brokenPromises(comparison: Comparison, mostFromCrashes: number): string[] {
+  const { channels, withoutOneCoupon, takeovers } = comparison;
   const findings: [number, string][] = [[withoutOneCoupon, "members do not have exactly one coupon"]];
   for (const channel of DRILL_CHANNELS) {
     const { duplicates, lost, mismatched } = channels[channel];
@@ -105,7 +105,7 @@ class Audit {
       absorbed: tally.absorbed,
       duplicates: 0,
       lost: 0,
-      mismatched: tally.strangers,
+      mismatched: tally.outsideAudience,
     };
   }
 

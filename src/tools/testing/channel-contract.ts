@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import type { Outcome } from "../../domain/channels/outcome.ts";
 import { slices } from "../../support/collections.ts";
 import type { Behaviour, ChannelHarness } from "./harness.ts";
-import { CONCURRENCY, PATIENT_MS, type Trial, withTrial } from "./trial.ts";
+import { CONCURRENCY, LONG_TIMEOUT_MS, type Trial, withTrial } from "./trial.ts";
 
 /** Hand `name` and `run` to any test runner. `run` rejects if the channel breaks the contract. */
 export interface ContractCase {
@@ -30,7 +30,7 @@ export function channelContract(harness: ChannelHarness): ContractCase[] {
     check: (trial: Trial) => Promise<void>,
   ): ContractCase => ({
     name,
-    run: () => withTrial(harness, behaviour, PATIENT_MS, check),
+    run: () => withTrial(harness, behaviour, LONG_TIMEOUT_MS, check),
   });
 
   return [

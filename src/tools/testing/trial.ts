@@ -11,7 +11,7 @@ import { sampleRecipient } from "./sample-recipient.ts";
 
 export const CONCURRENCY = 4;
 /** Long enough that only a channel which hangs will reach it, however busy the machine is. */
-export const PATIENT_MS = 20_000;
+export const LONG_TIMEOUT_MS = 20_000;
 
 /** A channel opened against one stand-in provider. */
 export interface Trial {
@@ -54,7 +54,7 @@ export async function withTrial<Result>(
           return { key: randomUUID(), payload: composer(recipient) };
         },
         async send(message) {
-          const outcome = await inTime(timeoutMs + PATIENT_MS / 2, attempt(channel, message));
+          const outcome = await inTime(timeoutMs + LONG_TIMEOUT_MS / 2, attempt(channel, message));
           const detail = outcome.kind === "accepted" ? "" : outcome.detail;
           assert(
             !confidential.some((text) => detail.includes(text)),

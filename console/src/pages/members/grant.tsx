@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { DeliveryStory, GrantStory } from "../../../../src/operations/members/explain.ts";
+import type { DeliveryHistory, GrantHistory } from "../../../../src/operations/members/explain.ts";
 import type { Filter } from "../../api/api.ts";
 import { StateBadge } from "../../components/badge.tsx";
 import { Card } from "../../components/card.tsx";
@@ -10,7 +10,7 @@ import { Coupon } from "./coupon.tsx";
 import { Timeline } from "./timeline.tsx";
 
 /** What one campaign and period gave a member, and what became of each message. */
-export function Grant({ memberId, grant }: { memberId: string; grant: GrantStory }): ReactNode {
+export function Grant({ memberId, grant }: { memberId: string; grant: GrantHistory }): ReactNode {
   const { members: words, codes, format } = useWords();
   const { campaign, period, variant, coupon, deliveries } = grant;
   const facts = [
@@ -52,7 +52,7 @@ interface DeliveryProps {
   filter: Filter;
   /** How many of the member's deliveries are affected by an action on this one. */
   count: number;
-  delivery: DeliveryStory;
+  delivery: DeliveryHistory;
 }
 
 function Delivery({ delivery, ...chosen }: DeliveryProps): ReactNode {

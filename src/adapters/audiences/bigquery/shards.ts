@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import type { Audience, AudienceRow } from "../../../domain/members/audience.ts";
 import { unreadable } from "../../../domain/members/invalid-value.ts";
 import type { ReadOptions } from "../../../domain/members/options.ts";
-import { googleFault } from "../../google/faults.ts";
+import { googleError } from "../../google/faults.ts";
 import type { StoredObject } from "../../google/storage.ts";
 import { openAudienceStream } from "../files/file.ts";
 import { openBytes } from "../files/formats/bytes.ts";
@@ -62,13 +62,13 @@ export class ShardedAudience implements Audience {
     if (!content) return;
     const audience = openAudienceStream(url, content, this.#options);
     for await (const batch of audience.batches()) {
-      if (audience.columns) this.#agree(url, audience.columns);
+      if (audience.columns) this.#checkColumns(url, audience.columns);
       yield batch;
     }
   }
 
   /** A shard without the column that decides the amount would quietly give its members the default. */
-  #agree(url: string, columns: readonly string[]): void {
+  #checkColumns(url: string, columns: readonly string[]): void {
     this.columns ??= columns;
     if (this.columns.toSorted().join() === columns.toSorted().join()) return;
     throw unreadable(
@@ -88,7 +88,7 @@ async function contentOf(url: string, stream: Readable): Promise<Readable | unde
       const damaged = String(Object(error).code).startsWith("Z_");
       throw damaged
         ? unreadable(url, undefined, "the compressed file is damaged")
-        : googleFault(`read ${url}`, error);
+        : googleError(`read ${url}`, error);
     }
   }
   const rest = pieces();

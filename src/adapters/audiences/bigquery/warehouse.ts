@@ -2,7 +2,7 @@ import { BigQuery, type JobOptions } from "@google-cloud/bigquery";
 import { type Clock, sleep } from "../../../support/clock.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { credentialsFor, isEmulator } from "../../google/credentials.ts";
-import { googleFault, statusOf } from "../../google/faults.ts";
+import { googleError, statusOf } from "../../google/faults.ts";
 import type { GoogleSettings } from "../../google/settings.ts";
 import { requireKey } from "../../google/settings.ts";
 import { type AudienceQuery, describeBytes, exportStatement } from "./query.ts";
@@ -57,7 +57,7 @@ export class Warehouse {
       .createJob({ configuration: { dryRun: true, query: configurationOf(query, query.sql) } })
       .catch((error) => {
         if (statusOf(error) !== BAD_REQUEST && statusOf(error) !== NOT_FOUND)
-          throw googleFault("query BigQuery", error);
+          throw googleError("query BigQuery", error);
         throw new IchidoError("audience", `BigQuery refused the audience query: ${messageOf(error)}`);
       });
     const { statementType, schema } = job.statistics?.query ?? {};
@@ -95,7 +95,7 @@ export class Warehouse {
     await this.#client
       .createJob({ jobId: name.id, location: name.location, configuration })
       .catch((error) => {
-        if (statusOf(error) !== DUPLICATE) throw googleFault(`start the BigQuery job ${name.id}`, error);
+        if (statusOf(error) !== DUPLICATE) throw googleError(`start the BigQuery job ${name.id}`, error);
       });
     for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_POLL_MS)) {
       const job = await this.#find(name);
@@ -111,7 +111,7 @@ export class Warehouse {
       return (await this.#client.job(id, { location }).getMetadata())[0];
     } catch (error) {
       if (statusOf(error) === NOT_FOUND) return undefined;
-      throw googleFault(`read the BigQuery job ${id}`, error);
+      throw googleError(`read the BigQuery job ${id}`, error);
     }
   }
 }

@@ -28,7 +28,7 @@ export class SqlMemberLookup implements MemberLookup {
   /** The column name of each field, from the latest query result. */
   #columns: Map<string, string> | undefined;
   /** An id for which the query has returned a row. While that id still works, the query itself is not at fault. */
-  #witness: string | undefined;
+  #knownGoodId: string | undefined;
 
   constructor({ database, query, timeout }: MemberLookupSettings, options: ReadOptions) {
     const limits = { timeoutMs: timeout, idleMs: 10_000 };
@@ -71,9 +71,9 @@ export class SqlMemberLookup implements MemberLookup {
   async #find(ids: readonly string[]): Promise<Found[]> {
     const found = new Map<string, Found>(ids.map((id) => [id, []]));
     const failed = await this.#search([...found.keys()], found);
-    if (failed.size > 0) await this.#select(this.#witness === undefined ? [] : [this.#witness]);
+    if (failed.size > 0) await this.#select(this.#knownGoodId === undefined ? [] : [this.#knownGoodId]);
     for (const [id, error] of failed) {
-      const idAtFault = this.#witness !== undefined || (await this.#cannotBind(id));
+      const idAtFault = this.#knownGoodId !== undefined || (await this.#cannotBind(id));
       found.set(id, idAtFault ? "refused" : error);
     }
     return ids.map((id) => found.get(id) as Found);
@@ -95,7 +95,7 @@ export class SqlMemberLookup implements MemberLookup {
       const id = String(row[idColumn] ?? "").trim();
       if (!asked.has(id)) continue;
       (found.get(id) as Row[]).push(row);
-      this.#witness = id;
+      this.#knownGoodId = id;
     }
     return new Map();
   }
@@ -106,9 +106,9 @@ export class SqlMemberLookup implements MemberLookup {
   }
 
   async #select(ids: readonly string[], limit = MOST_ROWS + 1): Promise<Row[]> {
-    const reading = await this.#database.begin();
+    const transaction = await this.#database.begin();
     try {
-      const { columns, rows } = await reading.query(`${this.#query} limit ${limit}`, [ids]);
+      const { columns, rows } = await transaction.query(`${this.#query} limit ${limit}`, [ids]);
       const fields = columns.map(this.#nameOf);
       const problem =
         rows.length > MOST_ROWS ? "the query returns far more rows than ids" : columnProblem(fields);
@@ -116,7 +116,7 @@ export class SqlMemberLookup implements MemberLookup {
       this.#columns = new Map(fields.map((field, index) => [field, columns[index] as string]));
       return rows;
     } finally {
-      await reading.end();
+      await transaction.end();
     }
   }
 }

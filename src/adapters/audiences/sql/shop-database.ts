@@ -9,7 +9,7 @@ export interface QueryResult {
 }
 
 /** A read-only transaction. It must be ended. */
-export interface Reading {
+export interface ReadTransaction {
   query(text: string, values?: readonly unknown[]): Promise<QueryResult>;
   end(): Promise<void>;
 }
@@ -45,24 +45,24 @@ export class ShopDatabase {
     ].join("; ");
   }
 
-  async begin(): Promise<Reading> {
+  async begin(): Promise<ReadTransaction> {
     const connection = await this.#connections.take();
-    const reading: Reading = {
+    const transaction: ReadTransaction = {
       query: async (text, values) => {
         const { fields, rows } = await connection.run(text, values, this.#timeoutMs);
         return { columns: fields.map(({ name }) => name), rows };
       },
       end: async () => {
         // If the rollback fails, closing the connection also rolls back.
-        await reading.query("rollback").catch(() => connection.close());
+        await transaction.query("rollback").catch(() => connection.close());
         this.#connections.giveBack(connection);
       },
     };
     try {
-      await reading.query(this.#begin);
-      return reading;
+      await transaction.query(this.#begin);
+      return transaction;
     } catch (error) {
-      await reading.end();
+      await transaction.end();
       throw error;
     }
   }

@@ -60,23 +60,23 @@ async function* pagesOf(
   const interrupt = (): void => void database.close();
   signal?.addEventListener("abort", interrupt);
   try {
-    const reading = await database.begin();
+    const transaction = await database.begin();
     try {
       // Cursors are planned for their first rows by default, and we want them all.
-      await reading.query("set local cursor_tuple_fraction = 1");
+      await transaction.query("set local cursor_tuple_fraction = 1");
       // Naming both parameters gives them types, and lets the query leave either out.
-      await reading.query(
+      await transaction.query(
         `declare audience no scroll cursor for
          with ichido_parameters as (select $1::text, $2::date) ${rowsOf(query)}`,
         [period, dueDate],
       );
       let page: QueryResult;
       do {
-        page = await reading.query(`fetch ${BATCH_ROWS} from audience`);
+        page = await transaction.query(`fetch ${BATCH_ROWS} from audience`);
         yield page;
       } while (page.rows.length === BATCH_ROWS);
     } finally {
-      await reading.end();
+      await transaction.end();
     }
   } catch (error) {
     signal?.throwIfAborted();

@@ -5,7 +5,7 @@ import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { InFlight } from "../../../support/in-flight.ts";
 import { DAY_MS } from "../../../support/units.ts";
 import { credentialsFor } from "../../google/credentials.ts";
-import { googleFault, statusOf } from "../../google/faults.ts";
+import { googleError, statusOf } from "../../google/faults.ts";
 import { hashedId, randomId } from "./ids.ts";
 import { Locks } from "./locks.ts";
 import type { FirestoreConfig } from "./settings.ts";
@@ -68,7 +68,7 @@ export class Connection {
     try {
       return await this.#call(call);
     } catch (cause) {
-      if (statusOf(cause) !== GrpcStatus.FAILED_PRECONDITION) throw googleFault(`read ${this.place}`, cause);
+      if (statusOf(cause) !== GrpcStatus.FAILED_PRECONDITION) throw googleError(`read ${this.place}`, cause);
       const advice = "It must be in Native mode, with the indexes of deploy/firestore.indexes.json built";
       throw new IchidoError("config", `${this.place} is not ready. ${advice}. ${messageOf(cause)}`, {
         cause,
@@ -214,7 +214,7 @@ export class Connection {
         const aborted = status === GrpcStatus.ABORTED;
         if (aborted && resends === 0) return "aborted";
         if (resends === MOST_RESENDS || !(aborted || IN_DOUBT.has(status))) {
-          throw googleFault(`write to ${this.place}`, error);
+          throw googleError(`write to ${this.place}`, error);
         }
       }
       await backOff(resends + 2);

@@ -51,7 +51,7 @@ async function serveConsole(project: DemoProject, period: string): Promise<void>
         `\nThe console, with a few more campaigns to look at and mend:\n\n  ${service.url}/#key=${project.key}\n`,
       );
       console.log("Ctrl-C stops it and deletes the demo's data.");
-      await showcase.goShopping(context, ended);
+      await showcase.redeemSomeCoupons(context, ended);
       if (!ended.aborted) await once(ended, "abort");
       service.failed.throwIfAborted();
     } finally {

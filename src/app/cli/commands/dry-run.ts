@@ -51,7 +51,7 @@ function describe(result: DryRun): string[] {
     `Dry run of ${campaign}, ${period}: nothing was issued or sent.`,
     `${plural(members, "member")} would be admitted; ${count(alreadyAdmitted)} already are; ${plural(invalidRows, "bad row")}.`,
     ...describeStatus(result),
-    ...stakes.map((stake) => `  ${count(stake.coupons)} × ${describeWorth(stake)}`),
+    ...stakes.map((total) => `  ${count(total.coupons)} × ${describeWorth(total)}`),
     ...Object.entries(variants).map(([name, size]) => `  ${count(size)} in variant ${name}`),
     ...channels.flatMap(({ channel, messages, segments, longest, samples }) => [
       `\n${channel}: ${plural(messages, "message")}${segments === null ? "" : `, ${plural(segments, "segment")}`}`,

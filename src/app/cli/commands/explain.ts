@@ -1,4 +1,4 @@
-import { type DeliveryStory, explain, type Moment } from "../../../operations/members/explain.ts";
+import { type DeliveryHistory, explain, type Moment } from "../../../operations/members/explain.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { print } from "../print.ts";
@@ -23,7 +23,7 @@ export async function run(memberId: string, flags: ProjectOptions): Promise<numb
   return EXIT.done;
 }
 
-function describeDelivery(story: DeliveryStory): string[] {
+function describeDelivery(story: DeliveryHistory): string[] {
   const line = ({ at, channel, state, why, detail }: Moment): string =>
     `  ${at}  ${channel}: ${state}${why ? `, because ${why}` : ""}${detail ? ` (${detail})` : ""}`;
   return [...story.history.map(line), line(story) + (story.dueAt ? `; next try ${story.dueAt}` : "")];

@@ -26,7 +26,7 @@ interface Running {
  * The longest that a stop waits for an unfinished start or for log output, and the least time given to
  * closing the ledger.
  */
-const COURTESY_MS = 1000;
+const STOP_GRACE_MS = 1000;
 
 export const runServe = (flags: ServeFlags): Promise<never> => run("serve", flags);
 export const runWorker = (flags: ServeFlags): Promise<never> => run("worker", flags);
@@ -39,7 +39,7 @@ async function run(role: Runtime["role"], flags: ServeFlags): Promise<never> {
   const starting = start(role, flags, logger);
   const running = await Promise.race([
     starting,
-    signalled.then(() => within(systemClock, COURTESY_MS, starting)),
+    signalled.then(() => within(systemClock, STOP_GRACE_MS, starting)),
   ]);
 
   let clean = true;
@@ -50,7 +50,7 @@ async function run(role: Runtime["role"], flags: ServeFlags): Promise<never> {
   }
   if (clean) logger.info({}, "shutdown complete");
   // Exit explicitly after the log is flushed, because a connection that never answers would keep the process alive.
-  await within(systemClock, COURTESY_MS, new Promise((flushed) => process.stdout.write("", flushed)));
+  await within(systemClock, STOP_GRACE_MS, new Promise((flushed) => process.stdout.write("", flushed)));
   process.exit(clean ? EXIT.done : EXIT.error);
 }
 
@@ -73,7 +73,7 @@ async function stop({ context, service }: Running): Promise<boolean> {
   const { config, ledger, clock, logger } = context;
   const deadline = clock.elapsed() + config.drain;
   const { drained } = await service.stop();
-  await within(clock, Math.max(COURTESY_MS, deadline - clock.elapsed()), ledger.close());
+  await within(clock, Math.max(STOP_GRACE_MS, deadline - clock.elapsed()), ledger.close());
   if (!drained) logger.error({}, "The drain time ran out; what was in flight will be recovered");
   return drained && !service.failed.aborted;
 }

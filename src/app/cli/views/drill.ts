@@ -20,10 +20,10 @@ const columns = (cells: readonly string[]): string => cells.map((cell) => cell.p
 
 export function describeDrill(report: DrillReport & { seconds: number }): string[] {
   const { faults, channels, takeovers, broken, ledger, seconds } = report;
-  const struck = (Object.keys(FAULTS) as Fault[]).filter((fault) => faults[fault] > 0);
+  const injected = (Object.keys(FAULTS) as Fault[]).filter((fault) => faults[fault] > 0);
   return [
     `\nFaults, in ${seconds} s on ${ledger === "embedded" ? "the embedded ledger" : "PostgreSQL"}`,
-    ...table(struck.map((fault) => [FAULTS[fault], count(faults[fault])])),
+    ...table(injected.map((fault) => [FAULTS[fault], count(faults[fault])])),
     "\nMessages",
     ...table([
       ["", columns(DRILL_CHANNELS)],

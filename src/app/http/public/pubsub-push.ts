@@ -2,11 +2,11 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { verifyGoogleCaller } from "../../../adapters/google/oidc.ts";
-import type { Verdict } from "../../../adapters/pubsub/message.ts";
+import type { MessageResult } from "../../../adapters/pubsub/message.ts";
 import { afterLostWorker } from "../../../domain/deliveries/transitions.ts";
 import type { Consumer } from "../../../operations/pubsub/consumers.ts";
 import { relayFailures } from "../../../operations/pubsub/failure-relay.ts";
-import type { Cloud } from "../../../operations/pubsub/google-context.ts";
+import type { GoogleContext } from "../../../operations/pubsub/google-context.ts";
 import type { RequestWorker } from "../../../pipeline/deliver/request-worker.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { InFlight } from "../../../support/in-flight.ts";
@@ -26,12 +26,12 @@ const pushBody = z.object({
 
 /** Pub/Sub takes any status but 2xx as a nack. */
 export function pushRoutes(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   consumers: readonly Consumer[],
   worker: RequestWorker,
   stopping: AbortSignal,
 ): { app: Hono; answered(): Promise<unknown> } {
-  const { config, ledger, clock, logger } = cloud;
+  const { config, ledger, clock, logger } = googleContext;
   const routes = new Hono();
   const open = new InFlight();
 
@@ -68,18 +68,20 @@ export function pushRoutes(
     }
 
     const data = Buffer.from(message.data, "base64");
-    const [verdict] = (await consumer.handle([{ data, attributes: message.attributes ?? {} }])) as [Verdict];
-    if ("reason" in verdict) return c.json({ error: verdict.reason }, verdict.status === "retry" ? 503 : 422);
+    const [outcome] = (await consumer.handle([{ data, attributes: message.attributes ?? {} }])) as [
+      MessageResult,
+    ];
+    if ("reason" in outcome) return c.json({ error: outcome.reason }, outcome.status === "retry" ? 503 : 422);
     // The message is now in the ledger, so it is acknowledged even if sending fails.
     if (consumer.kind === "event")
-      await worker.attend(Number(verdict.status === "issued"), PUSH_SENDS_FOR_MS);
+      await worker.attend(Number(outcome.status === "issued"), PUSH_SENDS_FOR_MS);
     return c.body(null, 204);
   });
 
   routes.post("/google/sweep", async (c) => {
     const recovered = await ledger.claims.takeBack(afterLostWorker, clock.now());
     await worker.attend(Number.POSITIVE_INFINITY, SWEEP_SENDS_FOR_MS);
-    return c.json({ recovered, deadLettered: await relayFailures(cloud, stopping) });
+    return c.json({ recovered, deadLettered: await relayFailures(googleContext, stopping) });
   });
 
   return { app: routes, answered: () => open.settled() };

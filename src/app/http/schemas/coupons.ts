@@ -32,7 +32,7 @@ export const couponSchema = z
   .meta({ id: "Coupon" }) satisfies z.ZodType<CouponDetails>;
 
 const sum = z.object({ coupons: count, amount: count }).meta({ id: "Sum" });
-const books = {
+const summary = {
   members: count,
   issued: sum,
   redeemed: sum,
@@ -47,6 +47,6 @@ export const reportSchema = z.object({
   campaign: z.string(),
   currency: z.string().nullable(),
   budget: count.nullable(),
-  ...books,
-  variants: z.array(z.object({ variant: z.string(), ...books })),
+  ...summary,
+  variants: z.array(z.object({ variant: z.string(), ...summary })),
 }) satisfies z.ZodType<CouponReport>;

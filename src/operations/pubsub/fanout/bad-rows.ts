@@ -3,31 +3,31 @@ import type { ShardedAudience } from "../../../adapters/audiences/bigquery/shard
 import { firstBadRows } from "../../../pipeline/stage/stage-audience.ts";
 import { badRowsOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
 import { IchidoError } from "../../../support/errors.ts";
-import type { Cloud } from "../google-context.ts";
+import type { GoogleContext } from "../google-context.ts";
 import { JSON_LINES } from "./write-chunks.ts";
 
 /** Writes every bad row to the bucket, because a job's local files are lost when it ends. */
 export async function writeBadRows(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   staged: StagedAudience,
   audience: ShardedAudience,
   url: string,
 ): Promise<void> {
   async function* lines(): AsyncGenerator<string> {
-    for await (const { line, problem, fields } of badRowsOf(cloud.ledger.audiences, staged)) {
+    for await (const { line, problem, fields } of badRowsOf(googleContext.ledger.audiences, staged)) {
       yield `${JSON.stringify({ place: audience.placeOf(line), problem, row: fields })}\n`;
     }
   }
-  await (await cloud.store()).create(url, Readable.from(lines()), JSON_LINES);
+  await (await googleContext.store()).create(url, Readable.from(lines()), JSON_LINES);
 }
 
 export async function badRowsError(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   staged: StagedAudience,
   audience: ShardedAudience,
   url: string,
 ): Promise<IchidoError> {
-  const shown = await firstBadRows(cloud, staged);
+  const shown = await firstBadRows(googleContext, staged);
   const count = staged.invalidRows;
   return new IchidoError(
     "audience",

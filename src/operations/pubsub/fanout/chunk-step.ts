@@ -3,18 +3,21 @@ import { KINDS, RUN } from "../../../adapters/pubsub/message.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import type { ChunkState } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
-import type { Cloud } from "../google-context.ts";
+import type { GoogleContext } from "../google-context.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
 import { findRun } from "./plan.ts";
 import { memberIdOf, ungranted } from "./ungranted.ts";
 
 /** Each chunk's state, by index. Undefined for one that was never published. */
 export async function chunkStates(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   { run, manifest }: Fanout,
   signal?: AbortSignal,
 ): Promise<(ChunkState | undefined)[]> {
-  const progress = await launchRetrier(cloud, signal)(() => cloud.ledger.chunks.progress(run.id));
+  const progress = await launchRetrier(
+    googleContext,
+    signal,
+  )(() => googleContext.ledger.chunks.progress(run.id));
   const states = new Map(progress.map(({ index, state }) => [index, state]));
   return manifest.chunks.map((_, index) => states.get(index));
 }
@@ -22,8 +25,14 @@ export async function chunkStates(
 export const needsPublishing = (state: ChunkState | undefined): boolean =>
   state === undefined || state === "short";
 
-export async function isCancelled(cloud: Cloud, run: Run, signal?: AbortSignal): Promise<boolean> {
-  return Boolean((await launchRetrier(cloud, signal)(() => findRun(cloud, run)))?.cancelledAt);
+export async function isCancelled(
+  googleContext: GoogleContext,
+  run: Run,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  return Boolean(
+    (await launchRetrier(googleContext, signal)(() => findRun(googleContext, run)))?.cancelledAt,
+  );
 }
 
 /**
@@ -31,22 +40,22 @@ export async function isCancelled(cloud: Cloud, run: Run, signal?: AbortSignal):
  * dies halfway, some events are published twice, which is harmless.
  */
 export async function publishChunk(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   fanout: Fanout,
   index: number,
   signal?: AbortSignal,
 ): Promise<number> {
-  const { config, ledger, publisher } = cloud;
+  const { config, ledger, publisher } = googleContext;
   const { run, manifest } = fanout;
-  const state = (await chunkStates(cloud, fanout, signal))[index];
+  const state = (await chunkStates(googleContext, fanout, signal))[index];
   if (!needsPublishing(state)) return 0;
-  const all = await readChunk(cloud, manifest, index);
-  const events = state === "short" ? await ungranted(cloud, run, all, memberIdOf, signal) : all;
+  const all = await readChunk(googleContext, manifest, index);
+  const events = state === "short" ? await ungranted(googleContext, run, all, memberIdOf, signal) : all;
   await publisher.publish(requireKey(config, "fanout", "fan out").deliveryTopic, KINDS.member, events, {
     [RUN]: run.id,
   });
   await launchRetrier(
-    cloud,
+    googleContext,
     signal,
   )(() => ledger.chunks.advance(run.id, { index, state: "published", members: all.length }));
   return events.length;

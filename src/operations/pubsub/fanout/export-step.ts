@@ -10,7 +10,7 @@ import { discard, type StageOptions, stageAudience } from "../../../pipeline/sta
 import { IchidoError } from "../../../support/errors.ts";
 import { openAudience } from "../../launches/open-audience.ts";
 import { type Guards, guardLaunch, refuseIfEnded } from "../../launches/plan.ts";
-import type { Cloud } from "../google-context.ts";
+import type { GoogleContext } from "../google-context.ts";
 import { badRowsError, writeBadRows } from "./bad-rows.ts";
 import { type Manifest, manifestUrl, readManifest } from "./manifest.ts";
 import { digestOf, type FanoutPlan, runsOf } from "./plan.ts";
@@ -20,15 +20,19 @@ import { writeChunks } from "./write-chunks.ts";
 export type ExportOptions = SourceOptions & StageOptions & Guards;
 
 /** The plan's run: the one that exists, or else a new one whose chunks are written. It issues nothing. */
-export async function exportStep(cloud: Cloud, plan: FanoutPlan, options: ExportOptions): Promise<Run> {
-  const { ledger, clock } = cloud;
+export async function exportStep(
+  googleContext: GoogleContext,
+  plan: FanoutPlan,
+  options: ExportOptions,
+): Promise<Run> {
+  const { ledger, clock } = googleContext;
   const { campaign, period } = plan;
-  const retryWhileUnavailable = launchRetrier(cloud, options.signal);
-  const snapshot = checkedSnapshot(cloud, campaign, clock.now());
-  await checkIdentity(cloud, snapshot);
-  const earlier = await runsOf(cloud, plan);
+  const retryWhileUnavailable = launchRetrier(googleContext, options.signal);
+  const snapshot = checkedSnapshot(googleContext, campaign, clock.now());
+  await checkIdentity(googleContext, snapshot);
+  const earlier = await runsOf(googleContext, plan);
   if (earlier[0] && !options.requery) return earlier[0];
-  await refuseIfEnded(cloud, snapshot, period);
+  await refuseIfEnded(googleContext, snapshot, period);
 
   const run = {
     campaign,
@@ -37,52 +41,52 @@ export async function exportStep(cloud: Cloud, plan: FanoutPlan, options: Export
     source: plan.folder,
     startedAt: clock.now(),
   };
-  const mine = await prepare(cloud, plan, snapshot, options);
+  const mine = await prepare(googleContext, plan, snapshot, options);
   // Of two processes that got this far, the first to write the manifest decides what the chunks are.
-  const first = await (await cloud.store()).create(
+  const first = await (await googleContext.store()).create(
     manifestUrl(run),
     JSON.stringify(mine),
     "application/json",
   );
-  const { chunks, alreadyAdmitted, invalidRows } = first ? mine : await readManifest(cloud, run);
+  const { chunks, alreadyAdmitted, invalidRows } = first ? mine : await readManifest(googleContext, run);
   const members = chunks.reduce((sum, chunk) => sum + chunk.members, alreadyAdmitted);
 
-  await retryWhileUnavailable(() => register(cloud, snapshot));
+  await retryWhileUnavailable(() => register(googleContext, snapshot));
   return retryWhileUnavailable(() => ledger.grants.openRun({ ...run, members, invalidRows }));
 }
 
 /** Checks the audience by the same rules as `send`, and writes its chunks to a folder of this process's own. */
 async function prepare(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   plan: FanoutPlan,
   snapshot: Snapshot,
   options: ExportOptions,
 ): Promise<Manifest> {
   const { campaign, period, label } = plan;
-  const { audience, job, rows } = await openSource(cloud, plan, options);
-  if (rows !== undefined && options.expect === undefined) refuseRunaway(cloud, campaign, rows);
+  const { audience, job, rows } = await openSource(googleContext, plan, options);
+  if (rows !== undefined && options.expect === undefined) refuseUnexpectedSize(googleContext, campaign, rows);
   const folder = `${plan.folder}/${randomUUID()}`;
   // This applies the campaign's birthday rule, if it has one.
-  const chosen = await openAudience(cloud, { campaign, period, label, audience });
-  const staged = await stageAudience(cloud, { snapshot, period, audience: chosen }, options);
+  const chosen = await openAudience(googleContext, { campaign, period, label, audience });
+  const staged = await stageAudience(googleContext, { snapshot, period, audience: chosen }, options);
   try {
     const { invalidRows, repeatedRows } = staged;
     const rejects = invalidRows > 0 ? `${folder}/rejected.jsonl` : null;
     if (rejects) {
-      await writeBadRows(cloud, staged, audience, rejects);
-      if (!options.skipInvalid) throw await badRowsError(cloud, staged, audience, rejects);
+      await writeBadRows(googleContext, staged, audience, rejects);
+      if (!options.skipInvalid) throw await badRowsError(googleContext, staged, audience, rejects);
     }
-    await guardLaunch(cloud, { snapshot, period, staged }, options);
-    const chunks = await writeChunks(cloud, plan, { staged, folder, signal: options.signal });
+    await guardLaunch(googleContext, { snapshot, period, staged }, options);
+    const chunks = await writeChunks(googleContext, plan, { staged, folder, signal: options.signal });
     const alreadyAdmitted = chunks.reduce((left, chunk) => left - chunk.members, staged.members);
     return { source: audience.name, job, invalidRows, repeatedRows, alreadyAdmitted, rejects, chunks };
   } finally {
-    await discard(cloud, staged);
+    await discard(googleContext, staged);
   }
 }
 
 /** Checks BigQuery's own row count, so that a result of the wrong size is refused without being read. */
-function refuseRunaway({ campaigns }: Cloud, campaign: string, rows: number): void {
+function refuseUnexpectedSize({ campaigns }: GoogleContext, campaign: string, rows: number): void {
   const problem = sizeProblem(campaignNamed(campaigns, campaign).definition.expectedMembers, rows);
   if (!problem) return;
   const fix = `If that is right, run it with --expect ${rows}; once the data is mended, with --requery`;

@@ -5,7 +5,7 @@ import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { Context } from "../../context.ts";
 import { operation } from "../../operation.ts";
-import { type Cloud, inCloud } from "../google-context.ts";
+import { type GoogleContext, withGoogleContext } from "../google-context.ts";
 import { chunkMessage } from "./chunk-handler.ts";
 import { chunkStates, isCancelled, needsPublishing, publishChunk } from "./chunk-step.ts";
 import type { ExportOptions } from "./export-step.ts";
@@ -57,38 +57,38 @@ export const fanout = operation({
     result: ({ period, members, invalidRows }) => ({ period, members, invalidRows }),
   },
   async run(context: Context, request: FanoutRequest): Promise<FanoutReport> {
-    return inCloud(context, async (cloud) => {
+    return withGoogleContext(context, async (googleContext) => {
       const { step, share, signal, waitMs = DEFAULT_WAIT_MS } = request;
-      const { config, ledger, clock } = cloud;
+      const { config, ledger, clock } = googleContext;
       requireKey(config, "fanout", "fan out");
-      const plan = fanoutPlanOf(cloud, request);
+      const plan = fanoutPlanOf(googleContext, request);
       const run = await (step === undefined || step === "export"
-        ? (await import("./export-step.ts")).exportStep(cloud, plan, request)
-        : exportedRun(cloud, plan));
+        ? (await import("./export-step.ts")).exportStep(googleContext, plan, request)
+        : exportedRun(googleContext, plan));
       if (run.sealedAt !== null || run.cancelledAt !== null) {
         const chunks = (await ledger.chunks.progress(run.id)).length;
         return { ...summaryOf(run), export: null, chunks, unfinished: [], published: 0, shortfall: null };
       }
 
-      const job = { run, manifest: await readManifest(cloud, run) };
+      const job = { run, manifest: await readManifest(googleContext, run) };
       let published = 0;
       let shortfall: Shortfall | null = null;
       if (step === "chunk")
-        published = await publishHere(cloud, job, await indexesOf(cloud, job, share), signal);
-      if (step === undefined) published = await handOut(cloud, job, signal);
+        published = await publishHere(googleContext, job, await indexesOf(googleContext, job, share), signal);
+      if (step === undefined) published = await distributeChunks(googleContext, job, signal);
       if (step === undefined || step === "reconcile")
-        shortfall = await reconcile(cloud, job, { waitMs, signal });
+        shortfall = await reconcile(googleContext, job, { waitMs, signal });
 
       if (shortfall?.missing === 0)
-        await launchRetrier(cloud, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
+        await launchRetrier(googleContext, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
 
       const { chunks, invalidRows: _, ...exported } = job.manifest;
-      const latest = (await findRun(cloud, run)) ?? run;
+      const latest = (await findRun(googleContext, run)) ?? run;
       return {
         ...summaryOf(latest),
         export: exported,
         chunks: chunks.length,
-        unfinished: await indexesOf(cloud, job),
+        unfinished: await indexesOf(googleContext, job),
         published,
         shortfall,
       };
@@ -96,8 +96,8 @@ export const fanout = operation({
   },
 });
 
-async function exportedRun(cloud: Cloud, plan: FanoutPlan): Promise<Run> {
-  const [run] = await runsOf(cloud, plan);
+async function exportedRun(googleContext: GoogleContext, plan: FanoutPlan): Promise<Run> {
+  const [run] = await runsOf(googleContext, plan);
   if (run) return run;
   throw new IchidoError(
     "usage",
@@ -107,20 +107,24 @@ async function exportedRun(cloud: Cloud, plan: FanoutPlan): Promise<Run> {
 
 /** A chunk that is named by its index is taken whatever its state, so that a wrong index is reported. */
 async function indexesOf(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   job: Fanout,
   { index, of }: Share = { index: 0, of: 1 },
 ): Promise<number[]> {
   if (of === undefined) return [index];
-  const states = await chunkStates(cloud, job);
+  const states = await chunkStates(googleContext, job);
   return [...states.keys()].filter((each) => each % of === index && needsPublishing(states[each]));
 }
 
-async function handOut(cloud: Cloud, job: Fanout, signal: AbortSignal | undefined): Promise<number> {
-  const indexes = await indexesOf(cloud, job);
-  const topic = cloud.config.google?.fanout?.chunkTopic;
-  if (!topic) return publishHere(cloud, job, indexes, signal);
-  await cloud.publisher.publish(
+async function distributeChunks(
+  googleContext: GoogleContext,
+  job: Fanout,
+  signal: AbortSignal | undefined,
+): Promise<number> {
+  const indexes = await indexesOf(googleContext, job);
+  const topic = googleContext.config.google?.fanout?.chunkTopic;
+  if (!topic) return publishHere(googleContext, job, indexes, signal);
+  await googleContext.publisher.publish(
     topic,
     KINDS.chunk,
     indexes.map((index) => chunkMessage(job.run, index)),
@@ -129,7 +133,7 @@ async function handOut(cloud: Cloud, job: Fanout, signal: AbortSignal | undefine
 }
 
 async function publishHere(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   job: Fanout,
   indexes: number[],
   signal: AbortSignal | undefined,
@@ -137,8 +141,8 @@ async function publishHere(
   let published = 0;
   for (const index of indexes) {
     signal?.throwIfAborted();
-    if (await isCancelled(cloud, job.run, signal)) break;
-    published += await publishChunk(cloud, job, index, signal);
+    if (await isCancelled(googleContext, job.run, signal)) break;
+    published += await publishChunk(googleContext, job, index, signal);
   }
   return published;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { statusOf } from "../../../adapters/google/faults.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
-import type { Cloud } from "../google-context.ts";
+import type { GoogleContext } from "../google-context.ts";
 
 const count = z.int().min(0);
 
@@ -36,16 +36,20 @@ type RunName = Pick<Run, "source" | "digest">;
 export const manifestUrl = ({ source, digest }: RunName): string =>
   `${source}/manifest-${digest.split(":").at(-1)}.json`;
 
-export async function readManifest(cloud: Cloud, run: RunName): Promise<Manifest> {
-  return manifestSchema.parse(JSON.parse((await readKept(cloud, manifestUrl(run))).toString()));
+export async function readManifest(googleContext: GoogleContext, run: RunName): Promise<Manifest> {
+  return manifestSchema.parse(JSON.parse((await readExisting(googleContext, manifestUrl(run))).toString()));
 }
 
 /** The bodies of a chunk's events. */
-export async function readChunk(cloud: Cloud, { chunks }: Manifest, index: number): Promise<Buffer[]> {
+export async function readChunk(
+  googleContext: GoogleContext,
+  { chunks }: Manifest,
+  index: number,
+): Promise<Buffer[]> {
   const chunk = chunks[index];
   if (!chunk)
     throw new IchidoError("usage", `There is no chunk ${index}; this fan-out has ${chunks.length}, from 0.`);
-  const content = await readKept(cloud, chunk.url);
+  const content = await readExisting(googleContext, chunk.url);
   const events: Buffer[] = [];
   for (
     let start = 0, end = content.indexOf(NEWLINE);
@@ -61,7 +65,7 @@ export async function readChunk(cloud: Cloud, { chunks }: Manifest, index: numbe
   );
 }
 
-async function readKept({ store }: Cloud, url: string): Promise<Buffer> {
+async function readExisting({ store }: GoogleContext, url: string): Promise<Buffer> {
   try {
     return await (await store()).read(url);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { launchRetrier } from "../../../pipeline/context.ts";
 import { sleep } from "../../../support/clock.ts";
-import type { Cloud } from "../google-context.ts";
+import type { GoogleContext } from "../google-context.ts";
 import { refusalKey } from "../refusals.ts";
 import { chunkStates, isCancelled } from "./chunk-step.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
@@ -20,32 +20,36 @@ export interface Shortfall {
 }
 
 const EXAMPLES = 20;
-const FIRST_LOOK_MS = 100;
-const LONGEST_LOOK_MS = 2000;
+const FIRST_POLL_MS = 100;
+const LONGEST_POLL_MS = 2000;
 
 /**
  * Looks up every exported member in the ledger, and waits until all have a grant. If they
  * stop arriving, it marks their chunks `short`, so that the next fan-out publishes them again.
  */
-export async function reconcile(cloud: Cloud, fanout: Fanout, options: ReconcileOptions): Promise<Shortfall> {
-  const { ledger } = cloud;
+export async function reconcile(
+  googleContext: GoogleContext,
+  fanout: Fanout,
+  options: ReconcileOptions,
+): Promise<Shortfall> {
+  const { ledger } = googleContext;
   const { id } = fanout.run;
-  const retryWhileUnavailable = launchRetrier(cloud, options.signal);
+  const retryWhileUnavailable = launchRetrier(googleContext, options.signal);
   // Pub/Sub keeps no order, so one chunk may stand still while others move. Only whole passes are compared.
-  let pass = await new Pass(cloud, fanout, options).run();
+  let pass = await new Pass(googleContext, fanout, options).run();
   for (
     let before = Number.POSITIVE_INFINITY;
     pass.missing > 0 && pass.missing < before && options.waitMs > 0;
   ) {
     before = pass.missing;
-    pass = await new Pass(cloud, fanout, options).run();
+    pass = await new Pass(googleContext, fanout, options).run();
   }
 
   for (const chunk of pass.short)
     await retryWhileUnavailable(() => ledger.chunks.advance(id, { ...chunk, state: "short" }));
   return {
     missing: pass.missing,
-    examples: await Promise.all(pass.examples.map((event) => exampleOf(cloud, event))),
+    examples: await Promise.all(pass.examples.map((event) => exampleOf(googleContext, event))),
   };
 }
 
@@ -57,34 +61,34 @@ class Pass {
   missing = 0;
   readonly short: { index: number; members: number }[] = [];
   readonly examples: Buffer[] = [];
-  readonly #cloud: Cloud;
+  readonly #googleContext: GoogleContext;
   readonly #fanout: Fanout;
   readonly #signal: AbortSignal | undefined;
-  #patienceMs: number;
+  #waitLimitMs: number;
 
-  constructor(cloud: Cloud, fanout: Fanout, { waitMs, signal }: ReconcileOptions) {
-    this.#cloud = cloud;
+  constructor(googleContext: GoogleContext, fanout: Fanout, { waitMs, signal }: ReconcileOptions) {
+    this.#googleContext = googleContext;
     this.#fanout = fanout;
     this.#signal = signal;
     // It takes two passes to see that nothing moves.
-    this.#patienceMs = waitMs / 2;
+    this.#waitLimitMs = waitMs / 2;
   }
 
   async run(): Promise<this> {
-    const cloud = this.#cloud;
+    const googleContext = this.#googleContext;
     const { run, manifest } = this.#fanout;
-    const states = await chunkStates(cloud, this.#fanout, this.#signal);
+    const states = await chunkStates(googleContext, this.#fanout, this.#signal);
     for (const [index, state] of states.entries()) {
       this.#signal?.throwIfAborted();
       if (state === "admitted") continue;
-      const events = await readChunk(cloud, manifest, index);
+      const events = await readChunk(googleContext, manifest, index);
       const missing = await this.#waitFor(events);
       const chunk = { index, members: events.length };
       if (missing.length === 0) {
         await launchRetrier(
-          cloud,
+          googleContext,
           this.#signal,
-        )(() => cloud.ledger.chunks.advance(run.id, { ...chunk, state: "admitted" }));
+        )(() => googleContext.ledger.chunks.advance(run.id, { ...chunk, state: "admitted" }));
         continue;
       }
       this.missing += missing.length;
@@ -106,28 +110,31 @@ class Pass {
   }
 
   async #arrives(event: Buffer[]): Promise<boolean> {
-    const { clock } = this.#cloud;
-    const deadline = clock.elapsed() + this.#patienceMs;
+    const { clock } = this.#googleContext;
+    const deadline = clock.elapsed() + this.#waitLimitMs;
     for (
-      let lookMs = FIRST_LOOK_MS;
+      let pollMs = FIRST_POLL_MS;
       clock.elapsed() < deadline;
-      lookMs = Math.min(2 * lookMs, LONGEST_LOOK_MS)
+      pollMs = Math.min(2 * pollMs, LONGEST_POLL_MS)
     ) {
       if ((await this.#ungranted(event)).length === 0) return true;
-      if (await isCancelled(this.#cloud, this.#fanout.run, this.#signal)) break;
-      await sleep(clock, Math.min(lookMs, deadline - clock.elapsed()), this.#signal);
+      if (await isCancelled(this.#googleContext, this.#fanout.run, this.#signal)) break;
+      await sleep(clock, Math.min(pollMs, deadline - clock.elapsed()), this.#signal);
       this.#signal?.throwIfAborted();
     }
-    this.#patienceMs = 0;
+    this.#waitLimitMs = 0;
     return false;
   }
 
   #ungranted(events: Buffer[]): Promise<Buffer[]> {
-    return ungranted(this.#cloud, this.#fanout.run, events, memberIdOf, this.#signal);
+    return ungranted(this.#googleContext, this.#fanout.run, events, memberIdOf, this.#signal);
   }
 }
 
-async function exampleOf({ config, ledger }: Cloud, event: Buffer): Promise<Shortfall["examples"][number]> {
+async function exampleOf(
+  { config, ledger }: GoogleContext,
+  event: Buffer,
+): Promise<Shortfall["examples"][number]> {
   const [refusal] = await ledger.chunks.refusals(
     config.subscriptions.map(({ name }) => refusalKey(name, event)),
   );

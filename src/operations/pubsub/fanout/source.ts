@@ -5,7 +5,7 @@ import {
 } from "../../../adapters/audiences/bigquery/exported-audience.ts";
 import type { ShardedAudience } from "../../../adapters/audiences/bigquery/shards.ts";
 import { type JobName, Warehouse } from "../../../adapters/audiences/bigquery/warehouse.ts";
-import type { Cloud } from "../google-context.ts";
+import type { GoogleContext } from "../google-context.ts";
 import type { Manifest } from "./manifest.ts";
 import type { FanoutPlan } from "./plan.ts";
 
@@ -24,13 +24,13 @@ export interface Source {
 
 /** The plan's rows in Cloud Storage. A query is billed once, however many processes ask for it. */
 export async function openSource(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   plan: FanoutPlan,
   { requery, signal }: SourceOptions,
 ): Promise<Source> {
-  const { config, clock } = cloud;
+  const { config, clock } = googleContext;
   const { source: query } = plan;
-  const store = await cloud.store();
+  const store = await googleContext.store();
   if (typeof query === "string") return { audience: await storedAudience(config, store, query), job: null };
 
   const warehouse = new Warehouse(config, clock);

@@ -2,7 +2,7 @@ import { requireKey } from "../../../adapters/google/settings.ts";
 import { bindOptOuts } from "../../../domain/consent/look-up.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
-import type { Cloud } from "../google-context.ts";
+import type { GoogleContext } from "../google-context.ts";
 import type { Manifest } from "./manifest.ts";
 import type { FanoutPlan } from "./plan.ts";
 import { ungranted } from "./ungranted.ts";
@@ -16,15 +16,15 @@ export const JSON_LINES = "application/x-ndjson";
  * chunks: they hold anything from nothing to a gigabyte, bad and repeated rows included.
  */
 export async function writeChunks(
-  cloud: Cloud,
+  googleContext: GoogleContext,
   plan: FanoutPlan,
   { staged, folder, signal }: { staged: StagedAudience; folder: string; signal: AbortSignal | undefined },
 ): Promise<Manifest["chunks"]> {
-  const { config, ledger } = cloud;
+  const { config, ledger } = googleContext;
   const { campaign, period } = plan;
   const { chunkMembers } = requireKey(config, "fanout", "fan out");
-  const store = await cloud.store();
-  const retryWhileUnavailable = launchRetrier(cloud, signal);
+  const store = await googleContext.store();
+  const retryWhileUnavailable = launchRetrier(googleContext, signal);
   const cohorts = await retryWhileUnavailable(() => ledger.records.count(campaign, [period, ""]));
   const anyGrants = cohorts.some(({ grants }) => grants > 0);
   const anyOptOuts = await retryWhileUnavailable(() => ledger.consent.any());
@@ -48,7 +48,9 @@ export async function writeChunks(
       await retryWhileUnavailable(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
     const { ids, texts } = members;
     const all = [...ids.keys()];
-    const fresh = anyGrants ? await ungranted(cloud, plan, all, (at) => ids[at] as string, signal) : all;
+    const fresh = anyGrants
+      ? await ungranted(googleContext, plan, all, (at) => ids[at] as string, signal)
+      : all;
     for (const at of fresh) {
       const line = `${JSON.stringify(eventOf(JSON.parse(texts[at] as string), plan))}\n`;
       bytes += Buffer.byteLength(line);
