@@ -1,4 +1,5 @@
-import { cancel, pause, resume } from "../operations/brakes/brakes.ts";
+import { cancel } from "../operations/brakes/cancel.ts";
+import { pause, resume } from "../operations/brakes/pause.ts";
 import { status } from "../operations/campaigns/status.ts";
 import { addOptOut, removeOptOut } from "../operations/consent/consent.ts";
 import type { Context } from "../operations/context.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { release } from "../../src/domain/deliveries/transitions.ts";
-import { cancel } from "../../src/operations/brakes/brakes.ts";
+import { cancel } from "../../src/operations/brakes/cancel.ts";
 import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { ACCEPTED, REJECTED, webhookShop } from "../delivery/pipeline.js";
 import { lacks } from "../support/programs.js";

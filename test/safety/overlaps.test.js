@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import { release } from "../../src/domain/deliveries/transitions.ts";
-import { cancel, pause } from "../../src/operations/brakes/brakes.ts";
+import { cancel } from "../../src/operations/brakes/cancel.ts";
+import { pause } from "../../src/operations/brakes/pause.ts";
 import { send } from "../../src/operations/launches/send.ts";
 import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { sleep } from "../../src/support/clock.ts";

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { LEASE_MS } from "../../src/domain/schedules/decisions.ts";
-import { cancel } from "../../src/operations/brakes/brakes.ts";
+import { cancel } from "../../src/operations/brakes/cancel.ts";
 import { status } from "../../src/operations/campaigns/status.ts";
 import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { lacks } from "../support/programs.js";

@@ -2,7 +2,7 @@ import type { DeliveryState, Reason } from "../../../src/domain/deliveries/deliv
 import type { Resolution } from "../../../src/domain/deliveries/transitions.ts";
 import type { Actor } from "../../../src/operations/actor.ts";
 import type { AuditPage } from "../../../src/operations/audit/read-audit.ts";
-import type { CancelReport } from "../../../src/operations/brakes/brakes.ts";
+import type { CancelReport } from "../../../src/operations/brakes/cancel.ts";
 import type { Outline } from "../../../src/operations/campaigns/outline.ts";
 import type { Overview } from "../../../src/operations/campaigns/overview.ts";
 import type { Status } from "../../../src/operations/campaigns/status.ts";

@@ -1,7 +1,7 @@
 import type { AudienceSource } from "../../domain/campaigns/schema/audience-schema.ts";
 import { googleSourceOf } from "../../domain/campaigns/schema/audience-schema.ts";
 import type { Logger } from "../../support/logger.ts";
-import { withGoogleError } from "./faults.ts";
+import { withGoogleError } from "./errors.ts";
 import type { GoogleSettings } from "./settings.ts";
 
 const CLOUD_RUN = "https://run.googleapis.com";

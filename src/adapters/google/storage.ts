@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { type File, Storage } from "@google-cloud/storage";
 import { IchidoError } from "../../support/errors.ts";
 import { isEmulator } from "./credentials.ts";
-import { googleError, statusOf, withGoogleError } from "./faults.ts";
+import { googleError, statusOf, withGoogleError } from "./errors.ts";
 import type { GoogleSettings } from "./settings.ts";
 
 export interface StoredObject {

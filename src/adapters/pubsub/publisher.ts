@@ -1,6 +1,6 @@
 import { v1 } from "@google-cloud/pubsub";
 import { slices } from "../../support/collections.ts";
-import { withGoogleError } from "../google/faults.ts";
+import { withGoogleError } from "../google/errors.ts";
 import { clientOptions } from "./client.ts";
 import { KIND, type KINDS } from "./message.ts";
 

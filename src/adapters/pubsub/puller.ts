@@ -2,7 +2,7 @@ import { type protos, v1 } from "@google-cloud/pubsub";
 import { type Clock, sleep } from "../../support/clock.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
-import { googleError, statusOf, withGoogleError } from "../google/faults.ts";
+import { googleError, statusOf, withGoogleError } from "../google/errors.ts";
 import { AckQueue } from "./ack-queue.ts";
 import { clientOptions } from "./client.ts";
 import type { Message } from "./message.ts";

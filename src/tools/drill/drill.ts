@@ -5,14 +5,14 @@ import { type Totals, totalsOf, unfinished } from "../../operations/campaigns/st
 import type { Context } from "../../operations/context.ts";
 import { launchRetrier } from "../../pipeline/context.ts";
 import { sleep } from "../../support/clock.ts";
-import { ProcessGroup } from "./crew.ts";
+import { brokenPromises, type Comparison, compareWithProvider } from "./comparison.ts";
 import { type FaultCounts, Faults } from "./faults.ts";
+import { ProcessGroup } from "./process-group.ts";
 import { CAMPAIGN, CONFIG, concurrencyFor, writeDrillProject } from "./project.ts";
 import { CountingProvider } from "./provider.ts";
 import { createScratchDatabase } from "./scratch-database.ts";
 import { seededRandom } from "./seeded-random.ts";
 import { Takeovers } from "./takeovers.ts";
-import { brokenPromises, type Comparison, compareWithProvider } from "./verdict.ts";
 
 export interface DrillOptions {
   members: number;

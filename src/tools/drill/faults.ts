@@ -1,6 +1,6 @@
 import { LEASE_MS } from "../../pipeline/deliver/leases.ts";
 import { type Clock, type Random, sleep } from "../../support/clock.ts";
-import type { DrillProcess, ProcessGroup } from "./crew.ts";
+import type { DrillProcess, ProcessGroup } from "./process-group.ts";
 import type { CountingProvider, Unanswered } from "./provider.ts";
 import { TAKEOVER_CHANNEL, type Takeovers } from "./takeovers.ts";
 import { DRILL_CHANNELS } from "./tally.ts";

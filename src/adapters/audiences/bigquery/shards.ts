@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import type { Audience, AudienceRow } from "../../../domain/members/audience.ts";
 import { unreadable } from "../../../domain/members/invalid-value.ts";
 import type { ReadOptions } from "../../../domain/members/options.ts";
-import { googleError } from "../../google/faults.ts";
+import { googleError } from "../../google/errors.ts";
 import type { StoredObject } from "../../google/storage.ts";
 import { openAudienceStream } from "../files/file.ts";
 import { openBytes } from "../files/formats/bytes.ts";

@@ -2,7 +2,7 @@ import { BigQuery, type JobOptions } from "@google-cloud/bigquery";
 import { type Clock, sleep } from "../../../support/clock.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { credentialsFor, isEmulator } from "../../google/credentials.ts";
-import { googleError, statusOf } from "../../google/faults.ts";
+import { googleError, statusOf } from "../../google/errors.ts";
 import type { GoogleSettings } from "../../google/settings.ts";
 import { requireKey } from "../../google/settings.ts";
 import { type AudienceQuery, describeBytes, exportStatement } from "./query.ts";

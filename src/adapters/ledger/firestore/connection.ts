@@ -5,7 +5,7 @@ import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { InFlight } from "../../../support/in-flight.ts";
 import { DAY_MS } from "../../../support/units.ts";
 import { credentialsFor } from "../../google/credentials.ts";
-import { googleError, statusOf } from "../../google/faults.ts";
+import { googleError, statusOf } from "../../google/errors.ts";
 import { hashedId, randomId } from "./ids.ts";
 import { Locks } from "./locks.ts";
 import type { FirestoreConfig } from "./settings.ts";

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
-import { cancel, pause, resume } from "../../../operations/brakes/brakes.ts";
+import { cancel } from "../../../operations/brakes/cancel.ts";
+import { pause, resume } from "../../../operations/brakes/pause.ts";
 import { exportDeliveries, exportText } from "../../../operations/deliveries/export.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import type { ProjectOptions } from "../define.ts";

@@ -1,7 +1,7 @@
+import type { ChannelCount } from "../../../tools/drill/comparison.ts";
 import type { DrillReport } from "../../../tools/drill/drill.ts";
 import { FAULTS, type Fault } from "../../../tools/drill/faults.ts";
 import { DRILL_CHANNELS } from "../../../tools/drill/tally.ts";
-import type { ChannelCount } from "../../../tools/drill/verdict.ts";
 import { count, table } from "../print.ts";
 
 const ROWS: [string, keyof ChannelCount][] = [

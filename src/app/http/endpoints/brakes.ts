@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { cancel, pause, resume } from "../../../operations/brakes/brakes.ts";
+import { cancel } from "../../../operations/brakes/cancel.ts";
+import { pause, resume } from "../../../operations/brakes/pause.ts";
 import { endpoint } from "../api/endpoint.ts";
 import { note, period, text } from "../schemas/common.ts";
 import { cancellationSchema } from "../schemas/status.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { GRAINS } from "../../../domain/campaigns/period.ts";
-import type { CancelReport } from "../../../operations/brakes/brakes.ts";
+import type { CancelReport } from "../../../operations/brakes/cancel.ts";
 import type { Overview } from "../../../operations/campaigns/overview.ts";
 import type { Status } from "../../../operations/campaigns/status.ts";
 import type { RevisionReport } from "../../../operations/deliveries/revise.ts";

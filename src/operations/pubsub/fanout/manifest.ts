@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { statusOf } from "../../../adapters/google/faults.ts";
+import { statusOf } from "../../../adapters/google/errors.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { GoogleContext } from "../google-context.ts";

@@ -1,20 +1,16 @@
 import { voidCoupon } from "../../domain/coupons/checkout.ts";
 import { stateOf } from "../../domain/coupons/coupon.ts";
-import { afterLostWorker, cancel as cancelDelivery, release } from "../../domain/deliveries/transitions.ts";
+import { afterLostWorker, cancel as cancelDelivery } from "../../domain/deliveries/transitions.ts";
 import type { CouponScope } from "../../pipeline/ledger/coupon-store.ts";
 import { sleep } from "../../support/clock.ts";
 import { storable } from "../../support/text.ts";
-import { isForCancelling, pauseOf, pauseToCancel } from "../campaigns/cancel-pause.ts";
+import { pauseToCancel } from "../campaigns/cancel-pause.ts";
 import { findCampaign } from "../campaigns/find-campaign.ts";
 import { periodsUnderWay, type Status, statusOf, totalsOf } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";
 import { operation } from "../operation.ts";
+import type { BrakeRequest } from "./pause.ts";
 import { voidScope } from "./void-scope.ts";
-
-export interface BrakeRequest {
-  campaign: string;
-  reason?: string | undefined;
-}
 
 export interface CancelRequest extends BrakeRequest {
   period?: string | undefined;
@@ -33,52 +29,6 @@ export interface CancelReport extends Status {
 const POLL_MS = 200;
 /** A grant admitted this long after a cancellation began is new, even if the clocks differ a little. */
 const CLOCK_MARGIN_MS = 2000;
-
-/** Every worker stops sending the campaign within a second. Members are still admitted. */
-export const pause = operation({
-  name: "pause",
-  audit: { result: ({ changed }) => ({ changed }) },
-  async run(context: Context, { campaign, reason }: BrakeRequest): Promise<{ changed: boolean }> {
-    await findCampaign(context, campaign, undefined);
-    const { brakes } = context.ledger;
-    const wanted = { campaign, since: context.clock.now(), reason: reason ? storable(reason) : null };
-    // A cancellation lifts its own pause when it ends, so this pause must replace it. Retry if the pause
-    // changes meanwhile.
-    for (;;) {
-      const present = await pauseOf(context, campaign);
-      if (present && !isForCancelling(present)) return { changed: false };
-      if (await brakes.pause(wanted, present?.reason ?? undefined)) return { changed: true };
-    }
-  },
-});
-
-/**
- * Lifts a pause, and ends other waits whose cause may have been fixed. Held channels are tried at once.
- * Deliveries that wait for a start time or for quiet hours to end are checked against the current settings.
- */
-export const resume = operation({
-  name: "resume",
-  audit: { result: ({ changed }) => ({ changed }) },
-  async run(context: Context, { campaign }: Pick<BrakeRequest, "campaign">): Promise<{ changed: boolean }> {
-    const { ledger, clock } = context;
-    await findCampaign(context, campaign, undefined);
-    const changed = await ledger.brakes.resume(campaign);
-    for (const hold of await ledger.channels.holds()) {
-      await ledger.channels.endTrial(hold.channel, { ...hold, nextTrialAt: clock.now() });
-    }
-    const tallies = (await ledger.records.count(campaign)).flatMap((cohort) => cohort.tallies);
-    for (const reason of ["not_started", "quiet_hours"]) {
-      if (!tallies.some((tally) => tally.reason === reason)) continue;
-      const deferred = { campaign, states: ["pending"] as const, reason };
-      await ledger.records.revise(
-        deferred,
-        ({ delivery }) => ({ ...release(delivery), dueAt: null }),
-        clock.now(),
-      );
-    }
-    return { changed };
-  },
-});
 
 /** Stops what has not been sent, for good unless it is replayed. Returns once nothing of it is in flight. */
 export const cancel = operation({

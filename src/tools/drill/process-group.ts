@@ -7,7 +7,7 @@ import { AUDIENCE, CAMPAIGN, CONFIG } from "./project.ts";
 import type { CountingProvider } from "./provider.ts";
 
 const COMMAND = packageFile("dist/bin/ichido.js");
-const EXIT_WITH_PARENT = pathToFileURL(packageFile("dist/tools/drill/tether.js")).href;
+const EXIT_WITH_PARENT = pathToFileURL(packageFile("dist/tools/drill/exit-with-parent.js")).href;
 const ARGUMENTS = {
   worker: ["worker", "--port", "0"],
   launch: ["send", CAMPAIGN, "--audience", AUDIENCE, "--detach"],

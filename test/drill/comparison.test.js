@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { brokenPromises, compareWithProvider } from "../../src/tools/drill/comparison.ts";
 import { newTallies } from "../../src/tools/drill/tally.ts";
-import { brokenPromises, compareWithProvider } from "../../src/tools/drill/verdict.ts";
 
 const MEMBERS = 3;
 const MOST_FROM_CRASHES = 1;
