@@ -50,6 +50,21 @@ describe("connections", () => {
     expect(mails.map(({ session }) => session)).toEqual([mails[0].session, mails[0].session]);
   });
 
+  test("that have carried a mail report a later 421 as throttling, and do not try again", async () => {
+    const onMailFrom = vi.fn((_from, _session, reply) =>
+      reply(mails.length > 0 ? refusal("421 4.7.0 Try again later") : null),
+    );
+    const { url, mails } = await startSmtpServer({ onMailFrom });
+    const channel = await openSmtp({ url });
+    await channel.send(outgoingEmail());
+    expect(await channel.send(outgoingEmail())).toEqual({
+      kind: "retry",
+      cause: "throttled",
+      detail: "SMTP 421 4.7.0 at MAIL FROM",
+    });
+    expect(onMailFrom).toHaveBeenCalledTimes(2);
+  });
+
   test("are replaced after messagesPerConnection", async () => {
     const { url, mails } = await startSmtpServer();
     const channel = await openSmtp({ url, messagesPerConnection: 2 });
@@ -106,6 +121,17 @@ describe("the deadline", () => {
     clock.expire();
     expect(await sending).toEqual({ kind: "unknown", detail: expect.stringContaining("ETIMEDOUT") });
   });
+});
+
+test("the deadline of a probe closes its connection", async () => {
+  const onConnect = vi.fn();
+  const { url, sockets } = await startSmtpServer({ onConnect });
+  const clock = deadlineOnDemand();
+  const probing = (await openSmtp({ url }, { clock })).probe();
+  await until(() => expect(onConnect).toHaveBeenCalled());
+  clock.expire();
+  expect(await probing).toMatchObject({ kind: "retry", cause: "unreachable" });
+  await until(() => expect(sockets.size).toBe(0));
 });
 
 describe("logging in", () => {
