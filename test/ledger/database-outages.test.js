@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { inspect } from "node:util";
 import { describe, expect, inject, it, onTestFinished, vi } from "vitest";
 import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
@@ -76,6 +77,17 @@ describe("a database that cannot be reached", () => {
     const error = await failureOf(`postgres://me:s3cret@127.0.0.1:${server.address().port}/shop`);
     expect(error).toMatchObject({ kind, message: expect.stringContaining(text) });
   });
+
+  it("keeps no socket open after a login that the driver gives up", async () => {
+    const askForPassword = Buffer.from("R\0\0\0\x17\0\0\0\x0aUNKNOWN-SASL1\0\0", "latin1");
+    const server = createServer((socket) => socket.once("data", () => socket.write(askForPassword)));
+    const closed = once(server, "connection").then(([socket]) => once(socket, "close"));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close());
+    const error = await failureOf(`postgres://me:s3cret@127.0.0.1:${server.address().port}/shop`);
+    expect(error).toMatchObject({ kind: "config", message: expect.stringContaining("SASL") });
+    await closed;
+  });
 });
 
 describe.skipIf(lacks("initdb"))("trouble with PostgreSQL", () => {
@@ -150,8 +162,28 @@ describe.skipIf(lacks("initdb"))("trouble with PostgreSQL", () => {
     const stuck = database
       .query("select", [], { timeoutMs: Number.POSITIVE_INFINITY })
       .catch((error) => error);
+    await nextTurn();
     await database.close();
     expect(await stuck).toMatchObject(UNAVAILABLE);
+  });
+
+  it("ends the waits for a connection when it closes", async () => {
+    const { proxy, database } = await behindProxy({ size: 2, timeoutMs: 600_000 });
+    proxy.silence();
+    // One waits for its answer, one to connect and one for a free connection.
+    const waits = Promise.allSettled([1, 2, 3].map(() => database.query("select")));
+    await nextTurn();
+    await database.close();
+    expect((await waits).map(({ reason }) => reason?.kind)).toEqual(Array(3).fill("unavailable"));
+  });
+
+  it("drops every idle connection when one turns out to be silent", async () => {
+    const { proxy, database } = await behindProxy();
+    await Promise.all([1, 2, 3].map(() => database.query("select")));
+    proxy.silence();
+    proxy.restore();
+    await expect(database.query("select", [], { timeoutMs: 100 })).rejects.toMatchObject(UNAVAILABLE);
+    expect(await database.query("select 1 as n")).toEqual([{ n: 1 }]);
   });
 
   it("cancels a statement that it gave up on", async () => {

@@ -1,91 +1,71 @@
-import type { Socket } from "node:net";
-import type pg from "pg";
+import pg from "pg";
 import { type IchidoError, isUnavailable } from "../../support/errors.ts";
 import { setDeadline } from "./deadline.ts";
-import type { Client, Endpoint } from "./endpoint.ts";
+import type { Endpoint } from "./endpoint.ts";
 import { connectFailed, connectionLost, statementFailed, unavailable } from "./failures.ts";
 
-/** One session, on which every wait ends and every error is one of ours. */
-export class Connection {
+/** A `pg.Client` whose `run` has a deadline, and whose errors are Ichido's own. */
+export class Connection extends pg.Client {
+  // The driver sets these two, but its types leave them out.
+  declare readonly processID: number | null;
+  declare readonly secretKey: number | null;
   /** Why this connection can no longer be used. */
   failure: IchidoError | undefined;
-  readonly #client: Client;
   readonly #endpoint: Endpoint;
-  #interrupt: ((failure: IchidoError) => void) | undefined;
+  #rejectStatement: ((error: Error) => void) | undefined;
 
-  constructor(endpoint: Endpoint, client: Client) {
+  constructor(endpoint: Endpoint, config: pg.ClientConfig) {
+    super(config);
     this.#endpoint = endpoint;
-    this.#client = client;
-    client.on("error", (error) => this.#fail(connectionLost(endpoint.place, error)));
+    this.on("error", (error) => this.#fail(connectionLost(endpoint.label, error)));
   }
 
-  open(timeoutMs: number): Promise<void> {
-    return this.#await(timeoutMs, (resolve, reject) => {
-      this.#client.connect((error: Error | null) => {
-        if (error) reject(connectFailed(this.#endpoint, error));
-        else resolve();
-      });
-    });
+  /** Only the pool calls this, and with a callback. It would leave the socket of a failed login open. */
+  override connect(callback?: unknown): never {
+    return super.connect((error: Error | null) => {
+      if (error) this.#fail(connectFailed(this.#endpoint, error));
+      (callback as (failure: IchidoError | undefined) => void)(this.failure);
+    }) as never;
   }
 
   /** Text without values may hold several statements; the result is the last one's. */
-  run(text: string, values: readonly unknown[] | undefined, timeoutMs: number): Promise<pg.QueryResult> {
-    return this.#await(timeoutMs, (resolve, reject) => {
-      this.#client.query(text, values as unknown[], (error, result) => {
-        if (!error) return resolve(Array.isArray(result) ? result.at(-1) : result);
-        const failure = statementFailed(this.#endpoint.place, error);
-        if (isUnavailable(failure)) this.#fail(failure);
-        else reject(failure);
-      });
+  async run(
+    text: string,
+    values: readonly unknown[] | undefined,
+    timeoutMs: number,
+  ): Promise<pg.QueryResult> {
+    if (this.failure) throw this.failure;
+    const endpoint = this.#endpoint;
+    const clearDeadline = setDeadline(endpoint, this, timeoutMs, () => {
+      endpoint.cancel(this);
+      this.#fail(unavailable(endpoint.label, `no answer within ${timeoutMs / 1000} s`));
     });
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#rejectStatement = reject;
+        this.query(text, values as unknown[], (error, result) => {
+          if (!error) return resolve(Array.isArray(result) ? result.at(-1) : result);
+          const failure = statementFailed(endpoint.label, error);
+          if (isUnavailable(failure)) this.#fail(failure);
+          else reject(failure);
+        });
+      });
+    } finally {
+      clearDeadline();
+      this.#rejectStatement = undefined;
+    }
   }
 
-  /** An idle connection must not keep the process alive. */
-  setIdle(idle: boolean): void {
-    if (idle) this.#socket.unref();
-    else this.#socket.ref();
-  }
-
-  /** Says goodbye, but does not wait for an answer that may never come. */
+  /** Tells the server, but unlike `end` does not wait for an answer that may never come. */
   close(): void {
     if (this.failure) return;
-    if (!this.#interrupt) this.#client.connection.end();
-    this.#fail(unavailable(this.#endpoint.place, "the connection was closed"));
-  }
-
-  get #socket(): Socket {
-    return this.#client.connection.stream as Socket;
+    if (!this.#rejectStatement && this.processID !== null) this.connection.end();
+    this.#fail(unavailable(this.#endpoint.label, "the connection was closed"));
   }
 
   #fail(failure: IchidoError): void {
     this.failure ??= failure;
-    this.#interrupt?.(this.failure);
-    this.#socket.destroy();
-  }
-
-  #await<Result>(
-    timeoutMs: number,
-    start: (resolve: (result: Result) => void, reject: (error: Error) => void) => void,
-  ): Promise<Result> {
-    if (this.failure) return Promise.reject(this.failure);
-    return new Promise((resolve, reject) => {
-      const clearDeadline = setDeadline(this.#endpoint, this.#client, timeoutMs, () => {
-        this.#endpoint.cancel(this.#client);
-        this.#fail(unavailable(this.#endpoint.place, `no answer within ${timeoutMs / 1000} s`));
-      });
-      const finish = (): void => {
-        clearDeadline();
-        this.#interrupt = undefined;
-      };
-      const fail = (error: Error): void => {
-        finish();
-        reject(error);
-      };
-      this.#interrupt = fail;
-      start((result) => {
-        finish();
-        resolve(result);
-      }, fail);
-    });
+    this.#rejectStatement?.(this.failure);
+    this.connection.stream.destroy();
   }
 }

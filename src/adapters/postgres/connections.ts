@@ -1,128 +1,109 @@
+import pg from "pg";
+import { systemClock } from "../../support/clock.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { within } from "../../support/within.ts";
 import { Connection } from "./connection.ts";
-import { setDeadline } from "./deadline.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { unavailable } from "./failures.ts";
 
-/** Firewalls forget quiet connections without a word, so one that sat this long is not trusted. */
+/** Firewalls drop idle connections without telling either side. */
 const MAX_IDLE_MS = 60_000;
 const CLOSE_GRACE_MS = 2000;
 
+type PooledConnection = Connection & pg.PoolClient;
+
 /**
- * Lends a few connections, first come, first served. The driver's own pool cannot end a silent
- * connection, nor tell a wait behind other work from an outage.
+ * A `pg.Pool`, with what it lacks: it keeps waiting while the embedded ledger is only busy, drops its
+ * idle connections when one fails, and can be closed on a network that does not answer.
  */
-export class Connections {
+export class ConnectionPool {
   readonly #endpoint: Endpoint;
   readonly #size: number;
   readonly #timeoutMs: number;
-  readonly #busy = new Set<Connection>();
-  readonly #idle: { connection: Connection; since: number }[] = [];
-  readonly #waiting = new Set<() => void>();
-  #turnsTaken = 0;
-  #closed = false;
-  #onDrained: (() => void) | undefined;
+  readonly #pool: pg.Pool;
+  readonly #all = new Set<Connection>();
+  readonly #idle = new WeakSet<pg.ClientBase>();
+  /** Rejects each wait for a connection. The pool's own `end` leaves them pending. */
+  readonly #waits = new Set<(error: Error) => void>();
+  #config: pg.ClientConfig = {};
+  #nextConfig: Promise<pg.ClientConfig> | undefined;
 
   constructor(endpoint: Endpoint, size: number, timeoutMs: number) {
     this.#endpoint = endpoint;
     this.#size = size;
     this.#timeoutMs = timeoutMs;
+    const owner = this;
+    this.#pool = new pg.Pool({
+      max: size,
+      connectionTimeoutMillis: timeoutMs,
+      idleTimeoutMillis: MAX_IDLE_MS,
+      allowExitOnIdle: true,
+      Client: class extends Connection {
+        constructor() {
+          super(endpoint, owner.#config);
+          owner.#all.add(this.once("end", () => owner.#all.delete(this)));
+        }
+      },
+    });
+    this.#pool.on("release", (_error, connection) => this.#idle.add(connection));
+    this.#pool.on("acquire", (connection) => this.#idle.delete(connection));
+    // An idle connection broke, and the pool has dropped it. No caller is affected.
+    this.#pool.on("error", () => undefined);
   }
 
-  async take(): Promise<Connection> {
-    if (this.#turnsTaken < this.#size) this.#turnsTaken++;
-    else await this.#awaitTurn();
-    try {
-      this.#checkOpen();
-      return this.#reuse() ?? (await this.#open());
-    } catch (error) {
-      this.#passTurn();
-      throw error;
+  async acquire(): Promise<Connection> {
+    const started = performance.now();
+    while (!this.#pool.ending) {
+      if (this.#pool.idleCount === 0 && this.#pool.totalCount < this.#size) await this.#loadConfig();
+      const connection = await this.#connect().catch((error) => this.#throwUnlessQueued(error, started));
+      if (connection && !connection.failure) return connection;
+      connection?.release(true);
     }
+    throw this.#closedError();
   }
 
-  giveBack(connection: Connection): void {
-    this.#busy.delete(connection);
-    if (connection.failure) {
-      // Whatever broke this one has probably broken the others.
-      this.#closeIdle();
-    } else {
-      connection.setIdle(true);
-      this.#idle.push({ connection, since: performance.now() });
-    }
-    this.#passTurn();
+  release(connection: Connection): void {
+    // Whatever broke this one has probably broken the others.
+    if (connection.failure) for (const other of this.#all) if (this.#idle.has(other)) other.close();
+    (connection as PooledConnection).release(connection.failure);
   }
 
-  /** Gives work in progress a moment to finish, then cuts it off. */
+  /** Gives work in progress a moment to finish, then ends it. */
   async close(): Promise<void> {
-    this.#closed = true;
-    if (this.#turnsTaken > 0) {
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, CLOSE_GRACE_MS);
-        this.#onDrained = () => {
-          clearTimeout(timer);
-          resolve();
-        };
-      });
-    }
-    for (const connection of this.#busy) connection.close();
-    this.#closeIdle();
+    if (!this.#pool.ending) await within(systemClock, CLOSE_GRACE_MS, this.#pool.end());
+    for (const reject of this.#waits) reject(this.#closedError());
+    for (const connection of this.#all) connection.close();
   }
 
-  #reuse(): Connection | undefined {
-    for (let entry = this.#idle.pop(); entry; entry = this.#idle.pop()) {
-      const { connection, since } = entry;
-      if (performance.now() - since > MAX_IDLE_MS) connection.close();
-      if (connection.failure) continue;
-      connection.setIdle(false);
-      this.#busy.add(connection);
-      return connection;
-    }
-    return undefined;
+  /** The pool makes its clients synchronously, so their settings are read beforehand. */
+  async #loadConfig(): Promise<void> {
+    this.#nextConfig ??= this.#endpoint.clientConfig().finally(() => {
+      this.#nextConfig = undefined;
+    });
+    this.#config = await this.#nextConfig;
   }
 
-  async #open(): Promise<Connection> {
-    const connection = new Connection(this.#endpoint, await this.#endpoint.newClient());
-    this.#checkOpen();
-    this.#busy.add(connection);
-    try {
-      await connection.open(this.#timeoutMs);
-      return connection;
-    } catch (error) {
-      this.#busy.delete(connection);
-      connection.close();
-      throw error;
-    }
-  }
-
-  #awaitTurn(): Promise<void> {
+  #connect(): Promise<PooledConnection> {
     return new Promise((resolve, reject) => {
-      const clearDeadline = setDeadline(this.#endpoint, undefined, this.#timeoutMs, () => {
-        this.#waiting.delete(wake);
-        reject(unavailable(this.#endpoint.place, `no free connection within ${this.#timeoutMs / 1000} s`));
+      if (this.#pool.ending) return reject(this.#closedError());
+      this.#waits.add(reject);
+      this.#pool.connect((error, connection) => {
+        this.#waits.delete(reject);
+        if (error) reject(error);
+        else resolve(connection as PooledConnection);
       });
-      const wake = (): void => {
-        clearDeadline();
-        resolve();
-      };
-      this.#waiting.add(wake);
     });
   }
 
-  #passTurn(): void {
-    const [next] = this.#waiting;
-    if (next) {
-      this.#waiting.delete(next);
-      next();
-    } else if (--this.#turnsTaken === 0) {
-      this.#onDrained?.();
-    }
+  /** A connection fails with an IchidoError, so any other error is the pool's timeout. */
+  async #throwUnlessQueued(error: Error, started: number): Promise<undefined> {
+    if (error instanceof IchidoError) throw error;
+    if ((await this.#endpoint.queuedMs(performance.now() - started)) > 0) return;
+    const missing = error.cause ? "answer" : "free connection";
+    throw unavailable(this.#endpoint.label, `no ${missing} within ${this.#timeoutMs / 1000} s`);
   }
 
-  #closeIdle(): void {
-    for (const { connection } of this.#idle.splice(0)) connection.close();
-  }
-
-  #checkOpen(): void {
-    if (this.#closed) throw unavailable(this.#endpoint.place, "this process has closed it");
+  #closedError(): IchidoError {
+    return unavailable(this.#endpoint.label, "this process has closed it");
   }
 }

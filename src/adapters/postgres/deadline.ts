@@ -1,29 +1,29 @@
-import type { Client, Endpoint } from "./endpoint.ts";
+import type { Endpoint, Session } from "./endpoint.ts";
 
 /** For a statement that may go through a whole table, or wait for one that does. */
 export const PATIENT = { timeoutMs: 30 * 60_000 };
 /** A longer timer would fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** Calls `expire` once a wait is overdue, not counting time that the endpoint excuses. Returns its undoing. */
+/** Calls `expire` after `timeoutMs`, not counting time in the endpoint's queue. Returns a function that cancels it. */
 export function setDeadline(
   endpoint: Endpoint,
-  client: Client | undefined,
+  session: Session,
   timeoutMs: number,
   expire: () => void,
 ): () => void {
   const started = performance.now();
   let cleared = false;
-  let timer = setTimeout(review, Math.min(timeoutMs, MAX_TIMER_MS));
+  let timer = setTimeout(check, Math.min(timeoutMs, MAX_TIMER_MS));
 
-  async function review(): Promise<void> {
+  async function check(): Promise<void> {
     const waitedMs = performance.now() - started;
-    const leftMs = timeoutMs - waitedMs + (await endpoint.excusedMs(waitedMs, client));
+    const leftMs = timeoutMs - waitedMs + (await endpoint.queuedMs(waitedMs, session));
     // If this process was the one that stalled, the answer is already here: read it first.
     await new Promise(setImmediate);
     if (cleared) return;
     if (leftMs < 1) expire();
-    else timer = setTimeout(review, Math.min(leftMs, MAX_TIMER_MS));
+    else timer = setTimeout(check, Math.min(leftMs, MAX_TIMER_MS));
   }
 
   return () => {

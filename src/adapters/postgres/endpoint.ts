@@ -1,21 +1,27 @@
 import { connect } from "node:net";
 import pg from "pg";
+import { parse } from "pg-connection-string";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 
-/** What the server tells a client about its session. The driver's types leave these out. */
-export type Client = pg.Client & { processID: number | null; secretKey: number | null };
+/** Identifies one connection's session on the server. The ids are null until it has connected. */
+export interface Session {
+  readonly host: string;
+  readonly port: number;
+  readonly processID: number | null;
+  readonly secretKey: number | null;
+}
 
 /** What differs between a PostgreSQL server and the embedded ledger, as a pool sees them. */
 export interface Endpoint {
   readonly embedded: boolean;
   /** Names the database in messages, so it holds no secret. */
-  readonly place: string;
-  /** A client that has yet to connect. */
-  newClient(): Promise<Client>;
-  /** Asked when a wait is overdue: how much of it was spent in a queue that is still being served. */
-  excusedMs(waitedMs: number, client?: Client): Promise<number>;
-  /** Asks the server to give up the client's statement, which nobody awaits any more. */
-  cancel(client: Client): void;
+  readonly label: string;
+  /** The settings for a new connection. They can change, as when a certificate is renewed. */
+  clientConfig(): Promise<pg.ClientConfig>;
+  /** How much of a wait was spent in a queue that is still moving. That part does not count towards a timeout. */
+  queuedMs(waitedMs: number, session?: Session): Promise<number>;
+  /** Asks the server to stop the session's statement, which nobody awaits any more. */
+  cancel(session: Session): void;
   close(): Promise<void>;
 }
 
@@ -23,25 +29,29 @@ const CANCEL_REQUEST = 80877102;
 const CANCEL_TIMEOUT_MS = 2000;
 
 export function serverEndpoint(url: string): Endpoint {
-  const newClient = (): Client =>
-    new pg.Client({
-      connectionString: url,
-      fallback_application_name: "ichido",
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-    }) as Client;
-  const { host, port, database } = checked(url, newClient);
+  const { host, port, database } = checkUrl(url);
   return {
     embedded: false,
-    place: `PostgreSQL at ${host}:${port}/${database}`,
-    newClient: async () => newClient(),
-    excusedMs: async () => 0,
+    label: `PostgreSQL at ${host}:${port}/${database}`,
+    clientConfig: async () => configOf(url),
+    queuedMs: async () => 0,
     cancel,
     close: async () => undefined,
   };
 }
 
-function checked(url: string, newClient: () => Client): Client {
+/** Reads the certificate files that the URL names, so it can throw. Inside the pool, that would end the process. */
+function configOf(url: string): pg.ClientConfig {
+  return {
+    fallback_application_name: "ichido",
+    ...(parse(url) as pg.ClientConfig),
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+  };
+}
+
+/** Returns a client that is never connected: it shows the host and database after the driver's defaults. */
+function checkUrl(url: string): pg.Client {
   const refuse = (reason: string): IchidoError =>
     new IchidoError(
       "config",
@@ -52,13 +62,13 @@ function checked(url: string, newClient: () => Client): Client {
   // A raw / ? or # ends the host early, and the rest of the password would be shown as its name.
   if (/^\w+:\/\/[^@/?#]*:[^@/?#]*[/?#][^=]*@/.test(url)) throw refuse("has an @ after its host");
   try {
-    return newClient();
+    return new pg.Client(configOf(url));
   } catch (error) {
     throw refuse(`cannot be used (${messageOf(error)})`);
   }
 }
 
-function cancel({ host, port, processID, secretKey }: Client): void {
+function cancel({ host, port, processID, secretKey }: Session): void {
   if (processID === null || secretKey === null) return;
   const request = Buffer.alloc(16);
   for (const [index, word] of [request.length, CANCEL_REQUEST, processID, secretKey].entries()) {

@@ -28,8 +28,8 @@ const MISCONFIGURED = /^(28|3D000|42501|0A000)/;
 const MISCONFIGURED_TEXT =
   /authentication failed|no such (database|user)|unsupported startup|SASL|SSL conn|certificate/i;
 
-export function unavailable(place: string, reason: string): IchidoError {
-  return new IchidoError("unavailable", `${place} is unavailable: ${reason}`);
+export function unavailable(label: string, reason: string): IchidoError {
+  return new IchidoError("unavailable", `${label} is unavailable: ${reason}`);
 }
 
 /** A deadlock or a serialization failure: nothing was committed, and another try may win. */
@@ -37,27 +37,27 @@ export function lostRace(error: unknown): boolean {
   return error instanceof SqlError && (error.code === "40P01" || error.code === "40001");
 }
 
-export function connectionLost(place: string, error: Error): IchidoError {
+export function connectionLost(label: string, error: Error): IchidoError {
   if (error instanceof IchidoError) return error;
-  const failure = unavailable(place, reasonOf(error));
+  const failure = unavailable(label, reasonOf(error));
   const turnedAway = error instanceof pg.DatabaseError && error.code === TURNED_AWAY;
   return turnedAway ? new TurnedAway(failure.kind, failure.message) : failure;
 }
 
-export function connectFailed({ place, embedded }: Endpoint, error: Error): IchidoError {
+export function connectFailed({ label, embedded }: Endpoint, error: Error): IchidoError {
   // Its owner has just gone, and the next try finds or becomes the new one.
-  if (embedded) return new TurnedAway("unavailable", connectionLost(place, error).message);
+  if (embedded) return new TurnedAway("unavailable", connectionLost(label, error).message);
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   return MISCONFIGURED.test(code) || MISCONFIGURED_TEXT.test(error.message)
-    ? new IchidoError("config", `Cannot connect to ${place}: ${error.message}. Check the database URL.`)
-    : connectionLost(place, error);
+    ? new IchidoError("config", `Cannot connect to ${label}: ${error.message}. Check the database URL.`)
+    : connectionLost(label, error);
 }
 
-export function statementFailed(place: string, error: Error): Error {
+export function statementFailed(label: string, error: Error): Error {
   if (!(error instanceof pg.DatabaseError)) return error;
   // A wrong number of parameters shares its code with a pooler's outages.
   const outage = OUTAGE.test(error.code ?? "") && !error.message.startsWith("bind message");
-  return outage ? connectionLost(place, error) : new SqlError(error);
+  return outage ? connectionLost(label, error) : new SqlError(error);
 }
 
 function reasonOf(error: Error): string {

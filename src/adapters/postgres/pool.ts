@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isUnavailable } from "../../support/errors.ts";
 import type { Connection } from "./connection.ts";
-import { Connections } from "./connections.ts";
+import { ConnectionPool } from "./connections.ts";
 import type { Database, QueryOptions, Sql } from "./database.ts";
 import { type Endpoint, serverEndpoint } from "./endpoint.ts";
 import { lostRace, TurnedAway } from "./failures.ts";
@@ -28,7 +28,7 @@ export function connectPostgres(url: string, limits?: Partial<Limits>): Database
 export class Pool implements Database {
   readonly embedded: boolean;
   readonly #endpoint: Endpoint;
-  readonly #connections: Connections;
+  readonly #connections: ConnectionPool;
   readonly #timeoutMs: number;
   readonly #begin: string;
   #closing: Promise<void> | undefined;
@@ -37,7 +37,7 @@ export class Pool implements Database {
     const { size, timeoutMs, idleInTransactionMs } = { ...DEFAULT_LIMITS, ...limits };
     this.embedded = endpoint.embedded;
     this.#endpoint = endpoint;
-    this.#connections = new Connections(endpoint, size, timeoutMs);
+    this.#connections = new ConnectionPool(endpoint, size, timeoutMs);
     this.#timeoutMs = timeoutMs;
     // The embedded backend would not survive this timeout, so its pooler keeps the time instead.
     this.#begin = endpoint.embedded
@@ -80,7 +80,7 @@ export class Pool implements Database {
     for (let attempt = 1; ; attempt++) {
       let connection: Connection | undefined;
       try {
-        connection = await this.#connections.take();
+        connection = await this.#connections.acquire();
         return await use(connection);
       } catch (error) {
         if (attempt === MAX_ATTEMPTS) throw error;
@@ -89,7 +89,7 @@ export class Pool implements Database {
           reconnected = true;
         }
       } finally {
-        if (connection) this.#connections.giveBack(connection);
+        if (connection) this.#connections.release(connection);
       }
       await sleep(Math.random() * Math.min(2 ** attempt, MAX_BACKOFF_MS));
     }

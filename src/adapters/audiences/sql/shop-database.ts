@@ -1,6 +1,6 @@
 import pg from "pg";
-import { Connections } from "../../postgres/connections.ts";
-import { type Client, serverEndpoint } from "../../postgres/endpoint.ts";
+import { ConnectionPool } from "../../postgres/connections.ts";
+import { serverEndpoint } from "../../postgres/endpoint.ts";
 import { DEFAULT_LIMITS } from "../../postgres/pool.ts";
 
 export interface QueryResult {
@@ -26,14 +26,15 @@ const ARRAY_OF = { text: 1009, date: 1182, interval: 1187, numeric: 1231, timest
 
 /** The shop's own PostgreSQL. No session state is kept between transactions, so a connection pooler is safe. */
 export class ShopDatabase {
-  readonly #connections: Connections;
+  readonly #connections: ConnectionPool;
   readonly #timeoutMs: number;
   readonly #begin: string;
 
   constructor(url: string, timezone: string, { timeoutMs, idleMs }: ShopLimits) {
     const server = serverEndpoint(url);
-    const endpoint = { ...server, newClient: () => server.newClient().then(keepValuesExact) };
-    this.#connections = new Connections(endpoint, 1, Math.min(timeoutMs, DEFAULT_LIMITS.timeoutMs));
+    const clientConfig = async () => ({ ...(await server.clientConfig()), types: exactTypes() });
+    const endpoint = { ...server, clientConfig };
+    this.#connections = new ConnectionPool(endpoint, 1, Math.min(timeoutMs, DEFAULT_LIMITS.timeoutMs));
     this.#timeoutMs = timeoutMs;
     this.#begin = [
       "begin read only",
@@ -46,7 +47,7 @@ export class ShopDatabase {
   }
 
   async begin(): Promise<ReadTransaction> {
-    const connection = await this.#connections.take();
+    const connection = await this.#connections.acquire();
     const transaction: ReadTransaction = {
       query: async (text, values) => {
         const { fields, rows } = await connection.run(text, values, this.#timeoutMs);
@@ -55,7 +56,7 @@ export class ShopDatabase {
       end: async () => {
         // If the rollback fails, closing the connection also rolls back.
         await transaction.query("rollback").catch(() => connection.close());
-        this.#connections.giveBack(connection);
+        this.#connections.release(connection);
       },
     };
     try {
@@ -78,12 +79,13 @@ export function rowsOf(query: string): string {
 }
 
 /** The driver would read dates in this machine's time zone, and round lists of decimals. */
-function keepValuesExact(client: Client): Client {
-  for (const type of [BYTEA, DATE, INTERVAL]) client.setTypeParser(type, (text) => text);
-  client.setTypeParser(TIMESTAMP, (text) => text.replace(" ", "T"));
+function exactTypes(): pg.CustomTypesConfig {
+  const types = new pg.TypeOverrides();
+  for (const type of [BYTEA, DATE, INTERVAL]) types.setTypeParser(type, (text) => text);
+  types.setTypeParser(TIMESTAMP, (text) => text.replace(" ", "T"));
   const texts = pg.types.getTypeParser(ARRAY_OF.text);
-  for (const type of Object.values(ARRAY_OF)) client.setTypeParser(type, texts);
-  return client;
+  for (const type of Object.values(ARRAY_OF)) types.setTypeParser(type, texts);
+  return types;
 }
 
 /** Why these columns cannot describe members, if there is a reason. */

@@ -1,10 +1,10 @@
 import { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
+import type pg from "pg";
 import { messageOf } from "../../../support/errors.ts";
 import type { Logger } from "../../../support/logger.ts";
 import { PATIENT } from "../../postgres/deadline.ts";
-import type { Client, Endpoint } from "../../postgres/endpoint.ts";
+import type { Endpoint, Session } from "../../postgres/endpoint.ts";
 import { unavailable } from "../../postgres/failures.ts";
 import type { Limits } from "../../postgres/pool.ts";
 import type { StateFolder } from "../state/state-folder.ts";
@@ -20,7 +20,7 @@ const MAX_PATIENCE_MS = PATIENT.timeoutMs;
 /** Connects to whichever process owns the embedded ledger, and becomes that process if none does. */
 export class EmbeddedEndpoint implements Endpoint {
   readonly embedded = true;
-  readonly place: string;
+  readonly label: string;
   readonly #folder: StateFolder;
   readonly #logger: Logger;
   readonly #limits: Limits;
@@ -29,16 +29,16 @@ export class EmbeddedEndpoint implements Endpoint {
   #closed = false;
 
   constructor(folder: StateFolder, logger: Logger, limits: Limits, onClosed: Unlock) {
-    this.place = `The embedded ledger in ${folder.path}`;
+    this.label = `The embedded ledger in ${folder.path}`;
     this.#folder = folder;
     this.#logger = logger;
     this.#limits = limits;
     this.#onClosed = onClosed;
   }
 
-  async newClient(): Promise<Client> {
+  async clientConfig(): Promise<pg.ClientConfig> {
     const path = await this.#findSocket();
-    return new pg.Client({
+    return {
       // The driver would make a file name of its own from a host and port.
       stream: () => {
         const socket = new Socket();
@@ -50,13 +50,13 @@ export class EmbeddedEndpoint implements Endpoint {
       ssl: false,
       sslnegotiation: "postgres",
       idle_in_transaction_session_timeout: this.#limits.idleInTransactionMs,
-    } as pg.ClientConfig) as Client;
+    } as pg.ClientConfig;
   }
 
-  async excusedMs(waitedMs: number, client?: Client): Promise<number> {
+  async queuedMs(waitedMs: number, session?: Session): Promise<number> {
     const pulse = waitedMs < MAX_PATIENCE_MS ? await this.#pulse() : undefined;
     if (!pulse) return 0;
-    return pulse.running.session === client?.processID ? waitedMs - pulse.running.forMs : waitedMs;
+    return pulse.running.session === session?.processID ? waitedMs - pulse.running.forMs : waitedMs;
   }
 
   /** The backend cannot be interrupted. A statement still in the queue is dropped with its connection. */
@@ -80,13 +80,13 @@ export class EmbeddedEndpoint implements Endpoint {
       if (now - lastHeard > this.#limits.timeoutMs || now - started > MAX_PATIENCE_MS) {
         const pid = (await readOwnerAddress(this.#folder))?.pid ?? "unknown";
         throw unavailable(
-          this.place,
+          this.label,
           `the process that has it open (${pid}) does not answer. Resume or end it.`,
         );
       }
       await sleep(POLL_MS);
     }
-    throw unavailable(this.place, "this process has closed it");
+    throw unavailable(this.label, "this process has closed it");
   }
 
   async #ownIfFree(): Promise<void> {
@@ -100,7 +100,7 @@ export class EmbeddedEndpoint implements Endpoint {
       }
       await this.#owner?.started;
     } catch (error) {
-      throw unavailable(this.place, messageOf(error));
+      throw unavailable(this.label, messageOf(error));
     }
   }
 

@@ -38,7 +38,7 @@ export async function moveEmbeddedLedger(options: {
       await checkServer(target, options.logger);
       await migrate(source);
       await migrate(target);
-      return move(folder, source, target, endpoint.place);
+      return move(folder, source, target, endpoint.label);
     });
   } finally {
     await target.close();
