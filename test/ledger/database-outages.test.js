@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { inspect } from "node:util";
 import { describe, expect, inject, it, onTestFinished, vi } from "vitest";
-import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pooled-database.ts";
 import { queryOnce } from "../support/postgres-server.js";
 import { freePort, lacks } from "../support/programs.js";
 import { startProxy } from "../support/proxy.js";

@@ -5,7 +5,7 @@ import { inspect } from "node:util";
 import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished, vi } from "vitest";
 import { connectEmbedded } from "../../src/adapters/ledger/embedded/open.ts";
 import { StateFolder } from "../../src/adapters/ledger/state/state-folder.ts";
-import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pooled-database.ts";
 import { embeddedFolder } from "../support/embedded.js";
 import { startPgBouncer } from "../support/pgbouncer.js";
 import { lacks } from "../support/programs.js";

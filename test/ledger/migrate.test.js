@@ -5,7 +5,7 @@ import { describe, expect, inject, it, onTestFinished, vi } from "vitest";
 import { openDatabase } from "../../src/adapters/ledger/open-database.ts";
 import { checkServer } from "../../src/adapters/ledger/postgres/check-server.ts";
 import { migrate } from "../../src/adapters/ledger/postgres/migrate.ts";
-import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pooled-database.ts";
 import { plainLogger } from "../../src/support/logger.ts";
 import { queryOnce } from "../support/postgres-server.js";
 import { lacks } from "../support/programs.js";

@@ -6,7 +6,7 @@ import { moveEmbeddedLedger } from "../../src/adapters/ledger/embedded/move.ts";
 import { openDatabase } from "../../src/adapters/ledger/open-database.ts";
 import { readMarker, writeMarker } from "../../src/adapters/ledger/state/postgres-marker.ts";
 import { StateFolder } from "../../src/adapters/ledger/state/state-folder.ts";
-import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pooled-database.ts";
 import { openContext } from "../../src/app/open-context.ts";
 import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { plainLogger } from "../../src/support/logger.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { postgresLedger } from "../../src/adapters/ledger/postgres/ledger.ts";
 import { migrate } from "../../src/adapters/ledger/postgres/migrate.ts";
-import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pooled-database.ts";
 import { redeem } from "../../src/domain/coupons/checkout.ts";
 import { codeKey } from "../../src/domain/coupons/code.ts";
 import { lacks } from "../support/programs.js";

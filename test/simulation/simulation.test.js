@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { postgresLedger } from "../../src/adapters/ledger/postgres/ledger.ts";
 import { migrate } from "../../src/adapters/ledger/postgres/migrate.ts";
-import { connectPostgres } from "../../src/adapters/postgres/pool.ts";
+import { connectPostgres } from "../../src/adapters/postgres/pooled-database.ts";
 import { lacks } from "../support/programs.js";
 import { scratchDatabase } from "../support/scratch.js";
 import { describeFailure, runHistory } from "./history.js";

@@ -1,7 +1,7 @@
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
 import type { Database } from "../postgres/database.ts";
-import { connectPostgres } from "../postgres/pool.ts";
+import { connectPostgres } from "../postgres/pooled-database.ts";
 import { checkServer } from "./postgres/check-server.ts";
 import { installationId, migrate } from "./postgres/migrate.ts";
 import {

@@ -2,7 +2,7 @@ import pg from "pg";
 import { type IchidoError, isUnavailable } from "../../support/errors.ts";
 import { setDeadline } from "./deadline.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { connectFailed, connectionLost, statementFailed, unavailable } from "./failures.ts";
+import { connectFailed, connectionLost, statementFailed, unavailable } from "./errors.ts";
 
 /** A `pg.Client` whose `run` has a deadline, and whose errors are Ichido's own. */
 export class Connection extends pg.Client {

@@ -3,7 +3,7 @@ export interface QueryOptions {
   timeoutMs?: number;
 }
 
-/** Every wait is bounded. A lost or silent connection throws an "unavailable" IchidoError. */
+/** Every wait has a timeout. A connection that breaks or stops answering throws an "unavailable" IchidoError. */
 export interface Sql {
   query<Row>(text: string, values?: readonly unknown[], options?: QueryOptions): Promise<Row[]>;
 }

@@ -1,7 +1,7 @@
 import type { Endpoint, Session } from "./endpoint.ts";
 
-/** For a statement that may go through a whole table, or wait for one that does. */
-export const PATIENT = { timeoutMs: 30 * 60_000 };
+/** For a statement that may read a whole table, or wait for one that does. */
+export const LONG_TIMEOUT = { timeoutMs: 30 * 60_000 };
 /** A longer timer would fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -19,7 +19,7 @@ export function setDeadline(
   async function check(): Promise<void> {
     const waitedMs = performance.now() - started;
     const leftMs = timeoutMs - waitedMs + (await endpoint.queuedMs(waitedMs, session));
-    // If this process was the one that stalled, the answer is already here: read it first.
+    // If this process was paused, the answer may have arrived already. Let it be read first.
     await new Promise(setImmediate);
     if (cleared) return;
     if (leftMs < 1) expire();

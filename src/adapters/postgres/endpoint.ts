@@ -75,7 +75,7 @@ function cancel({ host, port, processID, secretKey }: Session): void {
     request.writeInt32BE(word, index * 4);
   }
   const socket = host.startsWith("/") ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
-  // The caller already has its error; a server that cannot be reached for this adds nothing to it.
+  // The caller already has a timeout error, so a failure to cancel needs no report.
   const drop = (): void => void socket.destroy();
   socket.on("error", drop).setTimeout(CANCEL_TIMEOUT_MS, drop).unref().write(request);
 }

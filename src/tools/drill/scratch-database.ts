@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { onlyRow } from "../../adapters/ledger/postgres/rows.ts";
-import { SqlError } from "../../adapters/postgres/failures.ts";
-import { connectPostgres } from "../../adapters/postgres/pool.ts";
+import { SqlError } from "../../adapters/postgres/errors.ts";
+import { connectPostgres } from "../../adapters/postgres/pooled-database.ts";
 import { INSUFFICIENT_PRIVILEGE } from "../../adapters/postgres/sql-states.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import { DatabaseLink } from "./database-link.ts";

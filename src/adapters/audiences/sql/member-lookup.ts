@@ -6,7 +6,7 @@ import type { MemberLookup } from "../../../pipeline/admit/intake.ts";
 import { Coalescer } from "../../../support/coalescer.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { fail, ok, type Result } from "../../../support/result.ts";
-import { SqlError } from "../../postgres/failures.ts";
+import { SqlError } from "../../postgres/errors.ts";
 import type { MemberLookupSettings } from "./lookup-schema.ts";
 import { columnProblem, type QueryResult, rowsOf, ShopDatabase } from "./shop-database.ts";
 

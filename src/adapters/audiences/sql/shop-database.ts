@@ -1,7 +1,7 @@
 import pg from "pg";
-import { ConnectionPool } from "../../postgres/connections.ts";
+import { ConnectionPool } from "../../postgres/connection-pool.ts";
 import { serverEndpoint } from "../../postgres/endpoint.ts";
-import { DEFAULT_LIMITS } from "../../postgres/pool.ts";
+import { DEFAULT_LIMITS } from "../../postgres/pooled-database.ts";
 
 export interface QueryResult {
   columns: string[];

@@ -5,7 +5,7 @@ import { unreadable } from "../../../domain/members/invalid-value.ts";
 import { BATCH_ROWS } from "../../../domain/members/limits.ts";
 import type { ReadOptions } from "../../../domain/members/options.ts";
 import type { SqlSource } from "../../../domain/members/sql-settings.ts";
-import { SqlError } from "../../postgres/failures.ts";
+import { SqlError } from "../../postgres/errors.ts";
 import { columnProblem, type QueryResult, rowsOf, ShopDatabase } from "./shop-database.ts";
 
 export interface SqlRequest {

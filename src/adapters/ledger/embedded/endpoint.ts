@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
 import { messageOf } from "../../../support/errors.ts";
 import type { Logger } from "../../../support/logger.ts";
-import { PATIENT } from "../../postgres/deadline.ts";
+import { LONG_TIMEOUT } from "../../postgres/deadline.ts";
 import type { Endpoint, Session } from "../../postgres/endpoint.ts";
-import { unavailable } from "../../postgres/failures.ts";
-import type { Limits } from "../../postgres/pool.ts";
+import { unavailable } from "../../postgres/errors.ts";
+import type { Limits } from "../../postgres/pooled-database.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import { tryFileLock, type Unlock } from "./file-lock.ts";
 import { type Pulse, readOwnerAddress, takePulse } from "./heartbeat.ts";
@@ -15,7 +15,7 @@ import { Owner } from "./owner.ts";
 const POLL_MS = 25;
 const PULSE_TIMEOUT_MS = 5000;
 /** No wait lasts longer than this, even for an owner that is alive and at work. */
-const MAX_PATIENCE_MS = PATIENT.timeoutMs;
+const MAX_PATIENCE_MS = LONG_TIMEOUT.timeoutMs;
 
 /** Connects to whichever process owns the embedded ledger, and becomes that process if none does. */
 export class EmbeddedEndpoint implements Endpoint {

@@ -3,7 +3,7 @@ import { IchidoError } from "../../../support/errors.ts";
 import type { Logger } from "../../../support/logger.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import { serverEndpoint } from "../../postgres/endpoint.ts";
-import { Pool } from "../../postgres/pool.ts";
+import { PooledDatabase } from "../../postgres/pooled-database.ts";
 import { checkServer } from "../postgres/check-server.ts";
 import { lockTables, replaceContents } from "../postgres/copy-schema.ts";
 import { installationId, migrate } from "../postgres/migrate.ts";
@@ -32,7 +32,7 @@ export async function moveEmbeddedLedger(options: {
   const folder = new StateFolder(options.folder);
   if (!folder.hasLedger()) throw new IchidoError("config", `There is no embedded ledger in ${folder.path}.`);
   const endpoint = serverEndpoint(options.url);
-  const target = new Pool(endpoint, { idleInTransactionMs: IDLE_IN_TRANSACTION_MS });
+  const target = new PooledDatabase(endpoint, { idleInTransactionMs: IDLE_IN_TRANSACTION_MS });
   try {
     return await withSoleUse(folder, options.logger, async (source) => {
       await checkServer(target, options.logger);

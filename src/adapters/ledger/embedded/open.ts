@@ -1,7 +1,7 @@
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import type { Logger } from "../../../support/logger.ts";
 import type { Database } from "../../postgres/database.ts";
-import { DEFAULT_LIMITS, type Limits, Pool } from "../../postgres/pool.ts";
+import { DEFAULT_LIMITS, type Limits, PooledDatabase } from "../../postgres/pooled-database.ts";
 import { refuseIfMarked } from "../state/postgres-marker.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import { EmbeddedEndpoint } from "./endpoint.ts";
@@ -33,7 +33,7 @@ export function poolOn(
   limits?: Partial<Limits>,
 ): Database {
   const all = { ...DEFAULT_LIMITS, ...limits };
-  return new Pool(new EmbeddedEndpoint(folder, logger, all, onClosed), all);
+  return new PooledDatabase(new EmbeddedEndpoint(folder, logger, all, onClosed), all);
 }
 
 export async function lockIn(

@@ -2,7 +2,7 @@ import { type AudienceStore, ERASED, SHARED_CODE } from "../../../pipeline/ledge
 import { IchidoError } from "../../../support/errors.ts";
 import { storable } from "../../../support/text.ts";
 import type { Database } from "../../postgres/database.ts";
-import { PATIENT } from "../../postgres/deadline.ts";
+import { LONG_TIMEOUT } from "../../postgres/deadline.ts";
 import { onlyRow } from "./rows.ts";
 
 const ANY_REPEAT = `
@@ -68,7 +68,7 @@ export function postgresAudiences(database: Database): AudienceStore {
         `with abandoned as (delete from ichido.audiences where created_at < now() - interval '2 days')
          insert into ichido.audiences (id) values ($1) on conflict do nothing`,
         [id],
-        PATIENT,
+        LONG_TIMEOUT,
       );
     },
 
@@ -94,19 +94,19 @@ export function postgresAudiences(database: Database): AudienceStore {
     },
 
     async omitRepeats(id) {
-      const repeats = await database.read(ANY_REPEAT, [id], PATIENT);
+      const repeats = await database.read(ANY_REPEAT, [id], LONG_TIMEOUT);
       if (repeats.length === 0) return { identical: 0, conflicting: 0 };
       return onlyRow(
-        await database.read<{ identical: number; conflicting: number }>(OMIT_REPEATS, [id], PATIENT),
+        await database.read<{ identical: number; conflicting: number }>(OMIT_REPEATS, [id], LONG_TIMEOUT),
       );
     },
 
     async omitSharedCodes(id) {
-      await database.read(OMIT_SHARED_CODES, [id, SHARED_CODE], PATIENT);
+      await database.read(OMIT_SHARED_CODES, [id, SHARED_CODE], LONG_TIMEOUT);
       const rows = await database.read<{ count: number }>(
         "select count(*)::int from ichido.audience_omissions where audience_id = $1 and problem = $2",
         [id, SHARED_CODE],
-        PATIENT,
+        LONG_TIMEOUT,
       );
       return onlyRow(rows).count;
     },
@@ -153,7 +153,7 @@ export function postgresAudiences(database: Database): AudienceStore {
       ),
 
     async discard(id) {
-      await database.query("delete from ichido.audiences where id = $1", [id], PATIENT);
+      await database.query("delete from ichido.audiences where id = $1", [id], LONG_TIMEOUT);
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Database, Sql } from "../../postgres/database.ts";
-import { PATIENT } from "../../postgres/deadline.ts";
+import { LONG_TIMEOUT } from "../../postgres/deadline.ts";
 
 /** Names are quoted for use in SQL. */
 interface CopiedTable {
@@ -28,7 +28,7 @@ const SEQUENCES =
   "select format('ichido.%I', sequencename) as name from pg_sequences where schemaname = 'ichido'";
 
 export async function lockTables(sql: Sql): Promise<void> {
-  await sql.query(`lock table ${listOf(await sql.query<CopiedTable>(TABLES))}`, [], PATIENT);
+  await sql.query(`lock table ${listOf(await sql.query<CopiedTable>(TABLES))}`, [], LONG_TIMEOUT);
 }
 
 /**
@@ -36,7 +36,7 @@ export async function lockTables(sql: Sql): Promise<void> {
  * the row counts. Both must have the same migrations. All that it knows of them comes from the catalog.
  */
 export async function replaceContents(source: Database, target: Sql): Promise<Record<string, number>> {
-  const run = (text: string): Promise<unknown> => target.query(text, [], PATIENT);
+  const run = (text: string): Promise<unknown> => target.query(text, [], LONG_TIMEOUT);
   const tables = await source.query<CopiedTable>(TABLES);
   // Without its foreign keys a schema loads in any order, cycles included. Adding them back checks them.
   const keys = await target.query<{ owner: string; name: string; definition: string }>(FOREIGN_KEYS);
@@ -67,7 +67,7 @@ async function copyRows({ name, columns }: CopiedTable, source: Sql, target: Sql
     `declare pages no scroll cursor for select row(t.*)::text as text from ichido.${name} t`,
   );
   for (let size = 1; ; ) {
-    const page = (await source.query<{ text: string }>(`fetch ${size} from pages`, [], PATIENT)).map(
+    const page = (await source.query<{ text: string }>(`fetch ${size} from pages`, [], LONG_TIMEOUT)).map(
       (row) => row.text,
     );
     if (page.length === 0) return;
@@ -75,7 +75,7 @@ async function copyRows({ name, columns }: CopiedTable, source: Sql, target: Sql
       `insert into ichido.${name} (${columns}) overriding system value
        select ${columns} from unnest($1::text[]::ichido.${name}[])`,
       [page],
-      PATIENT,
+      LONG_TIMEOUT,
     );
     const characters = page.reduce((sum, text) => sum + text.length, 0);
     size = Math.min(size * 2, MAX_PAGE_ROWS, Math.ceil((page.length * PAGE_CHARACTERS) / characters));
@@ -83,7 +83,7 @@ async function copyRows({ name, columns }: CopiedTable, source: Sql, target: Sql
 }
 
 async function countRows({ name }: CopiedTable, sql: Sql): Promise<number> {
-  const [row] = await sql.query<{ count: string }>(`select count(*) from ichido.${name}`, [], PATIENT);
+  const [row] = await sql.query<{ count: string }>(`select count(*) from ichido.${name}`, [], LONG_TIMEOUT);
   return Number(row?.count);
 }
 

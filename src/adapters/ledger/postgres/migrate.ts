@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { IchidoError } from "../../../support/errors.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
-import { PATIENT } from "../../postgres/deadline.ts";
-import { SqlError } from "../../postgres/failures.ts";
+import { LONG_TIMEOUT } from "../../postgres/deadline.ts";
+import { SqlError } from "../../postgres/errors.ts";
 import { INSUFFICIENT_PRIVILEGE, UNDEFINED_TABLE } from "../../postgres/sql-states.ts";
 
 export interface Migrated {
@@ -74,7 +74,7 @@ function missing(known: Migration[], applied: { version: number }[]): Migration[
 }
 
 async function applyMissing(sql: Sql, known: Migration[], folder: string): Promise<string[]> {
-  await sql.query(`select pg_advisory_xact_lock(${LOCK_KEY})`, [], PATIENT);
+  await sql.query(`select pg_advisory_xact_lock(${LOCK_KEY})`, [], LONG_TIMEOUT);
   // "If not exists" would ask for the right to create schemas even when this one is there.
   const schemas = await sql.query("select from pg_namespace where nspname = 'ichido'");
   if (schemas.length === 0) await sql.query("create schema ichido");
@@ -86,7 +86,7 @@ async function applyMissing(sql: Sql, known: Migration[], folder: string): Promi
     )`);
   const pending = missing(known, await sql.query(APPLIED));
   for (const { version, name } of pending) {
-    await sql.query(await readFile(join(folder, name), "utf8"), [], PATIENT);
+    await sql.query(await readFile(join(folder, name), "utf8"), [], LONG_TIMEOUT);
     await sql.query("insert into ichido.migrations (version, name) values ($1, $2)", [version, name]);
   }
   return pending.map(({ name }) => name);

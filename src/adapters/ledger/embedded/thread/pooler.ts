@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { PGlite } from "@electric-sql/pglite";
-import { IDLE_TOO_LONG, TURNED_AWAY } from "../../../postgres/sql-states.ts";
+import { CANNOT_CONNECT_NOW, IDLE_TOO_LONG } from "../../../postgres/sql-states.ts";
 import type { Activity } from "../activity.ts";
 import { Session } from "./session.ts";
 import { inTransaction } from "./wire.ts";
@@ -58,7 +58,7 @@ export class Pooler {
   /** Tells every client that nothing more of its was run, so that it can safely ask the next owner. */
   async turnAway(): Promise<void> {
     const sessions = [...this.#sessions];
-    for (const session of sessions) session.dismiss(TURNED_AWAY, "its owner is exiting");
+    for (const session of sessions) session.dismiss(CANNOT_CONNECT_NOW, "its owner is exiting");
     await Promise.race([Promise.all(sessions.map(({ closed }) => closed)), sleep(HANG_UP_MS)]);
   }
 

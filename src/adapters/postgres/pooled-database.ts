@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isUnavailable } from "../../support/errors.ts";
 import type { Connection } from "./connection.ts";
-import { ConnectionPool } from "./connections.ts";
+import { ConnectionPool } from "./connection-pool.ts";
 import type { Database, QueryOptions, Sql } from "./database.ts";
 import { type Endpoint, serverEndpoint } from "./endpoint.ts";
-import { lostRace, TurnedAway } from "./failures.ts";
+import { isTransactionConflict, NothingRanError } from "./errors.ts";
 
 export interface Limits {
   /** The most connections held at once. */
@@ -20,12 +20,12 @@ export const DEFAULT_LIMITS: Limits = { size: 8, timeoutMs: 15_000, idleInTransa
 const MAX_ATTEMPTS = 20;
 const MAX_BACKOFF_MS = 50;
 
-/** Connects on first use. Asks nothing of the schema or the server's version, so it suits a shop's database too. */
+/** Connects on first use. Needs no particular schema or server version, so it suits a shop's database too. */
 export function connectPostgres(url: string, limits?: Partial<Limits>): Database {
-  return new Pool(serverEndpoint(url), limits);
+  return new PooledDatabase(serverEndpoint(url), limits);
 }
 
-export class Pool implements Database {
+export class PooledDatabase implements Database {
   readonly embedded: boolean;
   readonly #endpoint: Endpoint;
   readonly #connections: ConnectionPool;
@@ -39,7 +39,7 @@ export class Pool implements Database {
     this.#endpoint = endpoint;
     this.#connections = new ConnectionPool(endpoint, size, timeoutMs);
     this.#timeoutMs = timeoutMs;
-    // The embedded backend would not survive this timeout, so its pooler keeps the time instead.
+    // The embedded backend would not survive this timeout, so its pooler enforces the limit instead.
     this.#begin = endpoint.embedded
       ? "begin"
       : "begin isolation level read committed; set local jit = off; " +
@@ -47,20 +47,20 @@ export class Pool implements Database {
   }
 
   query<Row>(text: string, values?: readonly unknown[], options?: QueryOptions): Promise<Row[]> {
-    return this.#attempt((connection) => this.#rows(connection, text, values, options), never);
+    return this.#withRetries((connection) => this.#rows(connection, text, values, options), never);
   }
 
   read<Row>(text: string, values?: readonly unknown[], options?: QueryOptions): Promise<Row[]> {
-    return this.#attempt((connection) => this.#rows(connection, text, values, options), always);
+    return this.#withRetries((connection) => this.#rows(connection, text, values, options), always);
   }
 
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
     let begun = false;
-    return this.#attempt(
+    return this.#withRetries(
       async (connection) => {
         await connection.run(this.#begin, undefined, this.#timeoutMs);
         begun = true;
-        return this.#complete(connection, work);
+        return this.#runAndCommit(connection, work);
       },
       () => !begun,
     );
@@ -72,7 +72,7 @@ export class Pool implements Database {
   }
 
   /** `repeatable` says whether `use` may have one more try after its connection is lost. */
-  async #attempt<Result>(
+  async #withRetries<Result>(
     use: (connection: Connection) => Promise<Result>,
     repeatable: () => boolean,
   ): Promise<Result> {
@@ -84,7 +84,7 @@ export class Pool implements Database {
         return await use(connection);
       } catch (error) {
         if (attempt === MAX_ATTEMPTS) throw error;
-        if (!lostRace(error) && !(error instanceof TurnedAway)) {
+        if (!isTransactionConflict(error) && !(error instanceof NothingRanError)) {
           if (reconnected || !connection || !isUnavailable(error) || !repeatable()) throw error;
           reconnected = true;
         }
@@ -95,7 +95,7 @@ export class Pool implements Database {
     }
   }
 
-  async #complete<Result>(connection: Connection, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  async #runAndCommit<Result>(connection: Connection, work: (sql: Sql) => Promise<Result>): Promise<Result> {
     let ended = false;
     let firstFailure: unknown;
     // A session runs one statement at a time, even if `work` starts several.
@@ -124,7 +124,7 @@ export class Pool implements Database {
       await end("rollback").catch(() => connection.close());
       throw error;
     }
-    // PostgreSQL answers the commit of a failed transaction with a quiet rollback.
+    // PostgreSQL answers the commit of a failed transaction with a rollback, and no error.
     if ((await end("commit")) !== "COMMIT") throw firstFailure;
     return result;
   }

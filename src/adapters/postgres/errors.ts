@@ -1,7 +1,7 @@
 import pg from "pg";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { TURNED_AWAY } from "./sql-states.ts";
+import { CANNOT_CONNECT_NOW } from "./sql-states.ts";
 
 /** A statement that the database refused. Unlike the driver's error, it holds no values from any row. */
 export class SqlError extends Error {
@@ -19,12 +19,12 @@ export class SqlError extends Error {
 }
 
 /** The server closed the connection and said that it ran nothing, so any statement may be repeated. */
-export class TurnedAway extends IchidoError {}
+export class NothingRanError extends IchidoError {}
 
 /** Connection, resources, shutdown and system classes; read-only, idle for too long, lock timeout. */
 const OUTAGE = /^(08|53|57|58|25006|25P0[34]|55P03)/;
 const MISCONFIGURED = /^(28|3D000|42501|0A000)/;
-/** PgBouncer and the driver report these without a telling code. */
+/** PgBouncer and the driver report these without a code that identifies them. */
 const MISCONFIGURED_TEXT =
   /authentication failed|no such (database|user)|unsupported startup|SASL|SSL conn|certificate/i;
 
@@ -32,21 +32,21 @@ export function unavailable(label: string, reason: string): IchidoError {
   return new IchidoError("unavailable", `${label} is unavailable: ${reason}`);
 }
 
-/** A deadlock or a serialization failure: nothing was committed, and another try may win. */
-export function lostRace(error: unknown): boolean {
+/** A deadlock or a serialization failure: nothing was committed, and another try may succeed. */
+export function isTransactionConflict(error: unknown): boolean {
   return error instanceof SqlError && (error.code === "40P01" || error.code === "40001");
 }
 
 export function connectionLost(label: string, error: Error): IchidoError {
   if (error instanceof IchidoError) return error;
   const failure = unavailable(label, reasonOf(error));
-  const turnedAway = error instanceof pg.DatabaseError && error.code === TURNED_AWAY;
-  return turnedAway ? new TurnedAway(failure.kind, failure.message) : failure;
+  const nothingRan = error instanceof pg.DatabaseError && error.code === CANNOT_CONNECT_NOW;
+  return nothingRan ? new NothingRanError(failure.kind, failure.message) : failure;
 }
 
 export function connectFailed({ label, embedded }: Endpoint, error: Error): IchidoError {
   // Its owner has just gone, and the next try finds or becomes the new one.
-  if (embedded) return new TurnedAway("unavailable", connectionLost(label, error).message);
+  if (embedded) return new NothingRanError("unavailable", connectionLost(label, error).message);
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   return MISCONFIGURED.test(code) || MISCONFIGURED_TEXT.test(error.message)
     ? new IchidoError("config", `Cannot connect to ${label}: ${error.message}. Check the database URL.`)
@@ -55,7 +55,7 @@ export function connectFailed({ label, embedded }: Endpoint, error: Error): Ichi
 
 export function statementFailed(label: string, error: Error): Error {
   if (!(error instanceof pg.DatabaseError)) return error;
-  // A wrong number of parameters shares its code with a pooler's outages.
+  // A wrong number of parameters has the same code as a pooler's outages.
   const outage = OUTAGE.test(error.code ?? "") && !error.message.startsWith("bind message");
   return outage ? connectionLost(label, error) : new SqlError(error);
 }

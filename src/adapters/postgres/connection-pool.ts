@@ -4,7 +4,7 @@ import { IchidoError } from "../../support/errors.ts";
 import { within } from "../../support/within.ts";
 import { Connection } from "./connection.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { unavailable } from "./failures.ts";
+import { unavailable } from "./errors.ts";
 
 /** Firewalls drop idle connections without telling either side. */
 const MAX_IDLE_MS = 60_000;
