@@ -3,7 +3,7 @@ import { outcomeOf } from "../../src/adapters/channels/smtp/replies.ts";
 
 const TO = "<aiko@example.com>";
 
-function verdict(command, response) {
+function classify(command, response) {
   const phase = { DATA: "written", "RCPT TO": "envelope", "MAIL FROM": "envelope" }[command] ?? "connecting";
   const outcome = outcomeOf({ code: "EENVELOPE", command, response }, phase);
   expect(outcome.detail).not.toMatch(/aiko|@/);
@@ -44,5 +44,5 @@ test.each([
   ["unavailable", "DATA", "451 4.3.0 Queue file write error"],
   ["unknown", "DATA", "something that is not a reply"],
 ])("%s: %s answered %j", (expected, command, response) => {
-  expect(verdict(command, response)).toBe(expected);
+  expect(classify(command, response)).toBe(expected);
 });

@@ -53,7 +53,7 @@ export const emailContent = z.strictObject({
 
 export type EmailContent = z.infer<typeof emailContent>;
 
-/** Picks the settings that go into a snapshot, leaving the secrets behind. */
+/** Picks the settings that go into a snapshot, without the secrets. */
 export function freezeEmailSender({ from, replyTo }: EmailSender): EmailSender {
   return replyTo === undefined ? { from } : { from, replyTo };
 }

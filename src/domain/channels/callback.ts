@@ -1,19 +1,19 @@
 import type { Receipt } from "./receipt.ts";
 
 export interface CallbackRequest {
-  /** As the provider addressed it, whatever proxies lie between. Undefined without a `publicUrl`. */
+  /** The URL that the provider called, before any proxy changed it. Undefined without a `publicUrl`. */
   publicUrl: string | undefined;
   headers: Headers;
   body: string;
 }
 
 /** What a provider says about one message. */
-export interface Report {
+export interface CallbackReport {
   reference: string;
   receipt: Receipt;
   /** The message's idempotency key, from a provider whose callbacks also carry other senders' mail. */
   key?: string;
 }
 
-/** `ignored`: it is the provider's, but says nothing about a message of ours. */
-export type CallbackReader = (request: CallbackRequest) => Report | "forged" | "ignored";
+/** `ignored`: the signature is right, but the request says nothing about a message of ours. */
+export type CallbackReader = (request: CallbackRequest) => CallbackReport | "forged" | "ignored";

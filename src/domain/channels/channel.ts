@@ -66,7 +66,7 @@ export interface ChannelType<Settings = unknown, Content = unknown, Frozen = unk
   settings: z.ZodObject & z.ZodType<Settings>;
   /** Its keys in a campaign's message. The parsed value must be plain JSON: snapshots store it. */
   content: z.ZodObject & z.ZodType<Content>;
-  /** Used where the config is silent. `rate` is written as in the config, such as "1/s". */
+  /** Used for keys that the config leaves out. `rate` is written as in the config, such as "1/s". */
   defaults: { concurrency: number; rate?: string };
   /** Whether marketing sent this way must name its sender and a way to opt out. */
   needsFooter?: boolean;

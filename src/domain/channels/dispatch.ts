@@ -4,10 +4,10 @@ import type { Outcome } from "./outcome.ts";
 /** A channel's `send` with a callback, which is quicker than a promise. It calls back once, and not before it returns. */
 export type Dispatch<Payload> = (message: Outgoing<Payload>, onOutcome: (outcome: Outcome) => void) => void;
 
-/** By the function and not by its channel, so that a wrapper which replaces `send` is not passed over. */
+/** Keyed by the `send` function, not the channel, so that a wrapper which replaces `send` is still called. */
 const dispatches = new WeakMap<object, Dispatch<never>>();
 
-export function offerDispatch<Payload>(send: Channel<Payload>["send"], dispatch: Dispatch<Payload>): void {
+export function registerDispatch<Payload>(send: Channel<Payload>["send"], dispatch: Dispatch<Payload>): void {
   dispatches.set(send, dispatch);
 }
 

@@ -8,14 +8,14 @@ export type RetryCause =
   | "throttled"
   /** It refused for now, perhaps for this recipient only. */
   | "unavailable"
-  /** Our credentials or account settings are wrong: no message can pass. */
+  /** Our credentials or account settings are wrong: no message can be sent. */
   | "credentials"
   /** The account's allowance is used up. */
   | "quota";
 
 /**
- * What became of one attempt. `detail` is shown to operators and logged, so it holds status and
- * error codes, never addresses, secrets or text that could echo the message.
+ * The result of one attempt. `detail` is shown to operators and logged, so it holds status and
+ * error codes, never addresses, secrets or text that could quote the message.
  */
 export type Outcome =
   | { kind: "accepted"; providerId?: string | undefined }
@@ -27,12 +27,12 @@ export type Outcome =
       retryAfterMs?: number | undefined;
       recipientOnly?: boolean | undefined;
     }
-  /** Never will be sent. `deadAddress` says that nothing else sent there will be either. */
+  /** It will never be sent. `deadAddress` says that nothing else sent there will be either. */
   | { kind: "rejected"; detail: string; deadAddress?: boolean | undefined }
   /** The provider may or may not have it. */
   | { kind: "unknown"; detail: string };
 
-/** A channel that throws may have sent first. */
+/** A channel may have sent the message before it threw. */
 export const outcomeOfError = (error: unknown): Outcome => ({
   kind: "unknown",
   detail: `the channel threw: ${messageOf(error)}`,

@@ -15,7 +15,7 @@ import {
   retry,
   succeeded,
 } from "../http/replies.ts";
-import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
+import { baseUrlSetting, credential, splitApiUrl } from "../http/settings.ts";
 import { googleTokenSource, TokenCache, type TokenSource } from "./token.ts";
 
 const MAX_PAYLOAD_BYTES = 4096;
@@ -99,7 +99,7 @@ export function fcmType(
           data: message.data && Object.fromEntries(data.map(([key, render]) => [key, render(variables)])),
         });
         checkSize(Buffer.byteLength(shown), MAX_PAYLOAD_BYTES, "bytes");
-        // The token does not count towards the limit, so it joins the JSON after the measuring.
+        // The token does not count towards the limit, so it is added after the size check.
         return `{"message":{"token":${JSON.stringify(address)},${shown.slice(1)}}`;
       };
     },
@@ -111,7 +111,7 @@ export function fcmType(
 
     async open({ projectId, accessToken, baseUrl }, context) {
       const { clock, timeoutMs } = context;
-      const { origin, path } = locateUnder(baseUrl, `/v1/projects/${projectId}/messages:send`);
+      const { origin, path } = splitApiUrl(baseUrl, `/v1/projects/${projectId}/messages:send`);
       const source = accessToken
         ? async () => accessToken
         : (tokenSource ?? (await googleTokenSource(projectId)));

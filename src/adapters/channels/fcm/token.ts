@@ -2,7 +2,7 @@ import type { ChannelContext } from "../../../domain/channels/channel.ts";
 import type { Outcome } from "../../../domain/channels/outcome.ts";
 import { within } from "../../../support/within.ts";
 
-/** Gives an OAuth access token that is good for at least two more minutes. */
+/** Gives an OAuth access token that is valid for at least two more minutes. */
 export type TokenSource = () => Promise<string>;
 
 const SCOPE = "https://www.googleapis.com/auth/firebase.messaging";
@@ -19,7 +19,7 @@ export async function googleTokenSource(projectId: string): Promise<TokenSource>
   };
 }
 
-/** Keeps a token at hand, so that nearly every send has one without waiting. */
+/** Caches a token, so that nearly every send has one without waiting. */
 export class TokenCache {
   readonly #source: TokenSource;
   readonly #context: ChannelContext;

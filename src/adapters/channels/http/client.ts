@@ -4,7 +4,7 @@ export interface HttpRequest {
   method: "GET" | "POST";
   /** With the query, if there is one. */
   path: string;
-  /** Names and values in turn. */
+  /** A flat list: name, value, name, value. */
   headers: string[];
   body: string | null;
 }

@@ -9,16 +9,17 @@ const CLIENT_OPTIONS = {
   headersTimeout: 0,
   bodyTimeout: 0,
   maxResponseSize: 64 * 1024,
-  // A request that crosses the server's idle close on the wire has an unknown outcome, so we hang
-  // up first: after a second, or two seconds before the time that the server announces.
+  // If the server closes an idle connection just as a request is sent, the outcome is unknown. So we
+  // close it first: after a second, or two seconds before the time that the server announces.
   keepAliveTimeout: 1000,
   keepAliveTimeoutThreshold: 2000,
   keepAliveMaxTimeout: 30_000,
 } satisfies Client.Options;
 
 /**
- * A connection for each request in flight, so nothing queues: the caller bounds concurrency.
- * One timer, set for the earliest deadline, serves them all.
+ * One undici Client for each request in flight, so nothing queues: the caller limits concurrency.
+ * undici's own Pool searches all its clients for a free one. In `npm run bench -- send`, that costs
+ * 4 µs more CPU for each member with 256 requests in flight, and 9 µs with 1,000.
  */
 export class ConnectionPool implements HttpClient {
   readonly #origin: string;
@@ -27,8 +28,9 @@ export class ConnectionPool implements HttpClient {
   readonly #options: Client.Options;
   readonly #all = new Set<Connection>();
   readonly #idle: Connection[] = [];
+  /** One timer, set for the earliest deadline, serves all requests. */
   #cancelTimer: (() => void) | null = null;
-  #wakeAt = Number.POSITIVE_INFINITY;
+  #timerAt = Number.POSITIVE_INFINITY;
   #closed = false;
 
   constructor(origin: string, { timeoutMs, clock }: ChannelContext) {
@@ -50,7 +52,7 @@ export class ConnectionPool implements HttpClient {
     }
     const connection = this.#idle.pop() ?? this.#connect();
     connection.dispatch(request, timeoutMs, onResult);
-    this.#wakeBy(connection.deadline);
+    this.#setTimerFor(connection.deadline);
   }
 
   async close(): Promise<void> {
@@ -62,12 +64,12 @@ export class ConnectionPool implements HttpClient {
   }
 
   #connect(): Connection {
-    const connection = new Connection(new Client(this.#origin, this.#options), this.#clock, this.#takeBack);
+    const connection = new Connection(new Client(this.#origin, this.#options), this.#clock, this.#release);
     this.#all.add(connection);
     return connection;
   }
 
-  readonly #takeBack = (connection: Connection, reusable: boolean): void => {
+  readonly #release = (connection: Connection, reusable: boolean): void => {
     if (reusable) {
       this.#idle.push(connection);
       return;
@@ -77,13 +79,13 @@ export class ConnectionPool implements HttpClient {
     queueMicrotask(() => void connection.destroy());
   };
 
-  #wakeBy(deadline: number): void {
-    if (deadline >= this.#wakeAt) return;
+  #setTimerFor(deadline: number): void {
+    if (deadline >= this.#timerAt) return;
     this.#cancelTimer?.();
-    this.#wakeAt = deadline;
+    this.#timerAt = deadline;
     this.#cancelTimer = this.#clock.after(Math.max(1, Math.ceil(deadline - this.#clock.elapsed())), () => {
       const firedAt = this.#clock.elapsed();
-      // If this process was stalled, replies may be waiting unread. The immediate lets them in first.
+      // If this process was stalled, replies may be waiting unread. Let them be read first.
       setImmediate(() => this.#expire(firedAt));
     });
   }
@@ -94,7 +96,7 @@ export class ConnectionPool implements HttpClient {
       if (connection.deadline <= dueBy) connection.fail("timeout");
       else next = Math.min(next, connection.deadline);
     }
-    this.#wakeAt = Number.POSITIVE_INFINITY;
-    this.#wakeBy(next);
+    this.#timerAt = Number.POSITIVE_INFINITY;
+    this.#setTimerFor(next);
   }
 }

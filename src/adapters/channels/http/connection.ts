@@ -2,8 +2,8 @@ import type { Client, Dispatcher } from "undici";
 import type { Clock } from "../../../support/clock.ts";
 import type { HttpFailure, HttpReply, HttpRequest, OnResult } from "./client.ts";
 
-/** A connection that has rested this long may have been closed without our having seen it yet. */
-const RESTED_MS = 5;
+/** After this long idle, the server may have closed the connection and we may not have noticed yet. */
+const RECHECK_AFTER_IDLE_MS = 5;
 
 class Reply implements HttpReply {
   readonly kind = "reply";
@@ -33,9 +33,9 @@ class Reply implements HttpReply {
 
 /**
  * One socket that carries one request at a time, and knows how far that request got. After a
- * failure it is never used again, so a late event cannot be taken for news of another request.
+ * failure it is never used again, so a late event cannot be mistaken for part of another request.
  *
- * It is its own undici handler, in the form that leaves headers unparsed until someone asks.
+ * It is its own undici handler, in the form that leaves headers unparsed until they are needed.
  */
 export class Connection implements Dispatcher.DispatchHandler {
   /** When the request in flight must end, on the clock's elapsed scale. */
@@ -59,9 +59,10 @@ export class Connection implements Dispatcher.DispatchHandler {
     this.deadline = now + timeoutMs;
     this.#onResult = onResult;
     this.#written = false;
-    // undici waits for one immediate before it reuses a socket. Only with a second one is the
-    // event loop sure to have polled in between, and so to have noticed that the server hung up.
-    if (now - this.#idleSince > RESTED_MS) setImmediate(() => this.#client.dispatch(request, this));
+    // undici waits for one immediate before it reuses a socket. A second one makes sure
+    // that the event loop has polled in between, and so has seen whether the server closed it.
+    if (now - this.#idleSince > RECHECK_AFTER_IDLE_MS)
+      setImmediate(() => this.#client.dispatch(request, this));
     else this.#client.dispatch(request, this);
   }
 
@@ -75,7 +76,7 @@ export class Connection implements Dispatcher.DispatchHandler {
     return this.#client.destroy();
   }
 
-  /** undici calls this just before it writes the first byte: the last chance to hold it back. */
+  /** undici calls this just before it writes the first byte: the last chance to stop the request. */
   onConnect(abort: (error?: Error) => void): void {
     // undici queues a request again if it closes the socket for reasons of its own.
     if (this.#written) this.fail("connection closed");

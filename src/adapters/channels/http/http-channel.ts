@@ -1,10 +1,10 @@
 import type { Channel, Outgoing } from "../../../domain/channels/channel.ts";
-import { offerDispatch } from "../../../domain/channels/dispatch.ts";
+import { registerDispatch } from "../../../domain/channels/dispatch.ts";
 import { type Outcome, outcomeOfError } from "../../../domain/channels/outcome.ts";
 import type { HttpClient, HttpFailure, HttpReply, HttpRequest } from "./client.ts";
 import { asProbeOutcome, outcomeOfFailure } from "./replies.ts";
 
-/** All that sets one HTTP provider apart from another. */
+/** What differs between HTTP providers. */
 export interface HttpProvider<Payload> {
   request(message: Outgoing<Payload>): HttpRequest;
   outcome(reply: HttpReply): Outcome;
@@ -23,7 +23,7 @@ export function httpChannel<Payload>(client: HttpClient, provider: HttpProvider<
   const { probe } = provider;
   const send: Channel<Payload>["send"] = (message) => client.exchange(provider.request(message)).then(read);
   if (client.dispatch) {
-    offerDispatch<Payload>(send, (message, onOutcome) =>
+    registerDispatch<Payload>(send, (message, onOutcome) =>
       client.dispatch?.(provider.request(message), (result) => onOutcome(read(result))),
     );
   }

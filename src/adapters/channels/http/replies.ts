@@ -27,7 +27,7 @@ export function outcomeOfFailure({ written, code }: HttpFailure): Outcome {
     : { kind: "retry", cause: "unreachable", detail: `no connection: ${code}` };
 }
 
-/** The status, and the provider's error code if it looks like one: prose could echo an address. */
+/** The status, and the provider's error code if it looks like one: a sentence could contain an address. */
 export function detailOf(reply: HttpReply, code?: unknown): string {
   const isCode = typeof code === "number" || (typeof code === "string" && /^[a-z_]{1,64}$/i.test(code));
   return isCode ? `HTTP ${reply.status} ${code}` : `HTTP ${reply.status}`;
@@ -51,7 +51,7 @@ export function retry(
   return { kind: "retry", cause, detail, retryAfterMs: retryAfterMs(reply, clock) };
 }
 
-/** What a status means where the provider says nothing more exact. */
+/** What a status means when the provider gives no more detail. */
 export function outcomeOfStatus(reply: HttpReply, clock: Clock, detail?: string): Outcome {
   if (succeeded(reply)) return ACCEPTED;
   detail ??= detailOf(reply);

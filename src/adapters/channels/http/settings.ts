@@ -7,18 +7,20 @@ export const httpUrl = z
     return username === "" && password === "";
   }, "take the user name and password out of the URL: they would not be sent");
 
-/** Splits a URL as an HttpClient wants it. */
-export function locate(url: string): { origin: string; path: string } {
+/** Splits a URL into the two parts that an HttpClient takes. */
+export function splitUrl(url: string): { origin: string; path: string } {
   const { origin, pathname, search } = new URL(url);
   return { origin, path: pathname + search };
 }
 
-export function baseUrlSetting(standard: string): z.ZodDefault<typeof httpUrl> {
-  return httpUrl.default(standard).describe("Where the provider's API is: for a proxy, a region or a test.");
+export function baseUrlSetting(defaultUrl: string): z.ZodDefault<typeof httpUrl> {
+  return httpUrl
+    .default(defaultUrl)
+    .describe("Where the provider's API is: for a proxy, a region or a test.");
 }
 
-/** Locates an API's `path` under a base URL, which may have a path of its own. */
-export function locateUnder(baseUrl: string, path: string): { origin: string; path: string } {
+/** The same for an API's `path` under a base URL, which may have a path of its own. */
+export function splitApiUrl(baseUrl: string, path: string): { origin: string; path: string } {
   const { origin, pathname } = new URL(baseUrl);
   return { origin, path: pathname.replace(/\/$/, "") + path };
 }

@@ -10,7 +10,7 @@ export const signingSecret = z
   .trim()
   .regex(/^whsec_[A-Za-z0-9+/]{32,}={0,2}$/, HINT);
 
-/** Gives the three Standard Webhooks headers of an attempt, as names and values in turn. */
+/** Gives the three Standard Webhooks headers of an attempt, as a flat list of names and values. */
 export function webhookSigner(secret: string, clock: Clock): (id: string, body: string) => string[] {
   const key = createSecretKey(secret.slice(PREFIX.length), "base64");
   return (id, body) => {

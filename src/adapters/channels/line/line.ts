@@ -9,7 +9,7 @@ import { type HttpReply, jsonHeaders, type OpenHttpClient } from "../http/client
 import { httpChannel } from "../http/http-channel.ts";
 import { openHttpClient } from "../http/open-client.ts";
 import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
-import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
+import { baseUrlSetting, credential, splitApiUrl } from "../http/settings.ts";
 
 const MAX_BUBBLES = 5;
 const MAX_TEXT_UNITS = 5000;
@@ -49,7 +49,7 @@ function outcome(reply: HttpReply, clock: Clock): Outcome {
   if (succeeded(reply)) return accepted(reply.header("x-line-request-id"));
   // LINE already took a request with this retry key.
   if (reply.status === 409) return accepted(reply.header("x-line-accepted-request-id"));
-  // Only the wording tells a spent allowance from throttling.
+  // Only the text shows whether this is the monthly limit or throttling.
   if (reply.status === 429 && /monthly limit/i.test(String(fieldsOf(reply).message))) {
     return retry("quota", `${detailOf(reply)}: the monthly limit is reached`, reply, clock);
   }
@@ -90,7 +90,7 @@ export function lineType(
     },
 
     async open({ accessToken, baseUrl }, context) {
-      const { origin, path } = locateUnder(baseUrl, "/v2/bot/message/push");
+      const { origin, path } = splitApiUrl(baseUrl, "/v2/bot/message/push");
       const fixed = jsonHeaders(accessToken);
       return httpChannel(await openClient(origin, context), {
         request: ({ key, payload }) => ({

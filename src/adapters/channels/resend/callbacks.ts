@@ -6,7 +6,7 @@ import { sameSignature } from "../../../support/credentials.ts";
 import { webhookSigner } from "../http/standard-webhooks.ts";
 import { RESEND_KEY_TAG, RESEND_REFERENCE_TAG } from "./resend.ts";
 
-/** Each attempt is signed afresh, so an older one is a recording. */
+/** Resend signs each attempt with the current time, so an older signature is a replayed request. */
 const TOLERANCE_MS = 5 * 60_000;
 
 const RECEIPTS = new Map<string, Receipt>([
@@ -20,7 +20,7 @@ const RECEIPTS = new Map<string, Receipt>([
 ]);
 const HARD_BOUNCE: Receipt = { kind: "bounced", detail: "hard bounce", deadAddress: true };
 
-const aboutOurMail = z.object({
+const ownMailEvent = z.object({
   type: z.string(),
   data: z.object({
     email_id: z.string().optional(),
@@ -40,7 +40,7 @@ export function resendCallbacks(secret: string, clock: Clock): CallbackReader {
     const signatures = headers.get("svix-signature")?.split(" ") ?? [];
     if (!signatures.some((given) => sameSignature(given, expected))) return "forged";
 
-    const event = aboutOurMail.safeParse(JSON.parse(body)).data;
+    const event = ownMailEvent.safeParse(JSON.parse(body)).data;
     const receipt = event && RECEIPTS.get(event.type);
     if (!receipt) return "ignored";
     const { email_id: providerId, tags, bounce } = event.data;

@@ -17,7 +17,7 @@ import { type HttpReply, jsonHeaders, type OpenHttpClient } from "../http/client
 import { httpChannel } from "../http/http-channel.ts";
 import { openHttpClient } from "../http/open-client.ts";
 import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
-import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
+import { baseUrlSetting, credential, splitApiUrl } from "../http/settings.ts";
 import { signingSecret } from "../http/standard-webhooks.ts";
 
 /** Resend repeats tags in its callbacks. The reference finds the delivery, and the key shows that it is ours. */
@@ -64,7 +64,7 @@ export function resendType(
     preview: previewEmail,
 
     async open({ apiKey, baseUrl }, context) {
-      const { origin, path } = locateUnder(baseUrl, "/emails");
+      const { origin, path } = splitApiUrl(baseUrl, "/emails");
       const fixed = jsonHeaders(apiKey);
       return httpChannel(await openClient(origin, context), {
         request({ key, reference, payload: { from, replyTo, to, subject, text, html, headers } }) {

@@ -7,7 +7,7 @@ import { type HttpReply, jsonHeaders, type OpenHttpClient } from "../http/client
 import { httpChannel } from "../http/http-channel.ts";
 import { openHttpClient } from "../http/open-client.ts";
 import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
-import { baseUrlSetting, credential, httpUrl, locate, locateUnder } from "../http/settings.ts";
+import { baseUrlSetting, credential, httpUrl, splitApiUrl, splitUrl } from "../http/settings.ts";
 
 /** Slack may split or cut a longer text. */
 const MAX_CHARACTERS = 4000;
@@ -85,10 +85,10 @@ export function slackType(
     },
 
     async open({ url, token, channel, baseUrl }, context) {
-      const { origin, path } = url ? locate(url) : locateUnder(baseUrl, "/api/chat.postMessage");
+      const { origin, path } = url ? splitUrl(url) : splitApiUrl(baseUrl, "/api/chat.postMessage");
       const headers = jsonHeaders(token);
       const outcome = url ? webhookOutcome : apiOutcome;
-      const whoAmI = locateUnder(baseUrl, "/api/auth.test").path;
+      const authTestPath = splitApiUrl(baseUrl, "/api/auth.test").path;
       return httpChannel(await openClient(origin, context), {
         request: ({ payload: text }) => ({
           method: "POST",
@@ -97,7 +97,7 @@ export function slackType(
           body: JSON.stringify({ channel, text }),
         }),
         outcome: (reply) => outcome(reply, context.clock),
-        ...(token && { probe: { method: "POST", path: whoAmI, headers, body: "{}" } }),
+        ...(token && { probe: { method: "POST", path: authTestPath, headers, body: "{}" } }),
       });
     },
   };

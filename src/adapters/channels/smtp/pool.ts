@@ -9,8 +9,9 @@ import { type SmtpServer, type SmtpSettings, serverOf } from "./settings.ts";
 const QUEUE_ID = /(?:queued as |\bid=|^250 Ok )([\w.-]{6,100})\s*$/i;
 
 /**
- * Reuses nodemailer connections. nodemailer's own pool cannot withdraw one mail, so a mail reported
- * as timed out could still leave later. Here there is no queue: each send in flight has a connection.
+ * One nodemailer connection for each send in flight. nodemailer's pooled transport hides a 421 on a
+ * used connection, and cannot end a probe at its deadline (both are in test/channels/smtp.test.js).
+ * It also takes about 20% more CPU for each mail in `npm run bench -- channels`.
  */
 export class SmtpPool implements Channel<Email> {
   readonly #server: SmtpServer;
@@ -30,20 +31,20 @@ export class SmtpPool implements Channel<Email> {
 
   async send(message: Outgoing<Email>): Promise<Outcome> {
     const { envelope, bytes } = await this.#encode(message);
-    const session = this.#take();
+    const session = this.#acquire();
     const outcome = await this.#attempt(session, async () => {
       await session.prepare();
       const { response } = await session.send(envelope, bytes);
       return { kind: "accepted", providerId: QUEUE_ID.exec(response)?.[1] };
     });
-    // After anything but a plain yes or no, the state of the conversation is in doubt.
+    // After any other outcome, the state of the session is not certain.
     const reusable = outcome.kind === "accepted" || outcome.kind === "rejected";
     if (reusable && !this.#closed && session.mails < this.#mailsPerSession) this.#idle.push(session);
     else session.quit();
     return outcome;
   }
 
-  /** Connects and logs in afresh: an idle connection would prove neither. */
+  /** Makes a new connection and logs in: an idle connection would prove neither. */
   async probe(): Promise<Outcome> {
     const session = this.#newSession();
     const outcome = await this.#attempt(session, async () => {
@@ -60,13 +61,13 @@ export class SmtpPool implements Channel<Email> {
     for (const session of this.#busy) session.abort({ code: "ECANCELED" });
   }
 
-  async #attempt(session: SmtpSession, converse: () => Promise<Outcome>): Promise<Outcome> {
+  async #attempt(session: SmtpSession, steps: () => Promise<Outcome>): Promise<Outcome> {
     const { clock, timeoutMs } = this.#context;
     const cancelDeadline = clock.after(timeoutMs, () => session.abort({ code: "ETIMEDOUT" }));
     this.#busy.add(session);
     if (this.#closed) session.abort({ code: "ECANCELED" });
     try {
-      return await converse();
+      return await steps();
     } catch (failure) {
       return outcomeOf(failure as SmtpFailure, session.phase);
     } finally {
@@ -75,7 +76,7 @@ export class SmtpPool implements Channel<Email> {
     }
   }
 
-  #take(): SmtpSession {
+  #acquire(): SmtpSession {
     let session = this.#idle.pop();
     while (session && !session.usable) session = this.#idle.pop();
     return session ?? this.#newSession();

@@ -1,8 +1,8 @@
 import type { Outcome, RetryCause } from "../../../domain/channels/outcome.ts";
 
 /**
- * How far an attempt had got. nodemailer labels a break after the final dot just as it labels a
- * failure to connect, so only this tells a safe retry from a possible duplicate.
+ * How far an attempt had got. nodemailer gives the same error for a break after the final dot as for a
+ * failure to connect, so only the phase shows whether a retry could send a duplicate.
  */
 export type Phase = "connecting" | "envelope" | "written";
 
@@ -19,7 +19,7 @@ const REFUSAL = /^([45]\d\d)(?:[ -]#?([45]\.\d{1,3}\.\d{1,3})\b)?/;
 const TLS_FAULT = /CERT|SSL|TLS|SIGNATURE|^EPROTO$/;
 const QUOTA = /daily .{0,20}(quota|limit)|sending (quota|limit)|credits exceeded/i;
 const TOO_FAST = /throttl|\brate\b|too many (messages|connections|mails|emails)|slow down/i;
-const OUR_SETUP =
+const BAD_SETUP =
   /relay(ing)? (access )?(denied|not |prohibited)|(unable|not \w+) to relay|sender (address|identity|verif)|client host|helo command|authenticat|not (verified|authori[sz]ed)|sending (is )?(paused|suspended)/i;
 const POLICY = /policy|spam|(block|black|deny) ?list|\bblocked\b|reputation/i;
 const NO_MAILBOX =
@@ -31,7 +31,7 @@ const BAD_SENDER_STATUSES = new Set(["5.1.7", "5.1.8"]);
 
 export function outcomeOf(failure: SmtpFailure, phase: Phase): Outcome {
   const [, code, status = ""] = REFUSAL.exec(failure.response ?? "") ?? [];
-  if (code) return refusal(code, status, failure, phase);
+  if (code) return outcomeOfRefusal(code, status, failure, phase);
 
   const cause = failure.originalCode ?? failure.code ?? "error";
   if (phase === "written")
@@ -44,13 +44,13 @@ export function outcomeOf(failure: SmtpFailure, phase: Phase): Outcome {
   return retry("unreachable", `no connection (${cause})`);
 }
 
-function refusal(
+function outcomeOfRefusal(
   code: string,
   status: string,
   { command, response = "" }: SmtpFailure,
   phase: Phase,
 ): Outcome {
-  // The wording is consulted but never passed on: servers echo addresses in it.
+  // The text is matched but never shown, because servers put addresses in it.
   const words = response.replace(/\S*@\S*/g, "");
   const detail = `SMTP ${`${code} ${status}`.trim()} at ${command === "CONN" ? "connection" : command}`;
   const aboutMailbox = command === "RCPT TO" && /^.\.2\./.test(status);
@@ -58,7 +58,7 @@ function refusal(
   if (command === "STARTTLS" && code !== "421")
     return retry("credentials", `${detail}: the server offers no TLS`);
   if (!aboutMailbox && QUOTA.test(words)) return retry("quota", detail);
-  if (OUR_SETUP.test(words) && code !== "421") return retry("credentials", detail);
+  if (BAD_SETUP.test(words) && code !== "421") return retry("credentials", detail);
   if (code === "421" || code === "454" || (!aboutMailbox && TOO_FAST.test(words))) {
     return retry("throttled", detail);
   }
@@ -75,7 +75,7 @@ function refusal(
   }
   // Postfix says "Recipient address rejected" for a rule about this one address.
   if ((status.startsWith("5.7.") || POLICY.test(words)) && !/recipient address rejected/i.test(words)) {
-    // The rule may be against the shop or against one member. The breaker tells which from the others' fate.
+    // The rule may be against the shop or against one member. The breaker sees which from other sends.
     return retry("unavailable", detail);
   }
   const dead =

@@ -6,7 +6,7 @@ import SMTPConnection, {
 import type { Phase, SmtpFailure } from "./replies.ts";
 import type { SmtpServer } from "./settings.ts";
 
-/** Routers forget a silent connection, and the next mail on it would wait out its whole deadline. */
+/** Routers drop idle connections without telling either side, and the next mail would then time out. */
 const IDLE_MS = 30_000;
 
 /** One SMTP connection, which knows how far its current mail has got. Steps reject with an SmtpFailure. */
@@ -20,18 +20,18 @@ export class SmtpSession {
   #failure: SmtpFailure | undefined;
 
   constructor({ options, login }: SmtpServer, timeoutMs: number) {
-    // The caller's deadline comes first; these only must not cut it short.
-    const later = timeoutMs + IDLE_MS;
+    // nodemailer's timeouts must not fire before the caller's deadline.
+    const longerMs = timeoutMs + IDLE_MS;
     this.#login = login;
     this.#connection = new SMTPConnection({
       ...options,
-      connectionTimeout: later,
-      greetingTimeout: later,
-      socketTimeout: later,
+      connectionTimeout: longerMs,
+      greetingTimeout: longerMs,
+      socketTimeout: longerMs,
       socketCloseTimeout: 0,
     });
     this.#connection.on("error", (failure: SmtpFailure) => this.abort(failure));
-    // nodemailer ends the connection before it reports a refusal that came with the end: let it speak first.
+    // nodemailer emits "end" before it reports the refusal that caused it, so wait for that report.
     this.#connection.on("end", () => queueMicrotask(() => this.abort({ code: "ECONNECTION" })));
   }
 
@@ -39,7 +39,7 @@ export class SmtpSession {
     return !this.#connection.destroyed;
   }
 
-  /** Makes the session ready for a mail: connects and logs in, or clears a refused mail away. */
+  /** Makes the session ready for a mail: connects and logs in, or sends RSET after a refused mail. */
   async prepare(): Promise<void> {
     const connection = this.#connection;
     if (this.phase === "connecting") {
@@ -77,7 +77,7 @@ export class SmtpSession {
     this.#connection.close();
   }
 
-  /** Says goodbye without waiting for the answer. */
+  /** Sends QUIT without waiting for the answer. */
   quit(): void {
     if (this.usable && this.phase !== "connecting") this.#connection.quit();
     this.#connection.close();

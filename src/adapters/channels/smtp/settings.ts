@@ -42,7 +42,7 @@ export const smtpSettings = z.strictObject({
         .string()
         .regex(DNS_NAME, "write the part of the DNS name before ._domainkey")
         .describe("The public key is at <selector>._domainkey.<domain>."),
-      // nodemailer would send unsigned mail, without a word, if it could not use the key.
+      // nodemailer would send unsigned mail, with no error, if it could not use the key.
       privateKey: z.string().refine(isRsaKey, KEY_HINT).describe("The RSA private key, as PEM text."),
     })
     .optional()

@@ -25,9 +25,9 @@ export function twilioCallbacks(authToken: string): CallbackReader {
     form.sort();
     const fields = [...form].flat().join("");
     const given = headers.get("x-twilio-signature") ?? "";
-    const signs = (url: string): boolean =>
+    const matches = (url: string): boolean =>
       sameSignature(given, createHmac("sha1", authToken).update(url).update(fields).digest("base64"));
-    if (!spellingsOf(publicUrl).some(signs)) return "forged";
+    if (!urlVariants(publicUrl).some(matches)) return "forged";
 
     const reference = new URL(publicUrl).searchParams.get("ref");
     const status = form.get("MessageStatus");
@@ -45,7 +45,7 @@ export function twilioCallbacks(authToken: string): CallbackReader {
 }
 
 /** Twilio signs some URLs with their port and some without. */
-function spellingsOf(url: string): string[] {
+function urlVariants(url: string): string[] {
   const { protocol, hostname, port, pathname, search } = new URL(url);
   const ports = ["", `:${port || (protocol === "https:" ? 443 : 80)}`];
   return [url, ...ports.map((each) => `${protocol}//${hostname}${each}${pathname}${search}`)];

@@ -8,7 +8,7 @@ import { type HttpReply, type OpenHttpClient, USER_AGENT } from "../http/client.
 import { httpChannel } from "../http/http-channel.ts";
 import { openHttpClient } from "../http/open-client.ts";
 import { accepted, detailOf, fieldsOf, outcomeOfStatus, retry, succeeded } from "../http/replies.ts";
-import { baseUrlSetting, credential, locateUnder } from "../http/settings.ts";
+import { baseUrlSetting, credential, splitApiUrl } from "../http/settings.ts";
 import { countSegments } from "./sms-segments.ts";
 
 const MAX_CHARACTERS = 1600;
@@ -75,9 +75,11 @@ export function twilioType(
       const limit = message.maxSegments ?? frozen.maxSegments;
       const sender = { [MESSAGING_SERVICE.test(frozen.from) ? "MessagingServiceSid" : "From"]: frozen.from };
       return ({ address, variables, footer }) => {
-        const own = body(variables);
+        const rendered = body(variables);
         // The sender's postal address and contact belong on the page behind the link.
-        const text = footer ? `${own.trimEnd()}\n${footer.sender.name} ${footer.unsubscribeUrl}` : own;
+        const text = footer
+          ? `${rendered.trimEnd()}\n${footer.sender.name} ${footer.unsubscribeUrl}`
+          : rendered;
         checkSize(countSegments(text), limit, footer ? "SMS segments with the footer" : "SMS segments");
         checkSize(text.length, MAX_CHARACTERS, "characters");
         return new URLSearchParams({ To: address, ...sender, Body: text }).toString();
@@ -90,7 +92,7 @@ export function twilioType(
     },
 
     async open({ accountSid, authToken, baseUrl }, context) {
-      const { origin, path } = locateUnder(baseUrl, `/2010-04-01/Accounts/${accountSid}/Messages.json`);
+      const { origin, path } = splitApiUrl(baseUrl, `/2010-04-01/Accounts/${accountSid}/Messages.json`);
       const common = ["authorization", `Basic ${btoa(`${accountSid}:${authToken}`)}`, ...USER_AGENT];
       const headers = [...common, "content-type", "application/x-www-form-urlencoded"];
       return httpChannel(await openClient(origin, context), {

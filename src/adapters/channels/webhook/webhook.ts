@@ -7,7 +7,7 @@ import { type HttpRequest, type OpenHttpClient, USER_AGENT } from "../http/clien
 import { httpChannel } from "../http/http-channel.ts";
 import { openHttpClient } from "../http/open-client.ts";
 import { asProbeOutcome, detailOf, outcomeOfFailure, outcomeOfStatus, retry } from "../http/replies.ts";
-import { httpUrl, locate } from "../http/settings.ts";
+import { httpUrl, splitUrl } from "../http/settings.ts";
 import { signingSecret, webhookSigner } from "../http/standard-webhooks.ts";
 
 const RESERVED_HEADER =
@@ -105,9 +105,9 @@ export function webhookType(
 
     async open({ url, dedupesFor, headers = {}, secret, healthUrl }, context) {
       const { clock } = context;
-      const { origin, path } = locate(url);
-      const own = withDefault(Object.entries(headers).flat(), USER_AGENT);
-      const fixed = withDefault(own, ["content-type", "application/json"]);
+      const { origin, path } = splitUrl(url);
+      const configured = withDefault(Object.entries(headers).flat(), USER_AGENT);
+      const fixed = withDefault(configured, ["content-type", "application/json"]);
       const sign = secret === undefined ? undefined : webhookSigner(secret, clock);
 
       const channel = httpChannel<unknown>(await openClient(origin, context), {
@@ -125,13 +125,13 @@ export function webhookType(
       });
       if (healthUrl === undefined) return channel;
 
-      const health = locate(healthUrl);
+      const health = splitUrl(healthUrl);
       const healthClient = await openClient(health.origin, context);
       // The headers may hold credentials, which are for the receiver's origin alone.
       const check: HttpRequest = {
         method: "GET",
         path: health.path,
-        headers: health.origin === origin ? own : USER_AGENT,
+        headers: health.origin === origin ? configured : USER_AGENT,
         body: null,
       };
       return {
