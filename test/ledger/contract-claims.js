@@ -42,6 +42,25 @@ export function claimContract(ledger) {
       expect((await campaign.claim(1, { now: NOW + 5000 })).ids).toEqual(["m1"]);
     });
 
+    test("deliveries that wait for a start time are not claimed before it, nor ahead of a retry", async () => {
+      const campaign = await registerCampaign(ledger(), () => ({ timing: { startAt: NOW + 1000 } }));
+      await campaign.admit(members(3));
+      expect(await campaign.deliveries()).toMatchObject(
+        Array(3).fill({ dueAt: NOW + 1000, reason: "not_started" }),
+      );
+      expect((await campaign.claim(1)).ids).toEqual([]);
+      await (await campaign.claim(1, { now: NOW + 1000 })).settle(retryAt(NOW + 2000));
+      expect((await campaign.claim(1, { now: NOW + 2000 })).ids).toEqual(["m1"]);
+    });
+
+    test("an event's retry stays ahead of other retries", async () => {
+      const campaign = await admitted(1);
+      await (await campaign.claim(1)).settle(retryAt(NOW + 1000));
+      await campaign.admit([{ member_id: "event" }], { urgent: true });
+      await (await campaign.claim(1)).settle(retryAt(NOW + 2000));
+      expect((await campaign.claim(1, { now: NOW + 2000 })).ids).toEqual(["event"]);
+    });
+
     test("a retry comes back with what its last attempt recorded", async () => {
       const campaign = await admitted(1);
       await (await campaign.claim(1)).settle({ ...retryAt(NOW + 7), attempts: 2, uncertainSince: NOW - 3 });

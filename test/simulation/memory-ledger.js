@@ -1,4 +1,5 @@
 import { identityOf } from "../../src/domain/campaigns/snapshot.ts";
+import { priorityOf } from "../../src/domain/deliveries/priority.ts";
 import { claimOf } from "../../src/pipeline/ledger/claim-store.ts";
 
 const NEW_DELIVERY = { attempts: 0, dueAt: null, uncertainSince: null, detail: null, providerId: null };
@@ -6,7 +7,7 @@ const within = (periods, period) => !periods || periods.includes(period);
 
 /** The parts of a ledger that a launch, an intake and a worker use. The ledger contract keeps it honest. */
 export function memoryLedger() {
-  /** One for each delivery, in order of admission: an entry, its token, and whether it is urgent. */
+  /** One for each delivery, in order of admission: an entry and its token. */
   const rows = [];
   const holds = new Map();
   const { campaigns, names } = memoryCampaigns();
@@ -77,8 +78,8 @@ function memoryGrants(rows, campaigns) {
         const grant = { ...fields, admittedAt: now };
         const grantId = String(rows.length + 1);
         for (const [message, first] of deliveries.entries()) {
-          const delivery = { ...NEW_DELIVERY, ...first, grantId, message, snapshotId };
-          rows.push({ campaign, cohort, grant, delivery, updatedAt: now, urgent, token: null });
+          const delivery = { ...NEW_DELIVERY, ...first, grantId, message, snapshotId, urgent };
+          rows.push({ campaign, cohort, grant, delivery, updatedAt: now, token: null });
         }
       }
       if (run) {
@@ -115,7 +116,7 @@ function memoryGrants(rows, campaigns) {
 
 function memoryClaims(rows, holds) {
   const leases = new Map();
-  const priority = ({ urgent, delivery }) => (urgent ? 0 : delivery.dueAt === null ? 2 : 1);
+  const priority = ({ delivery }) => priorityOf(delivery);
 
   return {
     async claim({ token, channel, most, now, leaseMs, repeatable, scope, trial }) {

@@ -2,6 +2,8 @@ import { IchidoError } from "../../support/errors.ts";
 import { ok, type Result } from "../../support/result.ts";
 import type { Grant } from "../campaigns/grant.ts";
 import { type Message, type Offer, reachableStep, type Snapshot } from "../campaigns/snapshot.ts";
+import type { Timing } from "../campaigns/timetable.ts";
+import { Timetable } from "../campaigns/timetable.ts";
 import { HOLDOUT, offerFor, offersOf, variantOf } from "../campaigns/variants.ts";
 import { codeKey } from "../coupons/code.ts";
 import type { Coupon } from "../coupons/coupon.ts";
@@ -50,7 +52,7 @@ export interface AdmissionFacts {
   cancelled?: boolean | undefined;
 }
 
-export type FirstDelivery = Pick<Delivery, "channel" | "state" | "reason">;
+export type FirstDelivery = Pick<Delivery, "channel" | "state" | "reason" | "dueAt">;
 
 export interface NewGrant extends Grant {
   /** One for each of the campaign's messages, in order. */
@@ -60,6 +62,8 @@ export interface NewGrant extends Grant {
 export interface Issuing {
   now: number;
   nextCode: () => string;
+  /** Today's timing of the campaign. Default: the snapshot's. */
+  timing?: Timing | undefined;
   /** For a reminder: the open coupons in the other campaign, by member id. */
   reminders?: ReadonlyMap<string, Coupon> | undefined;
   /** The keys of those codes from `codeFrom` that some coupon already has. */
@@ -83,6 +87,7 @@ export function decideAdmission(
   const issue = offerIssuer(snapshot, issuing);
   const ended = hasEnded(snapshot, issuing.now);
   const takenCodes = new Set(issuing.takenCodes);
+  const wait = firstWait(snapshot, issuing);
   let left = (terms?.budget ?? Number.POSITIVE_INFINITY) - facts.spent;
 
   return candidates.map(({ member, period }, position): NewGrant | null => {
@@ -113,7 +118,7 @@ export function decideAdmission(
       takenCodes.add(key);
     }
     left -= cost;
-    const deliveries = offer.messages.map((message) => firstDelivery(message, member));
+    const deliveries = offer.messages.map((message) => firstDelivery(message, member, wait));
     return { member, period, variant, coupon: reminder ?? issued.value, deliveries };
   });
 }
@@ -152,11 +157,22 @@ export function checkCurrency({ campaign, coupon }: Snapshot, { currency }: Admi
 }
 
 export function skipped(message: Message, reason: Reason): FirstDelivery {
-  return { channel: message.steps[0].channel, state: "skipped", reason };
+  return { channel: message.steps[0].channel, state: "skipped", reason, dueAt: null };
 }
 
-function firstDelivery(message: Message, member: Member): FirstDelivery {
+type Wait = Pick<FirstDelivery, "dueAt" | "reason">;
+
+/** When messages that are admitted now may first go. If that is too late they are due at once, to be skipped. */
+function firstWait(snapshot: Snapshot, { now, timing = snapshot.timing ?? {} }: Issuing): Wait {
+  const timetable = new Timetable(timing, snapshot.timezone);
+  const opening = timetable.nextOpening(now);
+  return opening > now && opening < (timing.sendBy ?? Number.POSITIVE_INFINITY)
+    ? { dueAt: opening, reason: timetable.reasonToWait(now) }
+    : { dueAt: null, reason: null };
+}
+
+function firstDelivery(message: Message, member: Member, { dueAt, reason }: Wait): FirstDelivery {
   const channel = reachableStep(message, member)?.channel;
   if (channel === undefined) return skipped(message, "no_address");
-  return { channel, state: "pending", reason: null };
+  return { channel, state: "pending", reason, dueAt };
 }

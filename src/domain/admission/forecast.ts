@@ -39,8 +39,8 @@ const SAMPLES = 3;
 const UNSENT = {
   grantId: "",
   snapshotId: "",
+  urgent: false,
   attempts: 0,
-  dueAt: null,
   uncertainSince: null,
   detail: null,
   providerId: null,

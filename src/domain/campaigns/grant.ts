@@ -11,3 +11,6 @@ export interface Grant {
   /** The member's personal data is gone; only the id is left. */
   erased?: boolean | undefined;
 }
+
+/** The coupon that the grant issued. A reminder has none: it tells of another grant's. */
+export const ownCoupon = ({ coupon }: Grant): Coupon | null => (coupon?.ofGrant ? null : coupon);

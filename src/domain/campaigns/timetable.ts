@@ -33,6 +33,11 @@ export class Timetable {
     }
     return this.#quietUntil ?? from;
   }
+
+  /** Why nothing may go at `now`, given that the next opening is later. */
+  reasonToWait(now: number): "not_started" | "quiet_hours" {
+    return (this.timing.startAt ?? now) > now ? "not_started" : "quiet_hours";
+  }
 }
 
 function endOfQuiet(time: DateTime, { from, to }: { from: string; to: string }): number | undefined {

@@ -12,3 +12,22 @@ export const CONTACTS_KEPT = 32;
 export function isCapped(contacts: readonly number[], cap: FrequencyCap, now: number): boolean {
   return (contacts[cap.campaigns - 1] ?? Number.NEGATIVE_INFINITY) > now - cap.per;
 }
+
+/** A member's latest marketing contacts, newest first: the grants that made them, and when. */
+export interface ContactHistory {
+  grantIds: readonly string[];
+  times: readonly number[];
+}
+
+export const NO_CONTACTS: ContactHistory = { grantIds: [], times: [] };
+
+/** Whether a grant may reach the member now. One that is already on record passes again, and is not added. */
+export function decideContact(
+  { grantIds, times }: ContactHistory,
+  grantId: string,
+  cap: FrequencyCap,
+  now: number,
+): "on_record" | "add" | "refuse" {
+  if (grantIds.includes(grantId)) return "on_record";
+  return isCapped(times, cap, now) ? "refuse" : "add";
+}

@@ -1,3 +1,4 @@
+import { codeKey } from "./code.ts";
 import { type Coupon, stateOf } from "./coupon.ts";
 
 /*
@@ -158,4 +159,10 @@ function becomes(
 
 function wasReversed({ events }: CouponRecord, orderId: string): boolean {
   return events.some((event) => event.kind === "reversed" && event.orderId === orderId);
+}
+
+/** The record as it is seen through one of its codes, which may have been replaced. */
+export function foundByCode(record: CouponRecord, key: string): CouponRecord {
+  if (codeKey(record.coupon.code) === key) return record;
+  return { ...record, replacedCode: record.events.find(({ code }) => codeKey(code) === key)?.code };
 }

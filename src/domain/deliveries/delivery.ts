@@ -59,6 +59,8 @@ export interface Delivery {
   /** The step of the message's fallback chain that it has reached. */
   channel: string;
   state: DeliveryState;
+  /** It came from a single event, which somebody may be waiting for. */
+  urgent: boolean;
   /** The attempts that count against the retry limit on this channel. */
   attempts: number;
   /** Null means at once. */

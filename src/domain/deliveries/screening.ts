@@ -60,7 +60,7 @@ export function screen(
 
   // Judged as of when it could really go, so that nothing waits for a morning that comes too late.
   const sendAt = timetable.nextOpening(now);
-  const { startAt = now, sendBy = Number.POSITIVE_INFINITY } = timetable.timing;
+  const { sendBy = Number.POSITIVE_INFINITY } = timetable.timing;
   if (sendAt >= sendBy) return end(delivery, "skipped", "too_late");
   if (grant.coupon) {
     const state = stateOf(grant.coupon, sendAt);
@@ -70,6 +70,6 @@ export function screen(
     if (delivery.uncertainSince !== null && reissuedAt > delivery.uncertainSince - FRESH_MS)
       return end(delivery, "skipped", "coupon_void");
   }
-  if (sendAt > now) return defer(delivery, sendAt, startAt > now ? "not_started" : "quiet_hours");
+  if (sendAt > now) return defer(delivery, sendAt, timetable.reasonToWait(now));
   return capped ? end(delivery, "skipped", "frequency_cap") : null;
 }

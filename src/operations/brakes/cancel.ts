@@ -1,3 +1,4 @@
+import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
 import { voidCoupon } from "../../domain/coupons/checkout.ts";
 import { stateOf } from "../../domain/coupons/coupon.ts";
 import { afterLostWorker, cancel as cancelDelivery } from "../../domain/deliveries/transitions.ts";
@@ -41,7 +42,8 @@ export const cancel = operation({
     const { ledger, clock } = context;
     const { campaign, period: label, voidCoupons: which = false } = request;
     const { grain, period } = await findCampaign(context, campaign, label);
-    const periods = period === undefined ? undefined : [period, ...(grain === "event" ? [""] : [])];
+    const periods =
+      period === undefined ? undefined : [...new Set([period, cohortOutsideRuns(grain, period)])];
     const note = request.reason ? storable(request.reason) : null;
     const toVoid = which !== false && (await voidScope(context, { campaign, grain, label, period, which }));
 

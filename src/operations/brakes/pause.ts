@@ -1,3 +1,4 @@
+import { TIMING_REASONS } from "../../domain/deliveries/priority.ts";
 import { release } from "../../domain/deliveries/transitions.ts";
 import { storable } from "../../support/text.ts";
 import { isForCancelling, pauseOf } from "../campaigns/cancel-pause.ts";
@@ -43,7 +44,7 @@ export const resume = operation({
       await ledger.channels.endTrial(hold.channel, { ...hold, nextTrialAt: clock.now() });
     }
     const tallies = (await ledger.records.count(campaign)).flatMap((cohort) => cohort.tallies);
-    for (const reason of ["not_started", "quiet_hours"]) {
+    for (const reason of TIMING_REASONS) {
       if (!tallies.some((tally) => tally.reason === reason)) continue;
       const deferred = { campaign, states: ["pending"] as const, reason };
       await ledger.records.revise(

@@ -1,3 +1,4 @@
+import { EVENTS_COHORT } from "../../domain/campaigns/cohort.ts";
 import { type Grain, periodOf } from "../../domain/campaigns/period.ts";
 import type { CouponScope } from "../../pipeline/ledger/coupon-store.ts";
 import { isFanout, type Run } from "../../pipeline/ledger/grant-store.ts";
@@ -59,7 +60,7 @@ export async function voidScope(context: Context, request: VoidRequest): Promise
   }
   const [cohort] = live;
   if (!cohort || which === "all") return { campaign, period };
-  if (cohort.period === "")
+  if (cohort.period === EVENTS_COHORT)
     throw refuse("has unused coupons from events", "Name one event's period, void all with --void-all");
 
   const runs = await ledger.grants.runs(campaign, [cohort.period]);

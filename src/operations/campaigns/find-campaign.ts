@@ -1,3 +1,4 @@
+import { EVENTS_COHORT } from "../../domain/campaigns/cohort.ts";
 import { type Grain, periodOf } from "../../domain/campaigns/period.ts";
 import { UnknownCampaignError } from "../../domain/campaigns/source.ts";
 import { IchidoError } from "../../support/errors.ts";
@@ -34,7 +35,7 @@ export async function countedPeriods(
 ): Promise<string[] | undefined> {
   const { grain, period } = await findCampaign(context, campaign, label);
   if (period === undefined) return undefined;
-  if (grain === "event" && (await context.ledger.records.count(campaign, [""])).length > 0) {
+  if (grain === "event" && (await context.ledger.records.count(campaign, [EVENTS_COHORT])).length > 0) {
     throw new IchidoError(
       "usage",
       `The events of "${campaign}" are counted together; export one period instead.`,

@@ -1,3 +1,4 @@
+import { cohortsWith } from "../../domain/campaigns/cohort.ts";
 import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { Entry, Selection } from "../../pipeline/ledger/record-store.ts";
 import type { Context } from "../context.ts";
@@ -23,8 +24,7 @@ export async function reviseAndDeliver(
   const changed = [...revised.values()].reduce((sum, count) => sum + count, 0);
 
   // If nothing changed, an earlier call may have stopped before sending everything, so deliver in all selected periods.
-  const cohorts =
-    changed > 0 ? [] : await ledger.records.count(campaign, period === undefined ? undefined : [period, ""]);
+  const cohorts = changed > 0 ? [] : await ledger.records.count(campaign, cohortsWith(period));
   const periods = [...revised.keys(), ...cohorts.map((cohort) => cohort.period)];
   return { changed, ...(await deliver(context, { campaign, periods }, options)) };
 }

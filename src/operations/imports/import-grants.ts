@@ -1,4 +1,5 @@
 import { applicantsOf, checkCurrency, type NewGrant, skipped } from "../../domain/admission/admission.ts";
+import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
 import type { Coupon } from "../../domain/coupons/coupon.ts";
@@ -54,7 +55,7 @@ export const importGrants = operation({
         }),
       );
       let imported = 0;
-      const cohorts = groupBy(grants, ({ period }) => (snapshot.grain === "event" ? "" : period));
+      const cohorts = groupBy(grants, ({ period }) => cohortOutsideRuns(snapshot.grain, period));
       for (const [cohort, candidates] of cohorts) {
         const applicants = applicantsOf(candidates);
         const batch = { campaign, cohort, snapshotId, applicants, urgent: false, now: clock.now() };

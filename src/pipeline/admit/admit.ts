@@ -41,6 +41,7 @@ export async function admit(
     if (facts.cancelled && batch.run) throw new RunCancelledError();
     return decideAdmission(snapshot, candidates(), facts, {
       now,
+      timing: context.campaigns.find(snapshot.campaign)?.snapshot.timing,
       ...coupons,
       nextCode: codeMaker(randomBytes),
     });

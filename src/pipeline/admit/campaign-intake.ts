@@ -1,6 +1,7 @@
 import { applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
 import { memberChecker } from "../../domain/admission/member-check.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
+import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
 import { memberFields } from "../../domain/campaigns/member-fields.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
@@ -93,7 +94,7 @@ export class CampaignIntake {
       return candidate;
     });
     const cohorts = groupBy(firsts.values(), ({ period }) =>
-      this.#snapshot.grain === "event" && !bulk ? "" : period,
+      bulk ? period : cohortOutsideRuns(this.#snapshot.grain, period),
     );
 
     const answers = new Map<SerializedCandidate, Answer>();

@@ -26,12 +26,12 @@ export interface ConsentStore {
   knownMembers(memberIds: readonly string[]): Promise<Member[]>;
 
   /**
-   * Records, atomically for each member, that a grant reaches them now, unless `isCapped` holds.
-   * A grant that is on record already passes again. Returns the ids of the grants that were refused.
+   * Records, atomically for each member, that a grant reaches them now, as `decideContact` says.
+   * Returns the ids of the grants that were refused.
    */
   takeContacts(wanted: readonly Contact[], cap: FrequencyCap, now: number): Promise<string[]>;
   /** The times of members' latest contacts, newest first. Leaves out members who have none. */
-  contacts(memberIds: readonly string[]): Promise<Map<string, number[]>>;
+  contacts(memberIds: readonly string[]): Promise<Map<string, readonly number[]>>;
 
   /**
    * Leaves only the id in a member's grants, clears the free text about them (details, notes and reasons,

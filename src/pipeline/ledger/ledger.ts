@@ -2,6 +2,7 @@ import type { AudienceStore } from "./audience-store.ts";
 import type { AuditStore } from "./audit-store.ts";
 import type { BrakeStore } from "./brake-store.ts";
 import type { CampaignStore } from "./campaign-store.ts";
+import type { Capabilities } from "./capabilities.ts";
 import type { ChannelStore } from "./channel-store.ts";
 import type { ChunkStore } from "./chunk-store.ts";
 import type { ClaimStore } from "./claim-store.ts";
@@ -16,6 +17,10 @@ import type { ScheduleStore } from "./schedule-store.ts";
  * and commits the result atomically. Such a function may be called again if the commit is retried.
  */
 export interface Ledger {
+  /** What to call it in messages, such as "Firestore". */
+  readonly name: string;
+  /** The stores below are the core, which every ledger has. These are the ones that only some have. */
+  readonly capabilities: Partial<Capabilities>;
   readonly installation: { id: string; secret: string };
   readonly campaigns: CampaignStore;
   readonly audiences: AudienceStore;

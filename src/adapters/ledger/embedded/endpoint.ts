@@ -9,7 +9,7 @@ import { unavailable } from "../../postgres/errors.ts";
 import type { Limits } from "../../postgres/pooled-database.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import { tryFileLock, type Unlock } from "./file-lock.ts";
-import { type Pulse, readOwnerAddress, takePulse } from "./heartbeat.ts";
+import { type Heartbeat, readOwnerAddress, takePulse } from "./heartbeat.ts";
 import { Owner } from "./owner.ts";
 
 const POLL_MS = 25;
@@ -104,7 +104,7 @@ export class EmbeddedEndpoint implements Endpoint {
     }
   }
 
-  async #pulse(): Promise<Pulse | undefined> {
+  async #pulse(): Promise<Heartbeat | undefined> {
     return (
       this.#owner?.pulse() ?? takePulse(this.#folder, Math.min(PULSE_TIMEOUT_MS, this.#limits.timeoutMs))
     );

@@ -6,7 +6,7 @@ import type { Running } from "./activity.ts";
 import { pulseSocket } from "./sockets.ts";
 
 /** An owner's sign of life. Its main thread gives it, so it comes even during a long statement. */
-export interface Pulse {
+export interface Heartbeat {
   /** Where to connect; absent while the owner starts or stops. */
   socket: string | undefined;
   running: Running;
@@ -17,7 +17,7 @@ export interface OwnerAddress {
   home: string;
 }
 
-export function pulseServer(pulse: () => Pulse): Server {
+export function pulseServer(pulse: () => Heartbeat): Server {
   return createServer((socket) => {
     socket.on("error", () => socket.destroy());
     socket.unref().end(JSON.stringify(pulse()));
@@ -30,13 +30,13 @@ export async function readOwnerAddress(folder: StateFolder): Promise<OwnerAddres
 }
 
 /** Undefined if the owner is gone, or frozen, or has yet to say where it is. */
-export async function takePulse(folder: StateFolder, timeoutMs: number): Promise<Pulse | undefined> {
+export async function takePulse(folder: StateFolder, timeoutMs: number): Promise<Heartbeat | undefined> {
   try {
     const address = await readOwnerAddress(folder);
     if (!address) return undefined;
     const socket = connect(pulseSocket(address.home));
     socket.setTimeout(timeoutMs, () => setImmediate(() => socket.destroy()));
-    return (await json(socket)) as Pulse;
+    return (await json(socket)) as Heartbeat;
   } catch {
     return undefined;
   }

@@ -7,7 +7,7 @@ import { replaceFile } from "../state/durable-files.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import { Activity } from "./activity.ts";
 import type { Unlock } from "./file-lock.ts";
-import { type OwnerAddress, type Pulse, pulseServer, readOwnerAddress } from "./heartbeat.ts";
+import { type Heartbeat, type OwnerAddress, pulseServer, readOwnerAddress } from "./heartbeat.ts";
 import { listenInNewHome, removeHome, sqlSocket } from "./sockets.ts";
 import type { ThreadMessage, ThreadOptions } from "./thread/main.ts";
 
@@ -37,7 +37,7 @@ export class Owner {
     this.ended = ended;
   }
 
-  pulse(): Pulse {
+  pulse(): Heartbeat {
     return { socket: this.#stopping ? undefined : this.#socket, running: this.#activity.get() };
   }
 

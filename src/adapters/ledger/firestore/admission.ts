@@ -1,10 +1,11 @@
 import type { AdmissionFacts, Applicants, NewGrant } from "../../../domain/admission/admission.ts";
-import type { Grain } from "../../../domain/campaigns/period.ts";
+import { budgetCohorts } from "../../../domain/campaigns/cohort.ts";
+import { ownCoupon } from "../../../domain/campaigns/grant.ts";
 import type { Snapshot } from "../../../domain/campaigns/snapshot.ts";
 import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
 import { Changes } from "./changes.ts";
-import { ownCoupon, type StoredGrant } from "./grant-table.ts";
+import type { StoredGrant } from "./grant-table.ts";
 import { hashedId, nextOrder } from "./ids.ts";
 import { type Doc, Table } from "./table.ts";
 import type { Tables } from "./tables.ts";
@@ -13,7 +14,7 @@ type Decide = (facts: AdmissionFacts) => (NewGrant | null)[];
 type Part = [start: number, end: number];
 
 /** What one budget covers. Admissions write it only to pin the currency, or to take turns under a budget. */
-interface Purse {
+interface BudgetDocument {
   currency: string;
   turns: number;
 }
@@ -24,16 +25,12 @@ const ADMISSIONS_PER_COMMIT = 2000;
 const BYTES_PER_GRANT = 1500;
 const BYTES_PER_MESSAGE = 450;
 
-/** Under `once: event` each period is one order or the like, so the budget spans them all. */
-const budgetPeriods = (grain: Grain | undefined, cohort: string): string[] | undefined =>
-  grain === "event" ? undefined : [cohort];
-
 export function firestoreAdmission(
   tables: Tables,
   campaigns: CampaignStore,
 ): Pick<GrantStore, "admit" | "facts"> {
   const { connection, grants, runs, tallies } = tables;
-  const purses = new Table<Purse>(connection.firestore, "purses");
+  const budgets = new Table<BudgetDocument>(connection.firestore, "purses");
 
   const idsOf = (
     campaign: string,
@@ -68,15 +65,15 @@ export function firestoreAdmission(
   ): Promise<boolean[]> {
     const { transaction } = changes;
     const { campaign, applicants } = batch;
-    const periods = budgetPeriods(snapshot.grain, batch.cohort);
-    const purseId = hashedId(campaign, ...(periods ?? []));
+    const periods = budgetCohorts(snapshot.grain, batch.cohort);
+    const budgetId = hashedId(campaign, ...(periods ?? []));
     const budgeted = snapshot.coupon?.budget !== undefined;
     const ids = idsOf(campaign, applicants, [start, end]);
 
-    await transaction.lock([...(budgeted ? [purseId] : []), ...(batch.run ? [batch.run.id] : [])]);
-    const [exists, purse, run] = await Promise.all([
+    await transaction.lock([...(budgeted ? [budgetId] : []), ...(batch.run ? [batch.run.id] : [])]);
+    const [exists, budget, run] = await Promise.all([
       grants.exist(ids),
-      connection.get(purses, purseId),
+      connection.get(budgets, budgetId),
       runOf(batch),
     ]);
     const decided = decide({
@@ -84,9 +81,9 @@ export function firestoreAdmission(
       alreadyAdmitted: new Set(
         [...applicants.ids.keys()].filter((position) => exists[position - start] ?? true),
       ),
-      // Read after the purse: if more is spent in between, the purse has changed and this commit fails.
+      // Read after the budget: if more is spent in between, the budget has changed and this commit fails.
       spent: budgeted ? (await spending(campaign, periods)).spent : 0,
-      currency: purse?.value.currency ?? null,
+      currency: budget?.value.currency ?? null,
       cancelled: !batch.urgent && typeof run?.value.cancelledAt === "number",
     }).slice(start, end);
 
@@ -95,8 +92,8 @@ export function firestoreAdmission(
     );
     await changes.add(made);
     const currency = made.map(([, grant]) => ownCoupon(grant)).find(Boolean)?.currency;
-    if (currency && (budgeted || !purse)) {
-      transaction.put(purses, purseId, purse, { currency, turns: (purse?.value.turns ?? 0) + 1 });
+    if (currency && (budgeted || !budget)) {
+      transaction.put(budgets, budgetId, budget, { currency, turns: (budget?.value.turns ?? 0) + 1 });
     }
     if (run && batch.run) {
       transaction.put(runs, run.id, run, {
@@ -129,7 +126,7 @@ export function firestoreAdmission(
       const exists = await grants.exist(idsOf(campaign, applicants));
       return {
         alreadyAdmitted: new Set([...exists.keys()].filter((position) => exists[position])),
-        ...(await spending(campaign, budgetPeriods(grain, cohort))),
+        ...(await spending(campaign, budgetCohorts(grain, cohort))),
         cancelled: false,
       };
     },
@@ -158,7 +155,6 @@ function stored(
   const untried = {
     snapshotId,
     attempts: 0,
-    dueAt: null,
     uncertainSince: null,
     detail: null,
     providerId: null,

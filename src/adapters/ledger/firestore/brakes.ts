@@ -3,7 +3,7 @@ import { hashedId } from "./ids.ts";
 import type { Tables } from "./tables.ts";
 
 export function firestoreBrakes(tables: Tables): BrakeStore {
-  const { connection, pauses, runs, lulls } = tables;
+  const { connection, pauses, runs, emptyQueues } = tables;
   return {
     pauses: async () =>
       (await connection.find(pauses))
@@ -23,7 +23,7 @@ export function firestoreBrakes(tables: Tables): BrakeStore {
           transaction.remove(pause);
           return true;
         })
-        .finally(() => lulls.end()),
+        .finally(() => emptyQueues.end()),
 
     // An admission under way has read its run, so it either commits before this or starts again.
     async markRuns(campaign, periods, cancelledAt) {

@@ -1,11 +1,13 @@
+import { ownCoupon } from "../../../domain/campaigns/grant.ts";
 import type { CouponChange } from "../../../domain/coupons/checkout.ts";
 import { codeKey } from "../../../domain/coupons/code.ts";
 import type { Delivery } from "../../../domain/deliveries/delivery.ts";
+import { priorityOf } from "../../../domain/deliveries/priority.ts";
 import type { HistoryStep } from "../../../pipeline/ledger/record-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
-import { type GrantDoc, ownCoupon, type StoredDelivery, type StoredGrant } from "./grant-table.ts";
+import type { GrantDoc, StoredDelivery, StoredGrant } from "./grant-table.ts";
 import { hashedId, nextOrder, randomId } from "./ids.ts";
-import { ITEMS_PER_ENTRY, type Item, PRIORITY, type QueueEntry } from "./queue.ts";
+import { ITEMS_PER_ENTRY, type Item, type QueueEntry } from "./queue.ts";
 import type { Doc } from "./table.ts";
 import type { Tables } from "./tables.ts";
 import { TallyChanges } from "./tallies.ts";
@@ -56,7 +58,7 @@ export class Changes {
         return result;
       });
     } finally {
-      if (added) tables.lulls.end();
+      if (added) tables.emptyQueues.end();
     }
   }
 
@@ -84,7 +86,7 @@ export class Changes {
   }
 
   /** `token` is the claim that may still settle it. */
-  move(doc: GrantDoc, { grantId, message, ...next }: Delivery, token: string | null): void {
+  move(doc: GrantDoc, { grantId, message, urgent: _urgent, ...next }: Delivery, token: string | null): void {
     const { grant, steps } = this.#edit(doc);
     const before = grant.deliveries[message] as StoredDelivery;
     this.tallies.countDelivery(grant, before, -1);
@@ -159,7 +161,7 @@ export class Changes {
     this.tallies.countDelivery(grant, delivery, 1);
     if (delivery.state !== "pending") return;
     const { channel, dueAt } = delivery;
-    const priority = urgent ? PRIORITY.event : dueAt === null ? PRIORITY.run : PRIORITY.retry;
+    const priority = priorityOf({ ...delivery, urgent });
     const shared = { campaign, cohort, channel, priority, dueAt };
     const kind = JSON.stringify(shared);
     const id = this.#filling.get(kind) ?? randomId();

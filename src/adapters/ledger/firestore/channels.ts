@@ -3,7 +3,7 @@ import { hashedId } from "./ids.ts";
 import { Table } from "./table.ts";
 import type { Tables } from "./tables.ts";
 
-export function firestoreChannels({ connection, holds, lulls }: Tables): ChannelStore {
+export function firestoreChannels({ connection, holds, emptyQueues }: Tables): ChannelStore {
   const rates = new Table<{ nextFree: number }>(connection.firestore, "rates");
 
   return {
@@ -15,12 +15,12 @@ export function firestoreChannels({ connection, holds, lulls }: Tables): Channel
 
     async hold(hold) {
       await connection.update(holds, hashedId(hold.channel), (held) => held ?? hold);
-      lulls.end();
+      emptyQueues.end();
     },
 
     async takeTrial(channel, now, until) {
-      if (lulls.isQuiet(channel, now)) return null;
-      const beQuiet = lulls.watch(channel);
+      if (emptyQueues.isQuiet(channel, now)) return null;
+      const beQuiet = emptyQueues.watch(channel);
       const taken = await connection.update(holds, hashedId(channel), (hold) => {
         if (hold && hold.nextTrialAt <= now) return { ...hold, nextTrialAt: until };
         beQuiet(hold?.nextTrialAt);
@@ -31,7 +31,7 @@ export function firestoreChannels({ connection, holds, lulls }: Tables): Channel
 
     async endTrial(channel, hold) {
       await connection.write((transaction) => transaction.overwrite(holds, hashedId(channel), hold));
-      lulls.end();
+      emptyQueues.end();
     },
 
     async reserve(channel, notBefore, lengthMs) {

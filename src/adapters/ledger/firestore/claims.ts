@@ -18,13 +18,13 @@ const SCATTER_MS = 10_000;
 const NOTHING = claimOf([], false);
 
 export function firestoreClaims(tables: Tables): ClaimStore {
-  const { connection, grants, queue, leases, holds, lulls } = tables;
+  const { connection, grants, queue, leases, holds, emptyQueues } = tables;
   const contendedAt = new Map<string, number>();
 
   async function dueLanes({ channel, scope, now, trial }: ClaimRequest): Promise<string[]> {
     const key = JSON.stringify([channel, scope, trial]);
-    if (lulls.isQuiet(key, now)) return [];
-    const beQuiet = lulls.watch(key);
+    if (emptyQueues.isQuiet(key, now)) return [];
+    const beQuiet = emptyQueues.watch(key);
     const [hold, paused] = await Promise.all([
       trial ? undefined : connection.get(holds, hashedId(channel)),
       tables.pausedCampaigns(),
@@ -67,7 +67,7 @@ export function firestoreClaims(tables: Tables): ClaimStore {
         const stored = doc?.value.deliveries[message];
         // Someone was quicker. They changed the entry too, so this commit will fail and be tried afresh.
         if (!doc || stored?.entryId !== entry.id) continue;
-        const delivery = { ...deliveryOf(grantId, message, stored), state: "sending" as const };
+        const delivery = { ...deliveryOf(doc, message), state: "sending" as const };
         changes.move(doc, delivery, token);
         claimed.push({
           grant: grantOf(doc.value),
@@ -110,7 +110,7 @@ export function firestoreClaims(tables: Tables): ClaimStore {
       for (const [message, stored] of doc.value.deliveries.entries()) {
         if (stored.token !== token || stored.state !== "sending") continue;
         // It keeps the token, so that its worker can still report what really happened.
-        changes.move(doc, decide(deliveryOf(doc.id, message, stored), lease.value), token);
+        changes.move(doc, decide(deliveryOf(doc, message), lease.value), token);
         taken++;
       }
     }

@@ -1,4 +1,5 @@
-import { CONTACTS_KEPT, isCapped } from "../../../domain/consent/frequency-cap.ts";
+import type { ContactHistory } from "../../../domain/consent/frequency-cap.ts";
+import { CONTACTS_KEPT, decideContact, NO_CONTACTS } from "../../../domain/consent/frequency-cap.ts";
 import type { OptOut } from "../../../domain/consent/opt-out.ts";
 import type { ConsentStore } from "../../../pipeline/ledger/consent-store.ts";
 import { slices } from "../../../support/collections.ts";
@@ -8,11 +9,8 @@ import type { Staging } from "./staging.ts";
 import { type Doc, Table } from "./table.ts";
 import type { Tables } from "./tables.ts";
 
-/** A member's latest marketing contacts, newest first. */
-interface Contacts {
+interface Contacts extends ContactHistory {
   memberId: string;
-  grantIds: string[];
-  times: number[];
 }
 
 const OPT_OUTS_PER_COMMIT = 2000;
@@ -91,10 +89,10 @@ export function firestoreConsent(tables: Tables, staging: Staging): ConsentStore
         const after = new Map<string, Contacts>();
         const refused: string[] = [];
         for (const { memberId, grantId } of wanted) {
-          const { grantIds = [], times = [] } = after.get(memberId) ?? before.get(memberId)?.value ?? {};
-          if (grantIds.includes(grantId)) continue;
-          if (isCapped(times, cap, now)) refused.push(grantId);
-          else
+          const { grantIds, times } = after.get(memberId) ?? before.get(memberId)?.value ?? NO_CONTACTS;
+          const decision = decideContact({ grantIds, times }, grantId, cap, now);
+          if (decision === "refuse") refused.push(grantId);
+          if (decision === "add")
             after.set(memberId, { memberId, grantIds: latest(grantId, grantIds), times: latest(now, times) });
         }
         for (const [memberId, value] of after)
@@ -109,4 +107,5 @@ export function firestoreConsent(tables: Tables, staging: Staging): ConsentStore
   };
 }
 
-const latest = <Item>(newest: Item, others: Item[]): Item[] => [newest, ...others].slice(0, CONTACTS_KEPT);
+const latest = <Item>(newest: Item, others: readonly Item[]): Item[] =>
+  [newest, ...others].slice(0, CONTACTS_KEPT);

@@ -1,9 +1,10 @@
+import { ownCoupon } from "../../../domain/campaigns/grant.ts";
 import type { CouponChange, CouponRecord } from "../../../domain/coupons/checkout.ts";
-import { codeKey } from "../../../domain/coupons/code.ts";
+import { foundByCode } from "../../../domain/coupons/checkout.ts";
 import { type Coupon, stateOf } from "../../../domain/coupons/coupon.ts";
 import type { CouponStore, OpenCoupons } from "../../../pipeline/ledger/coupon-store.ts";
 import { Changes } from "./changes.ts";
-import { type GrantDoc, ownCoupon } from "./grant-table.ts";
+import type { GrantDoc } from "./grant-table.ts";
 import { hashedId } from "./ids.ts";
 import { candidateGrants } from "./selection.ts";
 import type { Tables } from "./tables.ts";
@@ -121,6 +122,5 @@ function recordsOf({ id, value }: GrantDoc, key?: string): CouponRecord[] {
     coupon,
     ...checkout,
   };
-  if (key === undefined || codeKey(coupon.code) === key) return [record];
-  return [{ ...record, replacedCode: checkout.events.find(({ code }) => codeKey(code) === key)?.code }];
+  return [key === undefined ? record : foundByCode(record, key)];
 }

@@ -1,6 +1,5 @@
 import type { Grant } from "../../../domain/campaigns/grant.ts";
 import type { CouponRecord } from "../../../domain/coupons/checkout.ts";
-import type { Coupon } from "../../../domain/coupons/coupon.ts";
 import type { Delivery, DeliveryState } from "../../../domain/deliveries/delivery.ts";
 import type { Entry } from "../../../pipeline/ledger/record-store.ts";
 import type { Connection } from "./connection.ts";
@@ -8,7 +7,7 @@ import { cohortKey, hashedId, shardOf } from "./ids.ts";
 import { type Doc, Table } from "./table.ts";
 import type { Transaction } from "./transaction.ts";
 
-export interface StoredDelivery extends Omit<Delivery, "grantId" | "message"> {
+export interface StoredDelivery extends Omit<Delivery, "grantId" | "message" | "urgent"> {
   updatedAt: number;
   /** The claim that may settle it. */
   token: string | null;
@@ -98,24 +97,28 @@ export class GrantTable extends Table<StoredGrant> {
 export const byId = (docs: readonly GrantDoc[]): Map<string, GrantDoc> =>
   new Map(docs.map((doc) => [doc.id, doc]));
 
-export const ownCoupon = ({ coupon }: Grant): Coupon | null => (coupon?.ofGrant ? null : coupon);
-
 export function grantOf({ period, member, coupon, variant, erased }: StoredGrant): Grant {
   return { period, member, coupon, variant, erased };
 }
 
-export function deliveryOf(grantId: string, message: number, stored: StoredDelivery): Delivery {
-  const { updatedAt: _updatedAt, token: _token, entryId: _entryId, ...delivery } = stored;
-  return { grantId, message, ...delivery };
+export function deliveryOf({ id, value }: GrantDoc, message: number): Delivery {
+  const {
+    updatedAt: _updatedAt,
+    token: _token,
+    entryId: _entryId,
+    ...delivery
+  } = value.deliveries[message] as StoredDelivery;
+  return { grantId: id, message, urgent: value.urgent, ...delivery };
 }
 
-export function entriesOf({ id, value }: GrantDoc): Entry[] {
+export function entriesOf(doc: GrantDoc): Entry[] {
+  const { value } = doc;
   const grant = { ...grantOf(value), admittedAt: value.admittedAt };
   return value.deliveries.map((stored, message) => ({
     campaign: value.campaign,
     cohort: value.cohort,
     grant,
-    delivery: deliveryOf(id, message, stored),
+    delivery: deliveryOf(doc, message),
     updatedAt: stored.updatedAt,
   }));
 }

@@ -30,6 +30,8 @@ export async function firestoreLedger(config: FirestoreConfig): Promise<Ledger> 
     const campaigns = firestoreCampaigns(tables);
     const audiences = new Staging(connection);
     return {
+      name: "Firestore",
+      capabilities: {},
       installation,
       campaigns,
       audiences,

@@ -1,11 +1,11 @@
 import { AggregateField, type Query } from "@google-cloud/firestore";
+import { PRIORITY } from "../../../domain/deliveries/priority.ts";
 import type { ClaimRequest, Scope } from "../../../pipeline/ledger/claim-store.ts";
 import type { Backlog } from "../../../pipeline/ledger/record-store.ts";
 import type { Connection } from "./connection.ts";
 import { hashedId, randomId, SHARDS, shardOf } from "./ids.ts";
 import { type Doc, Table } from "./table.ts";
 
-export const PRIORITY = { event: 0, retry: 1, run: 2 } as const;
 const PRIORITIES = Object.values(PRIORITY);
 
 export const ITEMS_PER_ENTRY = 200;

@@ -1,3 +1,4 @@
+import { cohortsWith } from "../../../domain/campaigns/cohort.ts";
 import type { DeliveryKey } from "../../../domain/deliveries/reference.ts";
 import type { Entry, Selection } from "../../../pipeline/ledger/record-store.ts";
 import { slices } from "../../../support/collections.ts";
@@ -44,8 +45,8 @@ export async function* candidateGrants(
   }
 
   const byState = states && states.length <= MOST_STATES && states.every(isIndexed);
-  // The cohort "" holds events of every period. Tallies rule out a cohort without reading its grants.
-  for (const cohort of await tallies.count(campaign, period === undefined ? undefined : [period, ""])) {
+  // Tallies rule out a cohort without reading its grants.
+  for (const cohort of await tallies.count(campaign, cohortsWith(period))) {
     if (states && !cohort.tallies.some(({ state }) => states.includes(state))) continue;
     for (let last: GrantDoc | undefined; ; ) {
       const found = await connection.find(grants, (all) => {

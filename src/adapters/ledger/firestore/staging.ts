@@ -1,16 +1,19 @@
+import { format } from "node:util";
 import type { BadRow } from "../../../domain/members/audience.ts";
 import type { MemberTexts } from "../../../domain/members/member.ts";
 import { memberIdPattern } from "../../../domain/members/values/id.ts";
 import {
+  ABANDONED_AFTER_MS,
   type AudiencePage,
   type AudienceStore,
+  CONFLICTING_ROWS,
   ERASED,
+  ERASED_ROW,
   SHARED_CODE,
 } from "../../../pipeline/ledger/audience-store.ts";
 import { slices } from "../../../support/collections.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import { storable } from "../../../support/text.ts";
-import { DAY_MS } from "../../../support/units.ts";
 import { Blobs } from "./blobs.ts";
 import type { Connection } from "./connection.ts";
 import { hashedId } from "./ids.ts";
@@ -34,7 +37,8 @@ export class Staging implements AudienceStore {
 
   async create(id: string): Promise<void> {
     for (const audience of await this.#connection.find(this.#audiences)) {
-      if (createdAt(audience) < this.#connection.now() - 2 * DAY_MS) await this.discard(audience.value.id);
+      if (createdAt(audience) < this.#connection.now() - ABANDONED_AFTER_MS)
+        await this.discard(audience.value.id);
     }
     await this.#connection.update(this.#audiences, hashedId(id), (found) => found ?? { id, plan: null });
   }
@@ -50,7 +54,7 @@ export class Staging implements AudienceStore {
       ({ line, key }, { firstLine, lastLine, differs }) => {
         if (!differs) return line > firstLine ? null : undefined;
         const other = line === firstLine ? lastLine : firstLine;
-        return `member_id ${JSON.stringify(key)} is also on line ${other}, and its rows differ; keep one`;
+        return format(CONFLICTING_ROWS, JSON.stringify(key), other);
       },
     );
     return { identical: silent, conflicting: bad };
@@ -116,7 +120,7 @@ export class Staging implements AudienceStore {
           ...page,
           members: rows.map(({ key, content }) => (key === memberId ? ERASED : content)).join("\n"),
           badRows: page.badRows.map((row) =>
-            isTheirs(row) ? { ...row, problem: "the member's data was erased", fields: {} } : row,
+            isTheirs(row) ? { ...row, problem: ERASED_ROW, fields: {} } : row,
           ),
         });
       }

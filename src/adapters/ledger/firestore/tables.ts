@@ -6,7 +6,7 @@ import type { FailedDelivery } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { HistoryStep } from "../../../pipeline/ledger/record-store.ts";
 import type { Connection } from "./connection.ts";
-import { Lulls } from "./empty-queue-cache.ts";
+import { EmptyQueueCache } from "./empty-queue-cache.ts";
 import { GrantTable } from "./grant-table.ts";
 import { cohortKey, hashedId, shardOf } from "./ids.ts";
 import { Queue } from "./queue.ts";
@@ -46,7 +46,7 @@ export class Tables {
   /** Those in force. */
   readonly optOuts: Table<StoredOptOut>;
   readonly liftedOptOuts: Table<StoredOptOut>;
-  readonly lulls = new Lulls();
+  readonly emptyQueues = new EmptyQueueCache();
 
   constructor(connection: Connection, secret: string) {
     const { firestore } = connection;

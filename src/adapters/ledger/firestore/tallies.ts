@@ -1,9 +1,10 @@
+import { ownCoupon } from "../../../domain/campaigns/grant.ts";
 import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 import type { CouponTally } from "../../../pipeline/ledger/coupon-store.ts";
 import type { CohortCount, Tally } from "../../../pipeline/ledger/record-store.ts";
 import type { Connection } from "./connection.ts";
 import { Counters, type Sums, SumsByCohort } from "./counters.ts";
-import { ownCoupon, type StoredGrant } from "./grant-table.ts";
+import type { StoredGrant } from "./grant-table.ts";
 import type { Transaction } from "./transaction.ts";
 
 type Measure = "count" | "amount" | "discount";

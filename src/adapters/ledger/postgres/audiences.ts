@@ -1,4 +1,10 @@
-import { type AudienceStore, ERASED, SHARED_CODE } from "../../../pipeline/ledger/audience-store.ts";
+import {
+  ABANDONED_AFTER_MS,
+  type AudienceStore,
+  CONFLICTING_ROWS,
+  ERASED,
+  SHARED_CODE,
+} from "../../../pipeline/ledger/audience-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import { storable } from "../../../support/text.ts";
 import type { Database } from "../../postgres/database.ts";
@@ -27,7 +33,7 @@ const OMIT_REPEATS = `
     insert into ichido.audience_omissions
     select $1, page, line,
       case when conflicting then format(
-        'member_id %s is also on line %s, and its rows differ; keep one',
+        $2,
         to_json(member_id), case when line = first_line then last_line else first_line end
       ) end,
       case when conflicting then member end
@@ -65,9 +71,9 @@ export function postgresAudiences(database: Database): AudienceStore {
   return {
     async create(id) {
       await database.query(
-        `with abandoned as (delete from ichido.audiences where created_at < now() - interval '2 days')
+        `with abandoned as (delete from ichido.audiences where created_at < now() - $2 * interval '1 ms')
          insert into ichido.audiences (id) values ($1) on conflict do nothing`,
-        [id],
+        [id, ABANDONED_AFTER_MS],
         LONG_TIMEOUT,
       );
     },
@@ -97,7 +103,11 @@ export function postgresAudiences(database: Database): AudienceStore {
       const repeats = await database.read(ANY_REPEAT, [id], LONG_TIMEOUT);
       if (repeats.length === 0) return { identical: 0, conflicting: 0 };
       return onlyRow(
-        await database.read<{ identical: number; conflicting: number }>(OMIT_REPEATS, [id], LONG_TIMEOUT),
+        await database.read<{ identical: number; conflicting: number }>(
+          OMIT_REPEATS,
+          [id, CONFLICTING_ROWS],
+          LONG_TIMEOUT,
+        ),
       );
     },
 

@@ -19,6 +19,7 @@ interface ClaimedGroup extends SharedColumns {
   due_at: number | null;
   uncertain_since: number | null;
   no_opt_outs: boolean;
+  urgent: boolean;
 }
 
 interface Lost {
@@ -44,7 +45,7 @@ export function postgresClaims(database: Database): ClaimStore {
   return {
     async claim({ token, channel, most, now, leaseMs, repeatable, scope, trial }) {
       const groups = await database.query<ClaimedGroup>(
-        "select * from ichido.claim($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+        "select * from ichido.claim_due($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
         [
           token,
           channel,
@@ -130,6 +131,7 @@ function* unpack(groups: readonly ClaimedGroup[], channel: string): Generator<Cl
           snapshotId,
           channel,
           state: "sending",
+          urgent: group.urgent,
           attempts: group.attempts,
           dueAt: group.due_at,
           uncertainSince: group.uncertain_since,

@@ -1,6 +1,6 @@
-import { CONTACTS_KEPT } from "../../../domain/consent/frequency-cap.ts";
-import type { ConsentStore, Contact } from "../../../pipeline/ledger/consent-store.ts";
+import type { ConsentStore } from "../../../pipeline/ledger/consent-store.ts";
 import type { Database } from "../../postgres/database.ts";
+import { postgresContacts } from "./contacts.ts";
 import { erase } from "./erasure.ts";
 import { Parameters } from "./parameters.ts";
 import { GRANTS_OF_MEMBERS } from "./rows.ts";
@@ -59,42 +59,8 @@ export function postgresConsent(database: Database): ConsentStore {
       return rows.map(({ member }) => JSON.parse(member));
     },
 
-    async takeContacts(wanted, cap, now) {
-      const refused: string[] = [];
-      for (const round of roundsOf(wanted)) {
-        const p = new Parameters();
-        const rows = await database.query<{ id: string }>(
-          `select ichido.take_contacts(
-             ${p.list("text", [...round.keys()])}, ${p.list("bigint", [...round.values()])},
-             ${[now, cap.campaigns, cap.per, CONTACTS_KEPT].map((value) => p.value(value))}
-           ) as id`,
-          p.values,
-        );
-        refused.push(...rows.map(({ id }) => id));
-      }
-      return refused;
-    },
-
-    async contacts(memberIds) {
-      const rows = await database.read<{ id: string; times: number[] }>(
-        `select id, c.times from unnest($1::text[]) as id,
-           lateral (select times from ichido.contacts where member_id = id limit 1) c`,
-        [memberIds],
-      );
-      return new Map(rows.map(({ id, times }) => [id, times]));
-    },
+    ...postgresContacts(database),
 
     erase: (memberId, now) => erase(database, memberId, now),
   };
-}
-
-/** Splits contacts so that no member appears twice in a round. There is nearly always just one. */
-function roundsOf(wanted: readonly Contact[]): Map<string, string>[] {
-  const rounds: Map<string, string>[] = [];
-  for (const { memberId, grantId } of wanted) {
-    const free = rounds.find((round) => !round.has(memberId));
-    if (free) free.set(memberId, grantId);
-    else rounds.push(new Map([[memberId, grantId]]));
-  }
-  return rounds;
 }

@@ -1,5 +1,5 @@
 import type { CouponChange, CouponRecord } from "../../../domain/coupons/checkout.ts";
-import { codeKey } from "../../../domain/coupons/code.ts";
+import { foundByCode } from "../../../domain/coupons/checkout.ts";
 import type { CouponStore } from "../../../pipeline/ledger/coupon-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import { campaignRanges } from "./ranges.ts";
@@ -40,8 +40,7 @@ const firstOpenOf = (memberId: string): string => `(
 export function postgresCoupons(database: Database): CouponStore {
   const find = async (rows: Promise<RecordRow[]>, key: string): Promise<CouponRecord | null> => {
     const [record] = (await rows).map(recordFrom);
-    if (!record || codeKey(record.coupon.code) === key) return record ?? null;
-    return { ...record, replacedCode: record.events.find(({ code }) => codeKey(code) === key)?.code };
+    return record ? foundByCode(record, key) : null;
   };
 
   return {

@@ -1,5 +1,5 @@
 import { memberIdPattern } from "../../../domain/members/values/id.ts";
-import { ERASED } from "../../../pipeline/ledger/audience-store.ts";
+import { ERASED, ERASED_ROW } from "../../../pipeline/ledger/audience-store.ts";
 import type { Database } from "../../postgres/database.ts";
 import { GRANTS_OF_MEMBERS } from "./rows.ts";
 
@@ -24,7 +24,7 @@ const ERASE_STAGED = `
   on conflict do nothing`;
 
 const ERASE_BAD_ROWS = `
-  update ichido.audience_omissions set fields = '{}', problem = 'the member''s data was erased'
+  update ichido.audience_omissions set fields = '{}', problem = $2
   where fields ~ $1`;
 
 /** Free text from providers and staff, which may quote a name or an address. $1 lists the member's grants. */
@@ -41,7 +41,7 @@ const ERASE_REMARKS = [
 /** Staged audiences go first, or a launch could admit the member again from a later page. */
 export async function erase(database: Database, memberId: string, now: number): Promise<number> {
   await database.query(ERASE_STAGED, [memberId], WHOLE_TABLES);
-  await database.query(ERASE_BAD_ROWS, [memberIdPattern(memberId)], WHOLE_TABLES);
+  await database.query(ERASE_BAD_ROWS, [memberIdPattern(memberId), ERASED_ROW], WHOLE_TABLES);
 
   return database.transaction(async (sql) => {
     const grants = await sql.query<{ id: string }>(`select g.id from ${GRANTS_OF_MEMBERS}`, [[memberId]]);

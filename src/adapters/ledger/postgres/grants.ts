@@ -1,10 +1,16 @@
 import { type AdmissionFacts, applicantsOf, type NewGrant } from "../../../domain/admission/admission.ts";
+import { budgetCohorts } from "../../../domain/campaigns/cohort.ts";
+import { ownCoupon } from "../../../domain/campaigns/grant.ts";
+import type { Grain } from "../../../domain/campaigns/period.ts";
+import { priorityOf } from "../../../domain/deliveries/priority.ts";
+import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import { Parameters } from "./parameters.ts";
 import { COHORTS_IN_SCOPE, onlyRow } from "./rows.ts";
 
-type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants"> & Partial<AdmissionBatch>;
+type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants"> &
+  Partial<AdmissionBatch> & { grain?: Grain | undefined };
 type Facts = AdmissionFacts & { cohortId: number };
 
 const RUN_COLUMNS = `
@@ -12,17 +18,29 @@ const RUN_COLUMNS = `
   ichido.to_ms(r.started_at) as "startedAt", ichido.to_ms(r.sealed_at) as "sealedAt",
   ichido.to_ms(r.cancelled_at) as "cancelledAt"`;
 
-export function postgresGrants(database: Database): GrantStore {
+export function postgresGrants(database: Database, campaigns: CampaignStore): GrantStore {
+  // A campaign's grain never changes once it is pinned.
+  const grains = new Map<string, Grain | undefined>();
+  async function withGrain<Wanted extends { campaign: string }>(
+    wanted: Wanted,
+  ): Promise<Wanted & { grain: Grain | undefined }> {
+    const grain = grains.get(wanted.campaign) ?? (await campaigns.identity(wanted.campaign))?.grain;
+    grains.set(wanted.campaign, grain);
+    return { ...wanted, grain };
+  }
+
   return {
-    admit: (batch, decide) =>
-      database.transaction(async (sql) => {
-        const facts = await loadFacts(sql, batch, { writing: true });
+    async admit(batch, decide) {
+      const wanted = await withGrain(batch);
+      return database.transaction(async (sql) => {
+        const facts = await loadFacts(sql, wanted, { writing: true });
         const { admitted, text, values } = commitment(facts.cohortId, batch, decide(facts));
         if (batch.run || admitted.includes(true)) await sql.query(text, values);
         return admitted;
-      }),
+      });
+    },
 
-    facts: (batch) => loadFacts(database, batch, { writing: false }),
+    facts: async (batch) => loadFacts(database, await withGrain(batch), { writing: false }),
 
     openRun: (plan) =>
       database.transaction(async (sql) => {
@@ -59,14 +77,14 @@ export function postgresGrants(database: Database): GrantStore {
 }
 
 async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: boolean }): Promise<Facts> {
-  const { campaign, cohort, run, urgent = true, applicants } = batch;
+  const { campaign, cohort, run, urgent = true, applicants, grain } = batch;
   const p = new Parameters();
   const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
     `select cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions
      from ichido.admission_facts(
        ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
        ${p.list("text", applicants.ids)},
-       ${p.list("text", applicants.periods)}
+       ${p.list("text", applicants.periods)}, ${p.value(budgetCohorts(grain, cohort))}
      )`,
     p.values,
   );
@@ -92,7 +110,7 @@ function commitment(
       deliveries.push(delivery);
     });
   });
-  const coupons = grants.map(({ coupon }) => (coupon?.ofGrant ? null : coupon));
+  const coupons = grants.map(ownCoupon);
   const { snapshotId, run, urgent, now } = batch;
   const p = new Parameters();
   const text = `select ichido.commit_admission(
@@ -112,7 +130,9 @@ function commitment(
        ${p.list("smallint", messages)},
        ${p.column("text", deliveries, ({ channel }) => channel)},
        ${p.column("ichido.delivery_state", deliveries, ({ state }) => state)},
-       ${p.column("text", deliveries, ({ reason }) => reason)}
+       ${p.column("text", deliveries, ({ reason }) => reason)},
+    ${p.column("float8", deliveries, ({ dueAt }) => dueAt)},
+    ${p.column("smallint", deliveries, ({ dueAt, reason }) => priorityOf({ urgent, dueAt, reason, uncertainSince: null }))}
      )`;
   return { admitted: decided.map(Boolean), text, values: p.values };
 }

@@ -16,13 +16,16 @@ import { postgresSchedule } from "./schedules.ts";
 
 /** The ledger on a migrated database, whether that is a server or embedded. */
 export async function postgresLedger(database: Database): Promise<Ledger> {
+  const campaigns = postgresCampaigns(database);
   return {
+    name: database.embedded ? "the embedded ledger" : "PostgreSQL",
+    capabilities: {},
     installation: onlyRow(
       await database.read<Ledger["installation"]>("select id, secret from ichido.installation"),
     ),
-    campaigns: postgresCampaigns(database),
+    campaigns,
     audiences: postgresAudiences(database),
-    grants: postgresGrants(database),
+    grants: postgresGrants(database, campaigns),
     claims: postgresClaims(database),
     channels: postgresChannels(database),
     records: postgresRecords(database),

@@ -1,3 +1,4 @@
+import { cohortsWith } from "../../../domain/campaigns/cohort.ts";
 import type { DeliveryState } from "../../../domain/deliveries/delivery.ts";
 import type { Database } from "../../postgres/database.ts";
 import { COHORTS_IN_SCOPE } from "./rows.ts";
@@ -46,8 +47,7 @@ export function campaignRanges(
      order by first`,
     [
       campaign,
-      // The cohort "" holds events of every period.
-      period === undefined ? undefined : [period, ""],
+      cohortsWith(period),
       states,
       GRANTS_PER_RANGE,
       states?.every((state) => EXCEPTIONS.includes(state)) ?? false,

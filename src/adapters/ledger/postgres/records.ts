@@ -6,7 +6,6 @@ import { campaignRanges, grantRange, memberRanges, type Range } from "./ranges.t
 import {
   COHORTS_IN_SCOPE,
   DELIVERY_COLUMNS,
-  deliveryFrom,
   grantFrom,
   type OwnColumns,
   type SharedColumns,
@@ -122,6 +121,26 @@ function entryValues({ first, last }: Range, selection: Partial<Selection & Deli
 }
 
 function entryFrom(row: EntryRow, { campaign, cohort }: Range): Entry {
-  const grant = Object.assign(grantFrom(row, row), { admittedAt: row.admitted_at });
-  return { campaign, cohort, grant, delivery: deliveryFrom(row), updatedAt: row.updated_at };
+  const { grantId, message, snapshotId, channel, state, urgent, attempts, dueAt, uncertainSince } = row;
+  const { reason, detail, providerId } = row;
+  return {
+    campaign,
+    cohort,
+    grant: Object.assign(grantFrom(row, row), { admittedAt: row.admitted_at }),
+    delivery: {
+      grantId,
+      message,
+      snapshotId,
+      channel,
+      state,
+      urgent,
+      attempts,
+      dueAt,
+      uncertainSince,
+      reason,
+      detail,
+      providerId,
+    },
+    updatedAt: row.updated_at,
+  };
 }

@@ -1,6 +1,5 @@
 import type { Grant } from "../../../domain/campaigns/grant.ts";
 import type { Coupon } from "../../../domain/coupons/coupon.ts";
-import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 
 /** For a statement that always returns a row. */
 export function onlyRow<Row>([row]: readonly Row[]): Row {
@@ -10,38 +9,9 @@ export function onlyRow<Row>([row]: readonly Row[]): Row {
 
 /** Selects a `Delivery` from `ichido.deliveries d`. */
 export const DELIVERY_COLUMNS = `
-  d.grant_id as "grantId", d.message, d.snapshot_id::text as "snapshotId", d.channel, d.state, d.attempts,
+  d.grant_id as "grantId", d.message, d.snapshot_id::text as "snapshotId", d.channel, d.state, d.urgent, d.attempts,
   ichido.to_ms(d.due_at) as "dueAt", ichido.to_ms(d.uncertain_since) as "uncertainSince",
   d.reason, d.detail, d.provider_id as "providerId"`;
-
-export function deliveryFrom(row: Delivery): Delivery {
-  const {
-    grantId,
-    message,
-    snapshotId,
-    channel,
-    state,
-    attempts,
-    dueAt,
-    uncertainSince,
-    reason,
-    detail,
-    providerId,
-  } = row;
-  return {
-    grantId,
-    message,
-    snapshotId,
-    channel,
-    state,
-    attempts,
-    dueAt,
-    uncertainSince,
-    reason,
-    detail,
-    providerId,
-  };
-}
 
 interface CouponTermsRow {
   currency: string;

@@ -1,4 +1,5 @@
 import type { Delivery } from "../../../domain/deliveries/delivery.ts";
+import { priorityOf } from "../../../domain/deliveries/priority.ts";
 import type { Sql } from "../../postgres/database.ts";
 import { Parameters } from "./parameters.ts";
 import { onlyRow } from "./rows.ts";
@@ -52,7 +53,8 @@ export async function writeDeliveries(
        ${p.column("uuid", spans, ({ token }) => token)},
        ${p.column("bigint", spans, ({ delivery }) => delivery.grantId)},
        ${p.column("bigint", spans, ({ lastId }) => lastId)},
-       ${COLUMNS.map(([field, type]) => p.column(type, spans, ({ delivery }) => delivery[field]))}
+       ${COLUMNS.map(([field, type]) => p.column(type, spans, ({ delivery }) => delivery[field]))},
+       ${p.column("smallint", spans, ({ delivery }) => priorityOf(delivery))}
      ) as written`,
     p.values,
   );
@@ -73,6 +75,7 @@ function spansOf(writes: readonly Write[]): Span[] {
     if (
       follows &&
       span?.token === token &&
+      span.delivery.urgent === delivery.urgent &&
       COLUMNS.every(([field]) => span.delivery[field] === delivery[field])
     )
       span.lastId = delivery.grantId;

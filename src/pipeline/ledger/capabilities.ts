@@ -1,0 +1,21 @@
+import type { Locate, Path } from "../../support/problems.ts";
+import { configError } from "../../support/problems.ts";
+
+/**
+ * Stores that a ledger may lack, by name. A feature that needs more than the core adds its store here and
+ * writes it once, for the SQL ledgers.
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: each optional feature adds a member.
+export interface Capabilities {}
+
+/** The store, or an error that names the config key which asks for it. */
+export function requireCapability<Name extends keyof Capabilities>(
+  ledger: { name: string; capabilities: Partial<Capabilities> },
+  capability: Name,
+  askedBy: { path: Path; locate: Locate },
+): Capabilities[Name] {
+  const store = ledger.capabilities[capability];
+  if (store) return store;
+  const message = `${ledger.name} cannot keep ${capability}; remove this key, or use PostgreSQL`;
+  throw configError([{ path: askedBy.path, message }], askedBy.locate);
+}
