@@ -3,7 +3,13 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProgram } from "../../src/app/cli/program.ts";
 
-const PAGES = ["README.md", "examples/README.md", "bench/README.md", "console/README.md"].concat(
+const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  "examples/README.md",
+  "bench/README.md",
+  "console/README.md",
+].concat(
   readdirSync("docs")
     .filter((name) => name.endsWith(".md"))
     .map((name) => join("docs", name)),
