@@ -2,11 +2,13 @@ import { DateTime, FixedOffsetZone, IANAZone, type Zone } from "luxon";
 import { DAY_MS } from "../../support/units.ts";
 import { RenderError } from "./render-error.ts";
 
-/** A reading of a wall clock, held in a Date's UTC fields so that the machine's zone plays no part. */
+/** A local date and time. It is held in a Date's UTC fields, so that the machine's time zone has no effect. */
 export interface WallTime {
   fields: Date;
   /** Minutes east of UTC. A function, because it is slow to find and seldom printed. */
   offset(): number;
+  /** Such as Asia/Tokyo. */
+  zone: string;
 }
 
 const DAY = /(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?/;
@@ -28,7 +30,7 @@ export class ZoneCalendar {
     if (!this.#zone.isValid) throw new RenderError("unknown time zone; write a name such as Asia/Tokyo");
   }
 
-  /** An instant moves into the zone. A value with no offset, such as a birthday, stays as written. */
+  /** A time with an offset is converted to the zone. A value with no offset, such as a birthday, stays as written. */
   read(text: string): WallTime {
     if (UNIX_SECONDS.test(text)) return this.#at(Number(text) * 1000);
     const match = WRITTEN.exec(text) ?? COMPACT_DAY.exec(text) ?? WRITTEN.exec(text.normalize("NFKC").trim());
@@ -38,17 +40,17 @@ export class ZoneCalendar {
     }
     const [utc, hours, minutes = 0] = match.slice(8);
     if (utc) return this.#at(fields.getTime());
-    if (!hours) return { fields, offset: () => this.#offsetOfWallTime(fields) };
+    if (!hours) return { fields, offset: () => this.#offsetOfWallTime(fields), zone: this.#zone.name };
     const offset = Number(hours) * 60 + (hours.startsWith("-") ? -1 : 1) * Number(minutes);
     return this.#at(fields.getTime() - offset * MINUTE_MS);
   }
 
   #at(instant: number): WallTime {
-    // Asking Intl takes several microseconds, so only a day on which the clocks change does it each time.
+    // Asking Intl takes several microseconds, so it is asked for each value only on a day when the offset changes.
     const day = Math.floor(instant / DAY_MS);
     const early = this.#offsetAtMidnight(day);
     const offset = early === this.#offsetAtMidnight(day + 1) ? early : this.#zone.offset(instant);
-    return { fields: new Date(instant + offset * MINUTE_MS), offset: () => offset };
+    return { fields: new Date(instant + offset * MINUTE_MS), offset: () => offset, zone: this.#zone.name };
   }
 
   #offsetAtMidnight(day: number): number {

@@ -19,7 +19,7 @@ export function explain(error: unknown, place?: Token): RenderError {
   }
   const cause = error.message.replace(/, line:\d+, col:\d+$/, "");
   if (error instanceof TokenizationError) {
-    // Its token is only the few characters that could not be read, so quote what leads up to them too.
+    // Its token is only the few characters that could not be read, so quote the text before them too.
     const { input, begin, end } = error.token;
     const near = input.slice(Math.max(begin - MAX_QUOTED / 2, input.lastIndexOf("\n", begin) + 1), end);
     return new RenderError(`${shorten(near)} (${lineOf(error.token)}): ${cause}`);
@@ -40,6 +40,6 @@ function causeOf(error: unknown): string {
   if (error instanceof Error && error.message.startsWith("memory alloc limit")) {
     return `the template made more than ${LIMITS.allocations} characters or list items`;
   }
-  // Other messages may quote the value that a filter choked on.
+  // Other messages may quote the value that a filter could not handle.
   return `cannot be worked out from the values given (${error instanceof Error ? error.name : "error"})`;
 }

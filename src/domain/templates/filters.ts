@@ -1,6 +1,7 @@
-import { type Context, type Liquid, toValue } from "liquidjs";
+import { type Context, filters, type Liquid, toValue } from "liquidjs";
 import { formatMoney, isCurrency } from "../../support/money.ts";
 import { ZoneCalendar } from "./dates.ts";
+import { memoize } from "./memoize.ts";
 import { type Escape, escapeHtml, Markup, print, textOf } from "./output.ts";
 import { RenderError } from "./render-error.ts";
 import { strftime } from "./strftime.ts";
@@ -8,20 +9,18 @@ import { strftime } from "./strftime.ts";
 type Call = { context: Context };
 type Handler = (this: Call, value: unknown, ...options: unknown[]) => unknown;
 
-const MAX_REMEMBERED = 100;
-
 /** `money`, and a `date` that gives the same text on every machine. */
 export function addFormatFilters(liquid: Liquid, timezone: string): void {
-  const calendarOf = remembering((zone) => new ZoneCalendar(zone));
-  const formatOf = remembering((locale) => {
-    // Intl would answer an unknown language in the machine's own.
+  const calendarOf = memoize((zone) => new ZoneCalendar(zone));
+  const formatOf = memoize((locale) => {
+    // For an unknown language, Intl would use the machine's language.
     if (
       !/^[a-z]{2,3}(-[A-Z]{2})?$/.test(locale) ||
       Intl.DateTimeFormat.supportedLocalesOf(locale).length === 0
     ) {
       throw new RenderError('unknown locale; write one such as "ja" or "en-GB"');
     }
-    return remembering((format) => strftime(format, locale));
+    return memoize((format) => strftime(format, locale));
   });
 
   liquid.registerFilter("money", money);
@@ -38,7 +37,7 @@ export function addFormatFilters(liquid: Liquid, timezone: string): void {
 /** On text, liquidjs's `first` and `last` would give half of a character such as 𠮷. */
 export function keepCharactersWhole(liquid: Liquid): void {
   for (const name of ["first", "last"]) {
-    const pick = liquid.filters[name] as Handler;
+    const pick = filters[name] as Handler;
     liquid.registerFilter(name, function (this: Call, value: unknown) {
       const plain = toValue(value);
       return pick.call(this, typeof plain === "string" ? [...plain] : value);
@@ -60,10 +59,10 @@ function money(this: Call, amount: unknown, currency?: unknown): string {
   return formatMoney(Number(digits), code);
 }
 
-/** Teaches the filters that make or tidy markup not to have it escaped a second time. */
+/** Changes the filters that make or trim markup, so that their result is not escaped a second time. */
 export function addMarkupFilters(liquid: Liquid, escapeText: Escape): void {
   const wrap = (name: string, replace: (original: Handler) => Handler): void =>
-    liquid.registerFilter(name, replace(liquid.filters[name] as Handler));
+    liquid.registerFilter(name, replace(filters[name] as Handler));
 
   for (const name of ["escape", "xml_escape"]) liquid.registerFilter(name, (value: unknown) => value);
   wrap("escape_once", (original) =>
@@ -94,18 +93,4 @@ export function addMarkupFilters(liquid: Liquid, escapeText: Escape): void {
         },
     );
   }
-}
-
-/** The keys come from templates and so are few, but a template may take one from a member's field. */
-function remembering<Result>(make: (key: string) => Result): (key: string) => Result {
-  const results = new Map<string, Result>();
-  return (key) => {
-    let result = results.get(key);
-    if (result === undefined) {
-      if (results.size >= MAX_REMEMBERED) results.clear();
-      result = make(key);
-      results.set(key, result);
-    }
-    return result;
-  };
 }

@@ -13,8 +13,8 @@ export const LIMITS = {
 const STEPS_BETWEEN_READINGS = 64;
 
 /**
- * Stops a rendering that runs too long. It counts processor time, because a paused process must not
- * fail a good message for ever, and an ordinary template ends before the first reading is taken.
+ * Stops a rendering that uses too much processor time. liquidjs's `renderLimit` counts wall time, so a paused
+ * process would fail a good message permanently. An ordinary template ends before the time is first read.
  */
 export class TimeLimit {
   #steps = 0;

@@ -1,7 +1,7 @@
-import { type Liquid, Output, type Template, TypeGuards, toValue, toValueSync } from "liquidjs";
+import { type Liquid, Output, type Template, TypeGuards, toValue } from "liquidjs";
 import type { Json } from "../members/member.ts";
-import { StrictContext } from "./context.ts";
-import { createEngine } from "./engine.ts";
+import { evaluate } from "./context.ts";
+import { createEngine, createValueEngine } from "./engine.ts";
 import { explain } from "./explain.ts";
 import { type Escape, escapeHtml, escapeSlack, LimitedOutput, oneLine, textOf } from "./output.ts";
 import { parse } from "./parse.ts";
@@ -16,6 +16,7 @@ type Render<Result> = (variables: object) => Result;
 /** Strict Liquid: the same variables always give the same text, and a missing one is an error. */
 export function liquidTemplates({ timezone }: { timezone: string }): Templates {
   const plain = createEngine(timezone);
+  const jsonEngines = { text: plain, value: createValueEngine(timezone) };
   const engines = {
     text: plain,
     header: plain,
@@ -27,7 +28,7 @@ export function liquidTemplates({ timezone }: { timezone: string }): Templates {
       const liquid = engines[destination];
       return textRenderer(liquid, parse(liquid, source), destination);
     },
-    json: (shape, { asText = false } = {}) => jsonRenderer(plain, shape, asText),
+    json: (shape, { asText = false } = {}) => jsonRenderer(jsonEngines, shape, asText),
   };
 }
 
@@ -51,12 +52,8 @@ function textRenderer(liquid: Liquid, nodes: Template[], destination: Destinatio
     try {
       return finish(
         plain?.(variables) ??
-          toValueSync(
-            liquid.renderer.renderTemplates(
-              nodes,
-              StrictContext.over(variables, liquid),
-              new LimitedOutput(),
-            ),
+          evaluate<string>(liquid, variables, (context) =>
+            liquid.renderer.renderTemplates(nodes, context, new LimitedOutput()),
           ),
       );
     } catch (error) {
@@ -68,21 +65,20 @@ function textRenderer(liquid: Liquid, nodes: Template[], destination: Destinatio
   return () => constant;
 }
 
-function jsonRenderer(liquid: Liquid, shape: Json, asText: boolean): Render<Json> {
+function jsonRenderer(engines: { text: Liquid; value: Liquid }, shape: Json, asText: boolean): Render<Json> {
   if (typeof shape === "string") {
-    const nodes = parse(liquid, shape);
-    const [only] = nodes;
-    return !asText && nodes.length === 1 && only instanceof Output
-      ? valueRenderer(liquid, only)
-      : textRenderer(liquid, nodes);
+    const [first, ...others] = parse(engines.value, shape);
+    return !asText && others.length === 0 && first instanceof Output
+      ? valueRenderer(engines.value, first)
+      : textRenderer(engines.text, parse(engines.text, shape));
   }
   if (shape === null || typeof shape !== "object") return () => shape;
   if (Array.isArray(shape)) {
-    const items = shape.map((item) => jsonRenderer(liquid, item, asText));
+    const items = shape.map((item) => jsonRenderer(engines, item, asText));
     return (variables) => items.map((render) => render(variables));
   }
   const fields = Object.entries(shape).map(
-    ([key, item]) => [key, jsonRenderer(liquid, item, asText)] as const,
+    ([key, item]) => [key, jsonRenderer(engines, item, asText)] as const,
   );
   return (variables) => {
     // A copy already owns every key, so even "__proto__" is assigned as plain data.
@@ -93,11 +89,11 @@ function jsonRenderer(liquid: Liquid, shape: Json, asText: boolean): Render<Json
 }
 
 function valueRenderer(liquid: Liquid, { token, value: expression }: Output): Render<Json> {
-  // liquidjs appended the filter that turns the value into text.
-  expression.filters.pop();
   return (variables) => {
     try {
-      const value = toValue(toValueSync(expression.value(StrictContext.over(variables, liquid), false)));
+      const value: unknown = toValue(
+        evaluate(liquid, variables, (context) => expression.value(context, false)),
+      );
       // JSON has no undefined or NaN. Null is possible only when asked for, with `default: nil`.
       if (typeof value !== "object") textOf(value);
       return value as Json;

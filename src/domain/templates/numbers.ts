@@ -1,4 +1,4 @@
-import { type Context, defaultOperators, type Liquid, type Operators, toValue } from "liquidjs";
+import { type Context, defaultOperators, filters, type Liquid, type Operators, toValue } from "liquidjs";
 import { RenderError } from "./render-error.ts";
 
 // A CSV file gives every value as text. These make a template treat "100" as it would treat 100.
@@ -34,11 +34,11 @@ function ordering(name: string): Binary {
     if (left == null || right == null) return false;
     const others = [left, right].map(toValue).filter((operand) => !isNumeric(operand));
     if (others.length === 0) return compare(Number(left), Number(right), context);
-    // A date and a year in quotes are in order as text.
+    // A date and a year in quotes sort correctly as text.
     if (typeof left === "string" && typeof right === "string" && ISO_DATE.test(others[0]))
       return compare(left, right, context);
-    // "1,200" would be neither more nor less than 1000, as "n/a" rightly is.
-    if (others.length === 1 && /\p{Nd}/u.test(others[0])) throw notPlain(name);
+    // Every comparison with a word is false. That is right for "n/a", but wrong for "1,200".
+    if (others.length === 1 && /\p{Nd}/u.test(others[0])) throw notNumberError(name);
     return compare(left, right, context);
   };
 }
@@ -52,17 +52,17 @@ export const operators = {
 /** Plain Liquid counts "1,200" and "n/a" as 0. */
 export function makeArithmeticStrict(liquid: Liquid): void {
   for (const name of ARITHMETIC) {
-    const calculate = liquid.filters[name] as Calculation;
+    const calculate = filters[name] as Calculation;
     liquid.registerFilter(name, function (this: unknown, ...operands: unknown[]) {
-      // A third operand is the switch of `divided_by`.
-      if (!operands.slice(0, 2).map(toValue).every(isNumeric)) throw notPlain(name);
+      // A third operand is the option of `divided_by` for whole numbers.
+      if (!operands.slice(0, 2).map(toValue).every(isNumeric)) throw notNumberError(name);
       return asDecimal(calculate.apply(this, operands) as number);
     });
   }
-  const map = liquid.filters.map as Calculation;
+  const map = filters.map as Calculation;
   function* sum(this: unknown, list: unknown, field?: unknown): Generator<unknown, number, unknown> {
     const terms = [field === undefined ? list : yield map.call(this, list, field)].flat().map(toValue);
-    if (!terms.every(isNumeric)) throw notPlain("sum");
+    if (!terms.every(isNumeric)) throw notNumberError("sum");
     return terms.reduce((total, term) => asDecimal(total + Number(term)), 0);
   }
   liquid.registerFilter("sum", sum);
@@ -75,6 +75,6 @@ function asDecimal(result: number): number {
   return Math.abs(short - result) < 1e-9 + Math.abs(result) * 1e-15 ? short : result;
 }
 
-function notPlain(operation: string): RenderError {
+function notNumberError(operation: string): RenderError {
   return new RenderError(`${operation} needs plain numbers, such as 1200 or 0.5`);
 }

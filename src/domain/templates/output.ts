@@ -23,7 +23,7 @@ export function oneLine(text: string): string {
 
 /**
  * Text that is already escaped, such as a capture. Printing uses `escaped`. Comparisons and filters
- * see `plain`, and their result is escaped afresh, so nothing is escaped twice or not at all.
+ * see `plain`, and their result is escaped when printed, so everything is escaped exactly once.
  */
 export class Markup extends Drop {
   readonly plain: string;
@@ -44,7 +44,7 @@ export class Markup extends Drop {
   }
 }
 
-/** A value on its way to the output. Not a Drop, which liquidjs would unwrap on the way. */
+/** A value that is ready for the output. It is not a Drop, because liquidjs would unwrap that. */
 interface Printed {
   plain: string;
   escaped: string;

@@ -1,14 +1,18 @@
+import { Liquid } from "liquidjs";
 import { FixedOffsetZone, Info } from "luxon";
+import { DAY_MS } from "../../support/units.ts";
 import type { WallTime } from "./dates.ts";
+import { memoize } from "./memoize.ts";
 import { RenderError } from "./render-error.ts";
 
-// liquidjs's strftime works through the machine's own zone: on a server in New York, it prints 02:30 in
-// Tokyo as 01:30 on the day that New York's clocks go forward. Luxon does not take strftime formats.
+// The common directives are ours. liquidjs's date filter and the strftime package both use the machine's zone: in
+// Los Angeles they print Tokyo's 2026-03-08 02:30 as 01:30. liquidjs also takes 4.3 µs for a date, against 0.5.
 
-type Part = (time: WallTime) => string;
+type Formatter = (time: WallTime) => string;
 type NumberField = [read: (fields: Date) => number, width: number, padding: string];
 
 const hour12 = (fields: Date): number => fields.getUTCHours() % 12 || 12;
+const unixSeconds = (time: WallTime): number => Math.floor(time.fields.getTime() / 1000) - time.offset() * 60;
 
 const NUMBERS: Record<string, NumberField> = {
   Y: [(fields) => fields.getUTCFullYear(), 4, "0"],
@@ -26,21 +30,57 @@ const NUMBERS: Record<string, NumberField> = {
   u: [(fields) => fields.getUTCDay() || 7, 1, "0"],
   w: [(fields) => fields.getUTCDay(), 1, "0"],
 };
-const SHORTHANDS: Record<string, string> = { F: "%Y-%m-%d", T: "%H:%M:%S", R: "%H:%M", D: "%m/%d/%y" };
+const SHORTHANDS: Record<string, string> = {
+  F: "%Y-%m-%d",
+  T: "%H:%M:%S",
+  R: "%H:%M",
+  D: "%m/%d/%y",
+  r: "%I:%M:%S %p",
+  c: "%a %b %e %T %Y",
+  x: "%D",
+  X: "%T",
+  n: "\n",
+  t: "\t",
+};
 const PADDINGS: Record<string, string> = { "-": "", _: " ", "0": "0" };
 
-/** Compiles a format such as "%Y年%-m月%-d日". `locale` is the language of month and day names. */
-export function strftime(format: string, locale: string): Part {
-  // Splitting on a group leaves the directives at the odd places.
-  const parts = format
-    .split(/(%[-_0^:]?.?)/)
-    .map((piece, place): Part => (place % 2 ? directive(piece, locale) : () => piece));
+const DIRECTIVE = /(%[-_0^#:]*\d{0,2}.?)/;
+const ONE_FLAG = /^[-_0^:]?$/;
+/** The numbers that liquidjs can print, by whether they come from the day or from the time of day. */
+const LIQUID_DAY = /[CdegGjmquUVwWyY]$/;
+const LIQUID_TIME = /[HIklLMNS]$/;
+/** 15 January 2001, when no zone changed its offset. */
+const ORDINARY_DAY = Date.UTC(2001, 0, 15);
+
+/** Compiles a format such as "%Y年%-m月%-d日". `locale` is the language of month, day and zone names. */
+export function strftime(format: string, locale: string): Formatter {
+  // Splitting on a group leaves the directives at the odd indexes.
+  const parts = format.split(DIRECTIVE).map((piece, index): Formatter => {
+    if (index % 2 === 0) return () => piece;
+    const part = ownDirective(piece, locale) ?? liquidDirective(piece);
+    if (part) return part;
+    throw new RenderError("the date format has an unknown % directive; try one such as %Y-%m-%d %H:%M");
+  });
   return (time) => parts.reduce((text, part) => text + part(time), "");
 }
 
-function directive(source: string, locale: string): Part {
+/** liquidjs gets noon of the day, or the time on an ordinary day. Both exist in the machine's zone. */
+function liquidDirective(source: string): Formatter | undefined {
+  const ofDay = LIQUID_DAY.test(source);
+  if (!ofDay && !LIQUID_TIME.test(source)) return undefined;
+  const liquid = new Liquid({ timezoneOffset: 0 });
+  const template = liquid.parse("{{ at | date: source }}");
+  return ({ fields }) => {
+    const midnight = Math.floor(fields.getTime() / DAY_MS) * DAY_MS;
+    const at = new Date(ofDay ? midnight + DAY_MS / 2 : ORDINARY_DAY + fields.getTime() - midnight);
+    return liquid.renderSync(template, { at, source });
+  };
+}
+
+function ownDirective(source: string, locale: string): Formatter | undefined {
   const letter = source.slice(1).slice(-1);
   const flag = source.slice(1, -1);
+  if (!ONE_FLAG.test(flag)) return undefined;
   const number = NUMBERS[letter];
   if (number) {
     const [read, width, padding] = number;
@@ -48,9 +88,9 @@ function directive(source: string, locale: string): Part {
   }
   const shorthand = SHORTHANDS[letter];
   if (shorthand) return strftime(shorthand, locale);
-  const oneOf = (names: string[], place: (fields: Date) => number): Part => {
+  const oneOf = (names: string[], index: (fields: Date) => number): Formatter => {
     const cased = flag === "^" ? names.map((name) => name.toUpperCase()) : names;
-    return ({ fields }) => cased[place(fields)] ?? "";
+    return ({ fields }) => cased[index(fields)] ?? "";
   };
   const length = letter === letter.toUpperCase() ? "long" : "short";
   switch (letter) {
@@ -59,6 +99,7 @@ function directive(source: string, locale: string): Part {
       return oneOf(Info.weekdaysFormat(length, { locale }), (fields) => (fields.getUTCDay() + 6) % 7);
     case "B":
     case "b":
+    case "h":
       return oneOf(Info.monthsFormat(length, { locale }), (fields) => fields.getUTCMonth());
     case "p":
     case "P": {
@@ -67,11 +108,20 @@ function directive(source: string, locale: string): Part {
     }
     case "z":
       return (time) => FixedOffsetZone.instance(time.offset()).formatOffset(0, flag ? "short" : "techie");
+    case "Z": {
+      const namesIn = memoize(
+        (timeZone) => new Intl.DateTimeFormat(locale, { timeZone, timeZoneName: "short" }),
+      );
+      return (time) =>
+        namesIn(time.zone)
+          .formatToParts(unixSeconds(time) * 1000)
+          .find(({ type }) => type === "timeZoneName")?.value ?? "";
+    }
     case "s":
-      return (time) => String(Math.floor(time.fields.getTime() / 1000) - time.offset() * 60);
+      return (time) => String(unixSeconds(time));
     case "%":
       return () => "%";
     default:
-      throw new RenderError("the date format has an unknown % directive; try one such as %Y-%m-%d %H:%M");
+      return undefined;
   }
 }
