@@ -9,6 +9,8 @@ export class CellText implements XmlHandler {
   #inReading = false;
 
   open(tag: string): void {
+    // Some programs write an inline string after a value. Spreadsheets show only the string.
+    if (tag === "is") this.#text = "";
     if (tag === "rPh") this.#inReading = true;
     this.#inValue = (tag === "t" || tag === "v") && !this.#inReading;
   }

@@ -1,85 +1,87 @@
-import { DAY_MS } from "../../../../support/units.ts";
+import { format, getFormatFromId, getFormatInfo, isValidFormat, type Token, tokenize } from "numfmt";
 
 /** What a cell's number format says about the meaning of its number. */
 export type NumberStyle =
-  | { kind: "plain" | "date" | "time" | "percent" }
-  | { kind: "digits"; mask: string[] }
-  | { kind: "choice"; choose(value: number): NumberStyle };
+  { kind: "plain" | "date" | "time" | "duration" | "percent" } | { kind: "digits"; pattern: string };
+
+/** A part of a format code, between semicolons. */
+interface Section {
+  condition: string;
+  tokens: Token[];
+}
 
 export const PLAIN: NumberStyle = { kind: "plain" };
 
-/** Formats that a file names only by number. Those from 27 up, but for 45 to 47, are East Asian. */
-const BUILT_IN_DATES = [
-  14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58,
-];
-const BUILT_IN_TIMES = [18, 19, 20, 21, 32, 33, 45, 46, 47];
-const BUILT_IN_PERCENTS = [9, 10];
-const TOKEN = /"[^"]*"|\[[^\]]*\]|[\\_*].|general|g\/標準|e[+-]|./gi;
-const CONDITION = /^\[([<=>]{1,2})(-?\d+(?:\.\d+)?)\]$/;
+/** numfmt takes these built-in formats for times, as they are in China. In Japan they are dates. */
+const JAPANESE_DATE_IDS = [34, 35];
+/** Tokens that add no text to a number. */
+const NOT_SHOWN = new Set(["COLOR", "CONDITION", "DBNUM", "FILL", "LOCALE", "NATNUM", "SKIP"]);
+/** Tokens of an amount, such as `#,##0.00`. An amount is read as its plain number. */
+const AMOUNT_TOKENS = new Set(["COMMA", "EXP", "GROUP", "HASH", "POINT", "QMARK", "SCALE"]);
 /** A spreadsheet keeps 15 digits of a number and turns the rest into zeros. */
 const EXACT_DIGITS = 15;
-const MAX_SERIAL = 2_958_465;
+/** The day number of 10000-01-01. */
+const END_OF_CALENDAR = 2_958_466;
+const DAYS_FROM_1900_TO_1904 = 1462;
 
-export function numberStyle(id: number, code: string | undefined): NumberStyle {
-  if (code === undefined) {
-    if (BUILT_IN_DATES.includes(id)) return { kind: "date" };
-    if (BUILT_IN_TIMES.includes(id)) return { kind: "time" };
-    return BUILT_IN_PERCENTS.includes(id) ? { kind: "percent" } : PLAIN;
-  }
-  return styleOfSections(code.match(TOKEN) ?? []);
+/** `custom` is the format's code, which a workbook leaves out for a built-in format. */
+export function numberStyle(id: number, custom: string | undefined): NumberStyle {
+  if (custom === undefined && JAPANESE_DATE_IDS.includes(id)) return { kind: "date" };
+  const sections = sectionsOf(tokenize(custom?.replaceAll("G/標準", "General") ?? getFormatFromId(id)));
+  const kinds = sections.map(kindOf);
+  const kind = (["date", "duration", "time", "percent"] as const).find((each) => kinds.includes(each));
+  if (kind) return { kind };
+  const pattern = sections.map(digitPattern).join(";");
+  return pattern === "0" ? PLAIN : { kind: "digits", pattern };
 }
 
-/** The first section applies, unless it has a condition, as in the postcode format `[<=999]000;000-0000`. */
-function styleOfSections(tokens: string[]): NumberStyle {
-  const end = tokens.includes(";") ? tokens.indexOf(";") : tokens.length;
-  const first = tokens.slice(0, end);
-  const style = styleOfSection(first);
-  const [, operator, bound] = first.map((token) => CONDITION.exec(token)).find(Boolean) ?? [];
-  if (!operator) return style;
-  const otherwise = styleOfSections(tokens.slice(end + 1));
-  const relation = (value: number): string => "<=>".charAt(1 + Math.sign(value - Number(bound)));
-  return { kind: "choice", choose: (value) => (operator.includes(relation(value)) ? style : otherwise) };
+/** Only the first section applies, unless it has a condition, as in the postcode format `[<=999]000;000-0000`. */
+function sectionsOf(tokens: Token[]): Section[] {
+  const end = tokens.findIndex(({ type }) => type === "BREAK");
+  const own = end < 0 ? tokens : tokens.slice(0, end);
+  const condition = own.find(({ type }) => type === "CONDITION")?.raw ?? "";
+  const section = { condition, tokens: own.filter(({ type }) => !NOT_SHOWN.has(type)) };
+  return condition ? [section, ...sectionsOf(tokens.slice(own.length + 1))] : [section];
 }
 
-function styleOfSection(tokens: string[]): NumberStyle {
-  const has = (pattern: RegExp): boolean => tokens.some((token) => pattern.test(token));
-  if (has(/^[ydeg]$/i)) return { kind: "date" };
-  if (has(/^(?:[hs]|\[[hms]+\])$/i)) return { kind: "time" };
-  if (has(/^m$/i)) return { kind: "date" };
-  if (has(/^%$/)) return { kind: "percent" };
-  const mask = tokens.filter((token) => !/^[[_*]/.test(token));
-  // `00000` or `"M"0000` shows 123 as the id that the user knows, and a CSV of the sheet would too.
-  return has(/^0$/) && !has(/^(?:[#?.,]|e[+-])$/i) ? { kind: "digits", mask } : PLAIN;
+function kindOf({ tokens }: Section): NumberStyle["kind"] {
+  const has = (wanted: string): boolean => tokens.some(({ type }) => type === wanted);
+  if (has("DURATION")) return "duration";
+  if (!has("DATETIME")) return has("PERCENT") ? "percent" : "plain";
+  const code = tokens.map(({ raw }) => raw).join("");
+  return isValidFormat(code) && getFormatInfo(code).type === "time" ? "time" : "date";
+}
+
+/** `00000` or `"M"0000` shows 123 as the id that the user knows, and a CSV of the sheet would too. */
+function digitPattern({ condition, tokens }: Section): string {
+  const types = tokens.map(({ type }) => type);
+  if (!types.includes("ZERO") || types.some((type) => AMOUNT_TOKENS.has(type))) return `${condition}0`;
+  // In quotes, so that `000/000` is not taken for a fraction.
+  const quoted = tokens.map(({ type, raw }) => (type === "ZERO" ? raw : `"${raw.replace(/^\\|"/g, "")}"`));
+  return condition + quoted.join("");
 }
 
 export function numberText(value: number, style: NumberStyle, from1904: boolean): string {
-  if (style.kind === "choice") return numberText(value, style.choose(value), from1904);
   // In this notation the checks on ids and phones see that digits were lost.
   if (Math.abs(value) >= 10 ** EXACT_DIGITS) return value.toExponential().toUpperCase();
   if (style.kind === "percent") return `${decimal(value * 100)}%`;
   if (style.kind === "plain" || value < 0) return decimal(value);
-  if (style.kind === "digits") return Number.isInteger(value) ? masked(value, style.mask) : decimal(value);
-  if (value > MAX_SERIAL) return decimal(value);
-
-  // Excel counts a 29 February 1900 that never was.
-  const epoch = from1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, value < 61 ? 31 : 30);
-  const iso = new Date(epoch + Math.round((value * DAY_MS) / 1000) * 1000).toISOString();
-  const [day, time] = [iso.slice(0, 10), iso.slice(11, 19)];
+  if (style.kind === "digits") return Number.isInteger(value) ? format(style.pattern, value) : decimal(value);
+  if (value >= END_OF_CALENDAR) return decimal(value);
+  if (style.kind === "duration") return format("[hh]:mm:ss", value);
   // Day 0 is what a formula gives for an empty cell.
-  if (style.kind === "time" || value < 1) return time;
-  return time === "00:00:00" ? day : `${day} ${time}`;
+  if (style.kind === "time" || value < 1) return format("hh:mm:ss", value);
+  return withoutMidnight(format("yyyy-mm-dd hh:mm:ss", value + (from1904 ? DAYS_FROM_1900_TO_1904 : 0)));
 }
+
+/** A date that is stored as ISO 8601 text reads like one stored as a number. A time with an offset keeps it. */
+export function isoDateText(iso: string): string {
+  const [, day, time, utc] = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(Z)?$/.exec(iso) ?? [];
+  return !day || (utc && time !== "00:00:00") ? iso : withoutMidnight(`${day} ${time}`);
+}
+
+const withoutMidnight = (dateTime: string): string => dateTime.replace(" 00:00:00", "");
 
 function decimal(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(EXACT_DIGITS)));
-}
-
-function masked(value: number, mask: string[]): string {
-  let places = mask.filter((token) => token === "0").length;
-  const digits = [...String(value).padStart(places, "0")];
-  return mask
-    .map((token) =>
-      token === "0" ? digits.splice(0, digits.length - --places).join("") : token.replace(/^\\|"/g, ""),
-    )
-    .join("");
 }

@@ -3,7 +3,7 @@ import { MAX_ROW_LENGTH, ROW_TOO_LONG } from "../../../../domain/members/limits.
 import type { MemberTable } from "../formats/table.ts";
 import { type Attributes, damaged, WorkbookFault, type XmlHandler } from "./archive.ts";
 import { CellText } from "./cell-text.ts";
-import { numberText, PLAIN } from "./numbers.ts";
+import { isoDateText, numberText, PLAIN } from "./numbers.ts";
 import type { SharedStrings } from "./shared-strings.ts";
 import { isTrue, type Workbook } from "./workbook.ts";
 
@@ -93,12 +93,18 @@ export class SheetReader implements XmlHandler {
     const { t: type = "n", s } = this.#cell;
     if (type === "s") return this.#strings(Number(raw));
     if (type === "b") return isTrue(raw) ? "TRUE" : "FALSE";
+    if (type === "d") {
+      this.#refuseDateAsId();
+      return isoDateText(raw);
+    }
     if (type !== "n" || !Number.isFinite(Number(raw))) return raw;
     const style = this.#workbook.styles[Number(s ?? 0)] ?? PLAIN;
-    if (style.kind === "date" && this.#table.fields?.[this.#column] === "member_id") {
-      this.#problem ??= DATE_AS_ID;
-    }
+    if (style.kind === "date") this.#refuseDateAsId();
     return numberText(Number(raw), style, this.#workbook.from1904);
+  }
+
+  #refuseDateAsId(): void {
+    if (this.#table.fields?.[this.#column] === "member_id") this.#problem ??= DATE_AS_ID;
   }
 
   #endRow(): void {

@@ -47,15 +47,11 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
       if (path) append(sheets, { name: decodeXml(name), path, visible: state === "visible" });
     },
   });
-  const stylesPath = pathOf(links, "styles");
+  // Some programs link to parts that they do not write.
+  const written = links.filter((link) => archive.has(link.path));
+  const stylesPath = pathOf(written, "styles");
   const styles = stylesPath ? await readStyles(archive, stylesPath) : [];
-  const strings = pathOf(links, "sharedStrings");
-  return {
-    sheets,
-    styles,
-    from1904,
-    sharedStringsPath: strings && archive.has(strings) ? strings : undefined,
-  };
+  return { sheets, styles, from1904, sharedStringsPath: pathOf(written, "sharedStrings") };
 }
 
 export function isTrue(attribute: string | undefined): boolean {
