@@ -1,3 +1,4 @@
+import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { z } from "zod";
 
 export const DEFAULT_DATE_FIELDS = ["birthday", "birth_date", "date_of_birth", "dob", "誕生日", "生年月日"];

@@ -6,6 +6,8 @@ const GZIP = "1f8b";
 
 /** A stream whose beginning can be looked at before it is read. */
 export interface Bytes {
+  /** The first chunk, which `chunks` also gives. */
+  head: Buffer;
   startsWith(hex: string): boolean;
   chunks: AsyncIterable<Buffer>;
 }
@@ -20,7 +22,7 @@ export async function openBytes(source: AsyncIterable<Buffer | string>): Promise
 async function peek(source: AsyncIterable<Buffer | string>): Promise<Bytes> {
   const pieces = evenPieces(source);
   const first = await pieces.next();
-  const head = first.value?.toString("hex", 0, 8) ?? "";
+  const head = first.value ?? Buffer.alloc(0);
   async function* chunks(): AsyncGenerator<Buffer> {
     try {
       if (first.value) yield first.value;
@@ -29,7 +31,7 @@ async function peek(source: AsyncIterable<Buffer | string>): Promise<Bytes> {
       await pieces.return(undefined);
     }
   }
-  return { startsWith: (hex) => head.startsWith(hex), chunks: chunks() };
+  return { head, startsWith: (hex) => head.toString("hex", 0, hex.length / 2) === hex, chunks: chunks() };
 }
 
 /** Makes what follows independent of how a network or a caller happened to cut the bytes. */

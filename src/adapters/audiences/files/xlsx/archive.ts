@@ -1,6 +1,8 @@
 import type { FileHandle } from "node:fs/promises";
+import { crc32 } from "node:zlib";
 import { decode, Parser } from "saxen";
 import yauzl from "yauzl";
+import { strictDecoder } from "../../../../support/decoder.ts";
 import { IchidoError, messageOf } from "../../../../support/errors.ts";
 
 const MIB = 2 ** 20;
@@ -68,12 +70,17 @@ export class Archive {
     const entry = this.#entries.get(path.toLowerCase());
     if (!entry) throw damaged("a part is missing");
     const parser = boundedParser(handler);
-    const decoder = new TextDecoder("utf-8", { fatal: true });
+    let decoder: ReturnType<typeof strictDecoder> | undefined;
+    let checksum = 0;
     try {
       for await (const chunk of await this.#zip.openReadStreamPromise(entry)) {
+        checksum = crc32(chunk, checksum);
+        decoder ??= strictDecoder(chunk);
         parser.write(decoder.decode(chunk, { stream: true }));
         yield;
       }
+      // yauzl leaves this check to its caller.
+      if (checksum !== entry.crc32) throw damaged("a checksum does not match");
       parser.end();
     } catch (error) {
       throw asFault(error);
