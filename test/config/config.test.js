@@ -142,6 +142,8 @@ describe("an error names the file, the line and the fix", () => {
     ["missing", undefined, "ichido init"],
     ["empty", "", "keys and values"],
     ["in Shift_JIS", Buffer.from([0x23, 0x82, 0xa0]), "UTF-8"],
+    ["damaged UTF-16", Buffer.from([0xff, 0xfe, 0x00, 0xdc]), "save it as UTF-8"],
+    ["only a comment, in UTF-16", Buffer.from("\ufeff# 設定", "utf16le"), "keys and values"],
     ["huge", "#".repeat(5_000_000), "larger than"],
   ])("a file that is %s", async ([, text, cause]) => {
     expect(await problemWith(text)).toMatch(new RegExp(`^ichido\\.yaml.*${cause}`));

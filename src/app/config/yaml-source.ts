@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
+import { strictDecoder } from "../../support/decoder.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import type { Locate, Path } from "../../support/problems.ts";
 
@@ -74,13 +75,15 @@ function explainSyntax({ code, message }: YAMLError, line: string): string {
 async function readText(file: string): Promise<string> {
   try {
     if ((await stat(file)).size > LARGEST_BYTES) throw new Error("it is larger than 4 MiB");
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
+    const bytes = await readFile(file);
+    return strictDecoder(bytes).decode(bytes);
   } catch (error) {
     const causes: Record<string, string> = {
       ENOENT: "there is no such file. Run `ichido init` to make one, or name yours with --config",
-      ERR_ENCODING_INVALID_ENCODED_DATA: "its encoding is not UTF-8; save it as UTF-8",
+      TypeError: "its encoding is not UTF-8; save it as UTF-8",
     };
-    const cause = causes[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    const { code = "", name } = error as NodeJS.ErrnoException;
+    const cause = causes[code] ?? causes[name] ?? messageOf(error);
     throw new IchidoError("config", `${file}: ${cause}`, { cause: error });
   }
 }

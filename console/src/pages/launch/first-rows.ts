@@ -1,3 +1,4 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-browser.js";
 import { queryOptions } from "@tanstack/react-query";
 
 export interface FileSample {
@@ -18,7 +19,7 @@ export function firstRowsQuery(file: File, encoding: string) {
       const { default: papa } = await import("papaparse");
       const bytes = await file.slice(0, SAMPLE_BYTES).arrayBuffer();
       // With `stream`, a character that is cut at the end of the slice does not count as invalid.
-      const text = new TextDecoder(encoding).decode(bytes, { stream: true });
+      const text = new TextDecoder(getBOMEncoding(bytes) ?? encoding).decode(bytes, { stream: true });
       const { data } = papa.parse<string[]>(text, { skipEmptyLines: "greedy" });
       return { rows: data.slice(0, SAMPLE_ROWS), garbled: text.includes("\ufffd") };
     },
