@@ -57,6 +57,63 @@ test("Windows-1252 keeps its own punctuation", async () => {
   ]);
 });
 
+test("a U+FFFD that is already in valid UTF-8 is read, and not blamed for a later bad byte", async () => {
+  const text = "member_id,name\n1,\ufffd橋\n";
+  expect(await members(text)).toEqual([{ member_id: "1", name: "\ufffd橋" }]);
+  const damaged = Buffer.concat([Buffer.from(`${text}2,`), Buffer.of(0xff, 0x0a)]);
+  await expect(read(damaged)).rejects.toMatchObject(fault(/line 3: .*encoding utf-8/));
+});
+
+test.each([
+  ["UTF-8", "utf8", [0xff]],
+  ["UTF-16", "utf16le", [0x00, 0xdc]],
+])(
+  "a bad byte in %s is found on its line, however the chunks cut the characters",
+  async (_, encoding, bad) => {
+    for (const end of ["\n", "\r\n", "\r"]) {
+      const text = `\ufeffmember_id,name${end}${`1,𠮷田 花子${end}`.repeat(5000)}`;
+      const content = Buffer.concat([
+        Buffer.from(text, encoding),
+        Buffer.from(bad),
+        Buffer.from(end, encoding),
+      ]);
+      await expect(read(content)).rejects.toMatchObject(fault(/line 5002: .*not valid/));
+    }
+  },
+);
+
+describe("a file labelled Shift_JIS", () => {
+  const labelled = { encoding: "shift_jis" };
+  const ascii = "2,Rin\n".repeat(10_000);
+
+  // ﾐｷ in Shift_JIS is also valid UTF-8, for з.
+  test.each([
+    ["the next line", ""],
+    ["a later chunk", ascii],
+  ])("is read if it begins with half-width katakana, and has kanji in %s", async (_, between) => {
+    const content = Buffer.from(`member_id,name\n1,\xd0\xb7\n${between}3,\x8d\xb2\x93\xa1`, "latin1");
+    const found = await members(content, labelled);
+    expect([found[0].name, found.at(-1).name]).toEqual(["ﾐｷ", "佐藤"]);
+  });
+
+  test("is refused if it is UTF-8, whether or not its bytes also fit Shift_JIS", async () => {
+    const names = [
+      ..."佐藤 鈴木 髙橋 田中 渡辺 𠮷田 林 花子 さくら ゴールド ﾐｷ ﾔﾏﾀﾞ 東京都港区１－２ Zoë".split(" "),
+      "山田　太郎",
+    ];
+    const property = fc.asyncProperty(
+      fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 4 }),
+      fc.constantFrom("", ascii),
+      fc.constantFrom("", "\r\n"),
+      async (chosen, before, end) => {
+        const text = `member_id,name\n${before}${chosen.map((name) => `1,${name}`).join("\n")}${end}`;
+        await expect(read(text, labelled)).rejects.toMatchObject(fault(/is UTF-8, not.*--encoding utf-8/));
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+});
+
 describe("bad rows", () => {
   test("are named by the line they start on, and spoil no other", async () => {
     const lines = [

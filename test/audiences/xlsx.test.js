@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { strToU8, zipSync } from "fflate";
+import { strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { members, read } from "./reading.js";
 import { workbook } from "./workbook.js";
@@ -26,6 +26,18 @@ describe("a cell", () => {
     [{ number: 33693, format: '[$-411]ggge"年"m"月"d"日"' }, "1992-03-30"],
     [{ number: 33693.5, format: 22 }, "1992-03-30 12:00:00"],
     [{ number: 0.75, format: "h:mm" }, "18:00:00"],
+    [{ number: 33693, format: 34 }, "1992-03-30"],
+    [{ number: 33693, format: '[=0]"";yyyy/m/d' }, "1992-03-30"],
+    [{ number: 1.5, format: "[h]:mm:ss" }, "36:00:00"],
+    [{ number: 2.03125, format: 46 }, "48:45:00"],
+    [{ number: 0.5, format: "mm:ss" }, "12:00:00"],
+    [{ number: 500, format: "[$¥-411]0_);[Red](0)" }, "500"],
+    [{ number: 123456, format: "000/000" }, "123/456"],
+    [{ number: 12, format: "[<=9999]0000;General" }, "0012"],
+    [{ type: "d", xml: "<v>2022-06-07T00:00:00.000Z</v>" }, "2022-06-07"],
+    [{ type: "d", xml: "<v>2022-06-07T09:30:00</v>" }, "2022-06-07 09:30:00"],
+    [{ type: "d", xml: "<v>2022-06-07T15:00:00Z</v>" }, "2022-06-07T15:00:00Z"],
+    [{ type: "inlineStr", xml: "<v>702.0</v><is><t>00702</t></is>" }, "00702"],
     [{ shared: '<r><t>山</t></r><r><t>田</t></r><rPh sb="0" eb="2"><t>ヤマダ</t></rPh>' }, "山田"],
     [{ shared: "<t>&#134071;&#x20BB7; &amp;#134071;</t>" }, "𠮷𠮷 &#134071;"],
     [{ shared: "<t>a_x000D_\nb_x005F_x0041_</t>" }, "a\nb_x0041_"],
@@ -83,6 +95,16 @@ test("what a spreadsheet damaged or hides is a bad row", async () => {
   ]);
 });
 
+test("a date stored as text is no id either", async () => {
+  const rows = [["member_id"], [{ type: "d", xml: "<v>2026-01-02</v>" }]];
+  expect(await members(workbook([{ rows }]))).toEqual([problem(/^2: member_id was turned into a date/)]);
+});
+
+test("a workbook that links to styles but has none is read", async () => {
+  const { "xl/styles.xml": _, ...parts } = unzipSync(workbook([sheetOf("A", "007")]));
+  expect(await members(zipSync(parts))).toEqual([{ member_id: "007" }]);
+});
+
 test("text past what is kept in memory comes back from disk", async () => {
   const expected = Array.from({ length: 5000 }, (_, n) => ({ member_id: `0${n}`, name: `髙田𠮷 ${n}` }));
   const rows = [["member_id", "name"], ...expected.map(Object.values)];
@@ -102,6 +124,11 @@ test("the sheet is the visible one with members, or the one named", async () => 
 
 describe("a whole workbook is refused for", () => {
   const withSheet = (xml) => workbook([sheetOf("A", "1")], { parts: { "xl/sheet0.xml": xml } });
+  const withFlippedBit = () => {
+    const file = Buffer.from(zipSync(unzipSync(workbook([sheetOf("A", "M701")])), { level: 0 }));
+    file[file.indexOf("M701") + 1] ^= 1;
+    return file;
+  };
   const merged = {
     rows: [["member_id", "rank"], [1, "gold"], [2]],
     after: '<mergeCells><mergeCell ref="B2:B3"/></mergeCells>',
@@ -116,6 +143,7 @@ describe("a whole workbook is refused for", () => {
     ["cells merged across members", () => workbook([merged]), /B2:B3 are merged/],
     ["being cut short", () => workbook([sheetOf("A", "1")]).subarray(0, 400), /cut short/],
     ["a sheet that stops half way", () => withSheet("<worksheet><sheetData><row>"), /damaged/],
+    ["one flipped bit", withFlippedBit, /damaged.*checksum/],
     ["being another kind of zip", () => zipSync({ "list.csv": strToU8("member_id") }), /not an .xlsx/],
     ["unpacking to far more than its size", () => withSheet(" ".repeat(17 * 2 ** 20)), /200 times/],
     ["deep nesting", () => withSheet("<a>".repeat(100)), /levels deep/],

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { variablePaths } from "../../src/domain/templates/liquid.ts";
 import { RenderError } from "../../src/domain/templates/render-error.ts";
 import { coupon, render, templates } from "../support/templates.js";
@@ -202,6 +202,18 @@ test.each([
   ["time", "{% assign r = (1..100000) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}", "1000 ms"],
 ])("limits %s", (_, source, cause) => {
   expect(() => render(source)).toThrow(cause);
+});
+
+test("time in which the process is paused does not count towards the limit", () => {
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 60_000));
+  onTestFinished(() => clock.mockRestore());
+  expect(render("{% for i in (1..200) %}{{ i | minus: i }}{% endfor %}")).toBe("0".repeat(200));
+});
+
+test("errors keep their stack traces after a rendering, even one that fails", () => {
+  expect(() => render("{{ nickname }}")).toThrow(RenderError);
+  expect(new Error("later").stack).toContain("liquid.test.js");
 });
 
 describe("json", () => {
