@@ -10,12 +10,12 @@ import { type Bytes, openBytes } from "./formats/bytes.ts";
 import { CsvReader } from "./formats/csv.ts";
 import { JsonLinesReader } from "./formats/json-lines.ts";
 import { readLines } from "./formats/lines.ts";
-import type { Part } from "./formats/part.ts";
+import type { ParsedRows } from "./formats/parsed-rows.ts";
 
 const ZIP = "504b0304";
 const OFFICE_BINARY = "d0cf11e0";
 const JSON_NAME = /\.(?:jsonl|ndjson|json)(?:\.gz)?$/i;
-const FILE_FAULTS = new Map([
+const FILE_ERRORS = new Map([
   ["ENOENT", "there is no such file"],
   ["ENOTDIR", "there is no such file"],
   ["EISDIR", "this is a folder, not a file"],
@@ -46,13 +46,13 @@ function audienceFrom(name: string, open: () => Readable, options: ReadOptions):
     async *batches() {
       const stream = open();
       try {
-        for await (const part of readParts(name, await openBytes(stream), options)) {
-          columns = part.columns;
-          yield* slices(part.rows, BATCH_ROWS);
+        for await (const parsed of readRows(name, await openBytes(stream), options)) {
+          columns = parsed.columns;
+          yield* slices(parsed.rows, BATCH_ROWS);
         }
       } catch (error) {
-        const fault = FILE_FAULTS.get((error as NodeJS.ErrnoException).code ?? "");
-        throw fault ? unreadable(name, undefined, fault) : error;
+        const cause = FILE_ERRORS.get((error as NodeJS.ErrnoException).code ?? "");
+        throw cause ? unreadable(name, undefined, cause) : error;
       } finally {
         stream.destroy();
       }
@@ -60,7 +60,7 @@ function audienceFrom(name: string, open: () => Readable, options: ReadOptions):
   };
 }
 
-async function* readParts(name: string, bytes: Bytes, options: ReadOptions): AsyncGenerator<Part> {
+async function* readRows(name: string, bytes: Bytes, options: ReadOptions): AsyncGenerator<ParsedRows> {
   if (bytes.startsWith(OFFICE_BINARY)) {
     const cause = "this is an old .xls workbook or one with a password; save it as plain .xlsx or as CSV";
     throw unreadable(name, undefined, cause);
@@ -71,7 +71,7 @@ async function* readParts(name: string, bytes: Bytes, options: ReadOptions): Asy
   } else yield* readText(name, bytes, options);
 }
 
-async function* readText(name: string, bytes: Bytes, options: ReadOptions): AsyncGenerator<Part> {
+async function* readText(name: string, bytes: Bytes, options: ReadOptions): AsyncGenerator<ParsedRows> {
   let reader: CsvReader | JsonLinesReader | undefined;
   let line = 0;
   for await (const lines of readLines(name, bytes, options.encoding)) {
@@ -83,7 +83,7 @@ async function* readText(name: string, bytes: Bytes, options: ReadOptions): Asyn
         JSON_NAME.test(name) || /^\s*(?:\[\s*)?\{/.test(text)
           ? new JsonLinesReader(name, options)
           : new CsvReader(name, options);
-      // Files joined end to end keep their byte-order marks.
+      // Files that were joined together keep their byte-order marks.
       const row = reader.read(line, text.startsWith("\ufeff") ? text.slice(1) : text);
       if (row) rows.push(row);
     }

@@ -2,8 +2,8 @@ import { DateTime } from "luxon";
 import type { InvalidValue } from "../invalid-value.ts";
 import type { ReadOptions } from "../options.ts";
 
-/** Only days that every month has, so that a match needs no calendar. */
-const PLAINLY_VALID = /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;
+/** Matches only days that every month has, so no calendar check is needed. */
+const ALWAYS_VALID = /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;
 const YEAR_FIRST = /^(\d{4}) ?[-/.年 ] ?(\d\d?) ?[-/.月 ] ?(\d\d?) ?[日.]?$/;
 const COMPACT = /^(\d{4})(\d\d)(\d\d)$/;
 const YEAR_LAST = /^(\d\d?) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{4})$/;
@@ -45,20 +45,20 @@ const AMBIGUOUS: InvalidValue = {
 };
 
 export function cleanDate(text: string, options: ReadOptions): string | InvalidValue {
-  if (PLAINLY_VALID.test(text)) return text;
+  if (ALWAYS_VALID.test(text)) return text;
   if (text.length > MAX_LENGTH) return UNKNOWN;
   const plain = readDay(text, options);
   if (plain !== UNKNOWN) return plain;
   if (/^\d{5}(?:\.\d+)?$/.test(text)) return SERIAL;
 
-  const folded = text
+  const normalized = text
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[ー−\p{Pd}]/gu, "-")
     .replace(/\s+/g, " ")
     .replace(WEEKDAY, "");
-  const time = TIME.exec(folded);
-  const day = readDay(folded.slice(0, time?.index), options);
+  const time = TIME.exec(normalized);
+  const day = readDay(normalized.slice(0, time?.index), options);
   return typeof day === "string" && time?.groups ? dayInZone(day, time.groups, options.timezone) : day;
 }
 
@@ -96,8 +96,8 @@ function isoDate(year: number, month: number, day: number): string | InvalidValu
 }
 
 /**
- * An instant falls on the day that it is in the project's zone. Midnight is how programs write a
- * plain date, so it stays as written; otherwise every birthday west of Greenwich would be a day early.
+ * A time with an offset gives its day in the project's zone. Programs write a date without a time as
+ * midnight, so that keeps its day; otherwise every birthday west of Greenwich would be a day early.
  */
 function dayInZone(
   day: string,

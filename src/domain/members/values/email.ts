@@ -1,7 +1,7 @@
 import { domainToASCII } from "node:url";
 import type { InvalidValue } from "../invalid-value.ts";
 
-/** Dots may stand anywhere in the local part: Japanese carriers issued `a..b@` and `a.@` until 2009. */
+/** Dots may be anywhere in the local part: Japanese carriers issued `a..b@` and `a.@` until 2009. */
 const ADDRESS = /^[\w.!#$%&'*+/=?^`{|}~-]{1,64}@(?:[a-z\d-]{1,63}\.)+[a-z][a-z\d-]{1,62}$/;
 const MAX_LENGTH = 254;
 

@@ -27,7 +27,7 @@ export function phoneCleaner(options: ReadOptions): (text: string) => string | I
     if (!/^\+?\d{4,20}$/.test(digits)) return INVALID;
 
     region ??= regionOfTimeZone(options.timezone) ?? "";
-    // Whole audiences come in this spelling, and the library costs more than all the rest of a row.
+    // Whole audiences are written this way, and libphonenumber takes longer than all the rest of a row.
     if (region === "JP" && JAPANESE_MOBILE.test(digits)) return `+81${digits.slice(1)}`;
 
     library ??= createRequire(import.meta.url)("libphonenumber-js") as typeof PhoneLibrary;

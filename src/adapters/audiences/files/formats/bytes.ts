@@ -12,7 +12,7 @@ export interface Bytes {
   chunks: AsyncIterable<Buffer>;
 }
 
-/** The content of a source, unpacked if it is gzip, in pieces of bounded size. */
+/** The content of a source, unpacked if it is gzip, in chunks of bounded size. */
 export async function openBytes(source: AsyncIterable<Buffer | string>): Promise<Bytes> {
   const bytes = await peek(source);
   // A failure in the pipeline destroys its last stream, and so reaches whoever reads that.
@@ -20,36 +20,36 @@ export async function openBytes(source: AsyncIterable<Buffer | string>): Promise
 }
 
 async function peek(source: AsyncIterable<Buffer | string>): Promise<Bytes> {
-  const pieces = evenPieces(source);
-  const first = await pieces.next();
+  const rest = evenChunks(source);
+  const first = await rest.next();
   const head = first.value ?? Buffer.alloc(0);
   async function* chunks(): AsyncGenerator<Buffer> {
     try {
       if (first.value) yield first.value;
-      yield* pieces;
+      yield* rest;
     } finally {
-      await pieces.return(undefined);
+      await rest.return(undefined);
     }
   }
   return { head, startsWith: (hex) => head.toString("hex", 0, hex.length / 2) === hex, chunks: chunks() };
 }
 
-/** Makes what follows independent of how a network or a caller happened to cut the bytes. */
-async function* evenPieces(source: AsyncIterable<Buffer | string>): AsyncGenerator<Buffer, undefined> {
-  let piece = Buffer.allocUnsafe(CHUNK_BYTES);
+/** Gives chunks of one size, so that the result does not depend on how the source split the bytes. */
+async function* evenChunks(source: AsyncIterable<Buffer | string>): AsyncGenerator<Buffer, undefined> {
+  let chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   let filled = 0;
-  for await (const chunk of source) {
-    const bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+  for await (const input of source) {
+    const bytes = typeof input === "string" ? Buffer.from(input) : input;
     for (let offset = 0; offset < bytes.length; ) {
       const part = bytes.subarray(offset, offset + CHUNK_BYTES - filled);
-      piece.set(part, filled);
+      chunk.set(part, filled);
       offset += part.length;
       filled += part.length;
       if (filled < CHUNK_BYTES) continue;
-      yield piece;
-      piece = Buffer.allocUnsafe(CHUNK_BYTES);
+      yield chunk;
+      chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       filled = 0;
     }
   }
-  if (filled > 0) yield piece.subarray(0, filled);
+  if (filled > 0) yield chunk.subarray(0, filled);
 }

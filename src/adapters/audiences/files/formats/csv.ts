@@ -3,7 +3,7 @@ import type { AudienceRow } from "../../../../domain/members/audience.ts";
 import { unreadable } from "../../../../domain/members/invalid-value.ts";
 import { MAX_FIELDS, MAX_ROW_LENGTH } from "../../../../domain/members/limits.ts";
 import type { ReadOptions } from "../../../../domain/members/options.ts";
-import { MemberTable, NO_HEADER } from "./table.ts";
+import { MemberTable, NO_HEADER } from "./member-table.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const SEPARATOR_LINE = /^"?sep=([^\w\s"]|\t)"?[,;\t]*$/i;
@@ -14,13 +14,13 @@ interface Parsed {
   quotes: "closed" | "open" | "misplaced";
 }
 
-/** Reads CSV a line at a time, so that each row knows its line and a bad one spoils no other. */
+/** Reads CSV a line at a time, so that each row knows its line and a bad one does not affect the others. */
 export class CsvReader {
   readonly #name: string;
   readonly #table: MemberTable;
-  /** The separators still in question. The header settles it: only one of them yields member_id. */
+  /** One for each possible separator. After the header, only the one that found member_id is left. */
   #parsers = SEPARATORS.map(rowParser);
-  /** A row whose quoted cell runs on to the next line. */
+  /** A row whose quoted cell continues on the next line. */
   #open: { line: number; text: string } | undefined;
 
   constructor(name: string, options: ReadOptions) {
@@ -57,7 +57,7 @@ export class CsvReader {
       this.#open = { line, text };
       return undefined;
     }
-    // The lines swallowed so far may be members, whom skipping one bad row would silently lose.
+    // The lines inside this cell may be members. Skipping it as one bad row would lose them with no warning.
     if (text.includes("\n")) throw this.#unclosed(line);
     return this.#table.reject(line, cells, `a quote is out of place; ${QUOTE_FIX}`);
   }
@@ -68,10 +68,10 @@ export class CsvReader {
       this.#parsers = [rowParser(declared)];
       return;
     }
-    const readings = this.#parsers.map((parse) => ({ parse, ...parse(text) }));
-    const header = readings.find(({ cells, quotes }) => quotes === "closed" && this.#table.isHeader(cells));
+    const attempts = this.#parsers.map((parse) => ({ parse, ...parse(text) }));
+    const header = attempts.find(({ cells, quotes }) => quotes === "closed" && this.#table.isHeader(cells));
     if (header) this.#parsers = [header.parse];
-    else if (readings.some(({ cells, quotes }) => quotes === "open" && cells.length <= MAX_FIELDS)) {
+    else if (attempts.some(({ cells, quotes }) => quotes === "open" && cells.length <= MAX_FIELDS)) {
       this.#open = { line, text };
       return;
     }

@@ -37,7 +37,7 @@ export class JsonLinesReader {
       record = JSON.parse(text);
     } catch {
       // The parser's own message quotes the line, addresses included.
-      const fix = FIXES.find(([slip]) => slip.test(text))?.[1] ?? "write one whole object on it";
+      const fix = FIXES.find(([mistake]) => mistake.test(text))?.[1] ?? "write one whole object on it";
       return { line, problem: `the line is not valid JSON; ${fix}`, fields: { text } };
     }
     const cleaned = this.#clean(record);

@@ -8,7 +8,7 @@ import { IchidoError, messageOf } from "../../../../support/errors.ts";
 const MIB = 2 ** 20;
 const MAX_PACKED_BYTES = 512 * MIB;
 const MAX_UNPACKED_BYTES = 2048 * MIB;
-/** Sheets pack about tenfold. Small files are exempt, as a few repeated rows can pack far better. */
+/** Sheets compress to about a tenth. Small files are exempt, as a few repeated rows can compress far more. */
 const MAX_RATIO = 200;
 const RATIO_EXEMPT_BYTES = 16 * MIB;
 const MAX_PARTS = 10_000;
@@ -16,10 +16,10 @@ const MAX_DEPTH = 64;
 const MAX_TOKEN_LENGTH = MIB;
 
 /** Something wrong with the workbook as a whole. The caller adds the file's name. */
-export class WorkbookFault extends Error {}
+export class WorkbookError extends Error {}
 
-export function damaged(detail: string): WorkbookFault {
-  return new WorkbookFault(`the workbook is damaged or cut short (${detail}); save it again`);
+export function damaged(detail: string): WorkbookError {
+  return new WorkbookError(`the workbook is damaged or cut short (${detail}); save it again`);
 }
 
 export type Attributes = () => Partial<Record<string, string>>;
@@ -31,7 +31,7 @@ export interface XmlHandler {
   close?(tag: string): void;
 }
 
-/** The zip of XML parts that a workbook is. */
+/** A workbook is a zip file of XML parts. */
 export class Archive {
   readonly #zip: yauzl.ZipFile;
   readonly #entries: Map<string, yauzl.Entry>;
@@ -57,7 +57,7 @@ export class Archive {
       checkUnpackedSize([...entries.values()], packed);
       return new Archive(zip, entries);
     } catch (error) {
-      throw asFault(error);
+      throw asWorkbookError(error);
     }
   }
 
@@ -65,7 +65,7 @@ export class Archive {
     return this.#entries.has(path.toLowerCase());
   }
 
-  /** Feeds a part to `handler`, pausing after each chunk so that the caller can take what it gathered. */
+  /** Feeds a part to `handler`, pausing after each chunk so that the caller can take the results so far. */
   async *scan(path: string, handler: XmlHandler): AsyncGenerator<void> {
     const entry = this.#entries.get(path.toLowerCase());
     if (!entry) throw damaged("a part is missing");
@@ -83,7 +83,7 @@ export class Archive {
       if (checksum !== entry.crc32) throw damaged("a checksum does not match");
       parser.end();
     } catch (error) {
-      throw asFault(error);
+      throw asWorkbookError(error);
     }
   }
 
@@ -92,8 +92,8 @@ export class Archive {
   }
 }
 
-export function tooLarge(how: string): WorkbookFault {
-  return new WorkbookFault(`the workbook ${how}, which is past the limit; save the sheet as CSV`);
+export function tooLarge(how: string): WorkbookError {
+  return new WorkbookError(`the workbook ${how}, which is past the limit; save the sheet as CSV`);
 }
 
 /** saxen cuts a reference to 16 bits, which would change a name that has 𠮷 in it. */
@@ -107,7 +107,7 @@ export function decodeXml(text: string): string {
   );
 }
 
-/** yauzl holds each part to the size that the index declares, so the index can be believed. */
+/** yauzl refuses a part whose size differs from the index, so the sizes in the index can be trusted. */
 function checkUnpackedSize(entries: yauzl.Entry[], packed: number): void {
   const unpacked = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   if (unpacked > MAX_UNPACKED_BYTES) throw tooLarge(`unpacks to over ${MAX_UNPACKED_BYTES / MIB} MiB`);
@@ -116,8 +116,8 @@ function checkUnpackedSize(entries: yauzl.Entry[], packed: number): void {
   }
 }
 
-function asFault(error: unknown): Error {
-  return error instanceof WorkbookFault || error instanceof IchidoError ? error : damaged(messageOf(error));
+function asWorkbookError(error: unknown): Error {
+  return error instanceof WorkbookError || error instanceof IchidoError ? error : damaged(messageOf(error));
 }
 
 function boundedParser(handler: XmlHandler): { write(xml: string): void; end(): void } {

@@ -5,14 +5,14 @@ import { tooLarge, type XmlHandler } from "./archive.ts";
 export class CellText implements XmlHandler {
   #text = "";
   #inValue = false;
-  /** Japanese Excel keeps the reading of what was typed beside it, and that is no part of the value. */
-  #inReading = false;
+  /** Japanese Excel stores furigana beside the text. They are not part of the value. */
+  #inFurigana = false;
 
   open(tag: string): void {
     // Some programs write an inline string after a value. Spreadsheets show only the string.
     if (tag === "is") this.#text = "";
-    if (tag === "rPh") this.#inReading = true;
-    this.#inValue = (tag === "t" || tag === "v") && !this.#inReading;
+    if (tag === "rPh") this.#inFurigana = true;
+    this.#inValue = (tag === "t" || tag === "v") && !this.#inFurigana;
   }
 
   text(text: string): void {
@@ -22,7 +22,7 @@ export class CellText implements XmlHandler {
   }
 
   close(tag: string): void {
-    if (tag === "rPh") this.#inReading = false;
+    if (tag === "rPh") this.#inFurigana = false;
     this.#inValue = false;
   }
 

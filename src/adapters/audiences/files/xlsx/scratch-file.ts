@@ -3,7 +3,7 @@ import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** A file with no name, so that members' data does not outlive the process however it ends. */
+/** A file with no name, so that members' data is deleted when the process ends, even in a crash. */
 export async function openScratchFile(): Promise<FileHandle> {
   const path = join(tmpdir(), `ichido-${randomUUID()}`);
   const file = await open(path, "wx+", 0o600);

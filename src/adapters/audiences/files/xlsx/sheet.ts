@@ -1,7 +1,7 @@
 import type { AudienceRow } from "../../../../domain/members/audience.ts";
 import { MAX_ROW_LENGTH, ROW_TOO_LONG } from "../../../../domain/members/limits.ts";
-import type { MemberTable } from "../formats/table.ts";
-import { type Attributes, damaged, WorkbookFault, type XmlHandler } from "./archive.ts";
+import type { MemberTable } from "../formats/member-table.ts";
+import { type Attributes, damaged, WorkbookError, type XmlHandler } from "./archive.ts";
 import { CellText } from "./cell-text.ts";
 import { isoDateText, numberText, PLAIN } from "./numbers.ts";
 import type { SharedStrings } from "./shared-strings.ts";
@@ -14,7 +14,7 @@ const HIDDEN = "the row is hidden or filtered out; show it to include it, or del
 const UNCALCULATED = "a formula has no saved result; open the workbook in a spreadsheet and save it again";
 const DATE_AS_ID = "member_id was turned into a date by a spreadsheet; export it again as text";
 
-/** Passes a sheet's rows through a table as its XML goes by. */
+/** Collects a sheet's rows from its XML, and gives each to a MemberTable. */
 export class SheetReader implements XmlHandler {
   readonly #table: MemberTable;
   readonly #workbook: Workbook;
@@ -75,7 +75,7 @@ export class SheetReader implements XmlHandler {
 
   #endCell(): void {
     const raw = this.#text.take();
-    // A sheet's cells cannot slip sideways as a CSV's can, so those past the header are only notes.
+    // In a CSV file, extra cells mean a stray separator. In a sheet, cells to the right of the header are notes.
     if (this.#column >= (this.#table.fields?.length ?? MAX_COLUMNS)) return;
     if (raw === "") {
       if (this.#hasFormula && this.#cell.t !== "str") this.#problem ??= UNCALCULATED;
@@ -84,7 +84,7 @@ export class SheetReader implements XmlHandler {
     if (this.#column < 0) throw damaged("a cell lies outside the sheet");
     const value = this.#valueOf(raw);
     this.#length += value.length;
-    if (this.#length > MAX_ROW_LENGTH) throw new WorkbookFault(`row ${this.#line}: ${ROW_TOO_LONG}`);
+    if (this.#length > MAX_ROW_LENGTH) throw new WorkbookError(`row ${this.#line}: ${ROW_TOO_LONG}`);
     while (this.#cells.length < this.#column) this.#cells.push("");
     this.#cells[this.#column] = value;
   }
@@ -121,13 +121,13 @@ export class SheetReader implements XmlHandler {
     this.#lastRowLine = this.#line;
   }
 
-  /** Only the top row of a merged range has its value; the members below would quietly go without. */
+  /** Only the top row of a merged range has its value; the members below would lose it with no warning. */
   #checkMerge(range: string): void {
     const [, top, bottom] = /^[A-Z]+(\d+):[A-Z]+(\d+)$/.exec(range) ?? [];
     const spansMembers =
       Math.max(Number(top), this.#firstRowLine) < Math.min(Number(bottom), this.#lastRowLine);
     if (spansMembers && this.#table.fields?.[columnOf(range)]) {
-      throw new WorkbookFault(
+      throw new WorkbookError(
         `the cells ${range} are merged across members; unmerge them and fill in each row`,
       );
     }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Archive, decodeXml, tooLarge, WorkbookFault } from "./archive.ts";
+import { type Archive, decodeXml, tooLarge, WorkbookError } from "./archive.ts";
 import { type NumberStyle, numberStyle, PLAIN } from "./numbers.ts";
 
 /** Excel itself stops at 65,490 cell formats. */
@@ -30,7 +30,7 @@ interface Link {
 export async function readWorkbook(archive: Archive): Promise<Workbook> {
   const path = pathOf(await readLinks(archive, ""), "officeDocument");
   if (!path?.endsWith(".xml") || path.startsWith("word/")) {
-    throw new WorkbookFault(
+    throw new WorkbookError(
       "this is a zip file but not an .xlsx workbook; unzip it, or save it as .xlsx or CSV",
     );
   }

@@ -36,7 +36,7 @@ export class MemberTable {
     return this.fields && [...new Set(this.fields)].filter(hasContent);
   }
 
-  /** Whether so many rows have gone by that no header is to be expected. */
+  /** Whether the limit of rows above the header has been passed. */
   get headerless(): boolean {
     return this.#titleRows > MAX_TITLE_ROWS;
   }
@@ -53,7 +53,7 @@ export class MemberTable {
       else this.#titleRows++;
       return undefined;
     }
-    // Files joined end to end repeat their header.
+    // Files that were joined together repeat their header.
     if (cells[this.#idIndex]?.trim() === this.#idHeader) return this.#repeatedHeader(line, cells);
 
     const width = this.fields.length;

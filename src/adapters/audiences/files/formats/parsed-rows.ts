@@ -1,7 +1,7 @@
 import type { AudienceRow } from "../../../../domain/members/audience.ts";
 
-/** What a format's reader has made of the latest piece of its file. */
-export interface Part {
+/** The rows in one chunk of a file, and the file's columns if they are known by then. */
+export interface ParsedRows {
   columns: readonly string[] | undefined;
   rows: AudienceRow[];
 }
