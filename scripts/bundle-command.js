@@ -6,6 +6,7 @@ import { build } from "vite";
  * talk to the network stay outside, where `npm update` mends them. The OpenAPI library extends its copy of zod.
  */
 const BUNDLED = [
+  "@exodus/bytes",
   "@hono/zod-openapi",
   "commander",
   "croner",
