@@ -2,7 +2,7 @@ import fs, { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFi
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { takePulse } from "../../src/adapters/ledger/embedded/heartbeat.ts";
+import { readHeartbeat } from "../../src/adapters/ledger/embedded/heartbeat.ts";
 import { connectEmbedded } from "../../src/adapters/ledger/embedded/open.ts";
 import { openBackend } from "../../src/adapters/ledger/embedded/thread/backend.ts";
 import { RequestReader } from "../../src/adapters/ledger/embedded/thread/wire.ts";
@@ -15,7 +15,7 @@ const numbers = async (database) => (await database.read("select n from t order 
 const upTo = (length) => Array.from({ length }, (_, n) => n);
 const statementRuns = (folder) =>
   expect
-    .poll(async () => (await takePulse(new StateFolder(folder), 1000))?.running.session)
+    .poll(async () => (await readHeartbeat(new StateFolder(folder), 1000))?.running.session)
     .toBeGreaterThan(0);
 
 async function connect(folder, limits, logger = console) {
@@ -176,7 +176,7 @@ describe("sharing between processes", () => {
     await guest.transaction(async (sql) => {
       closing = owner.ask("close");
       await expect
-        .poll(() => takePulse(new StateFolder(folder), 1000))
+        .poll(() => readHeartbeat(new StateFolder(folder), 1000))
         .toEqual({ running: expect.anything() });
       await sql.query("insert into t values (1)");
     });

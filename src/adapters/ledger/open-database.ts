@@ -50,7 +50,8 @@ async function openAlone(server: Database, folder: StateFolder, logger: Logger):
   try {
     if (!(await readMarker(folder))) await writeMarker(folder, { state: "used" });
   } catch (error) {
-    // Usual in a container. Where no marker can be written, no embedded ledger can start either.
+    // A read-only folder is usual in a container. It is safe, because an embedded ledger cannot start there
+    // either.
     logger.info({ reason: messageOf(error) }, "Could not note beside the config that PostgreSQL is in use");
   }
 }
@@ -69,7 +70,7 @@ async function openBesideEmbedded(server: Database, folder: StateFolder, logger:
             `Run ${MOVE_COMMAND} to carry them over. ${howToStartAfresh(folder)}`,
         );
       }
-      // A mistyped URL must not cost the project its embedded ledger.
+      // Check the server first, so that a mistyped URL does not disable the embedded ledger.
       await setUp(server, logger);
       await writeMarker(folder, { state: "abandoned" });
     });

@@ -123,7 +123,7 @@ export function decideAdmission(
   });
 }
 
-/** Past its deadline, or past the last day of its coupon. */
+/** Whether the campaign's deadline, or the last day of its coupon, has passed. */
 export function hasEnded(snapshot: Snapshot, now: number): boolean {
   const expiry = snapshot.coupon?.validUntil ? expiryOf(snapshot.coupon, now, snapshot.timezone) : null;
   return (

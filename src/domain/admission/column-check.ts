@@ -11,8 +11,8 @@ interface Deciding {
 }
 
 /**
- * Notices a column that the whole audience lacks. No single row is bad then, yet every member
- * would quietly get the wrong thing, and use up their "once" on it.
+ * Detects a column that the whole audience lacks. No single row is invalid then, but every member would get
+ * the wrong coupon or no message, and could not be admitted again.
  */
 export class ColumnCheck {
   #undecided: Deciding[];

@@ -20,7 +20,7 @@ export interface ChannelForecast {
   samples: SampleMessage[];
 }
 
-/** Coupons of one worth. */
+/** The number of coupons that have the same value. */
 export interface CouponTotal {
   currency: string;
   amount: number | null;

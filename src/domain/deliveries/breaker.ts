@@ -23,18 +23,21 @@ export function suspect(outcome: Outcome): SuspectOutcome | null {
   return outcome.kind === "unknown" || (outcome.kind === "retry" && !outcome.recipientOnly) ? outcome : null;
 }
 
-/** Failures in a row that point to the channel instead of to its recipients. */
+/** This many failures in a row suggest a problem with the channel, not with its recipients. */
 const SUSPECT_STREAK = 5;
-/** A streak that costs nothing may run this long, or this far, so that a blip holds nobody up. */
-const BLIP_MS = 1000;
-const BLIP_STREAK = 256;
+/**
+ * Failures that lose no message open the breaker only after this time or this count, so a brief outage holds
+ * no channel.
+ */
+const BRIEF_OUTAGE_MS = 1000;
+const BRIEF_OUTAGE_STREAK = 256;
 /** An acceptance this recent shows that the provider was working when an attempt began. */
 const RECENT_MS = 5000;
 const LONGEST_FREE_WAIT_MS = 10_000;
 const FIRST_COSTLY_WAIT_MS = 2000;
 const LONGEST_COSTLY_WAIT_MS = 10 * 60_000;
 
-/** Tells, from one worker's outcomes, a channel that is down from recipients who fail. */
+/** Uses one worker's outcomes to decide whether the channel is down or only some recipients are failing. */
 export class Breaker {
   readonly #channel: string;
   readonly #policy: ChannelPolicy;
@@ -73,7 +76,8 @@ export class Breaker {
     }
     // A delivery that has already failed while others passed says nothing about the channel.
     const known = delivery.attempts > 0 && this.#mayBeRecipients(failure);
-    // Unless it has only now been put in doubt: a queue of retries could be lost that way, one by one.
+    // The exception is a delivery that has just become uncertain. If those were ignored, a whole queue of
+    // retries could become unknown one by one.
     if (this.#open || (known && !(this.#isCostly(failure) && delivery.uncertainSince === null))) return null;
     if (this.#streak++ === 0) this.#streakSince = now;
     this.#nobodyElseToTry = false;
@@ -87,18 +91,25 @@ export class Breaker {
     this.#nobodyElseToTry = true;
   }
 
-  /** Whether an attempt counts against the delivery's limit: only if the fault looks like its own. */
+  /**
+   * Whether an attempt counts against the delivery's retry limit. It does not if the channel seems to be the
+   * cause.
+   */
   counts({ attempts, dueAt }: Delivery, outcome: Outcome, startedAt: number): boolean {
     const failure = suspect(outcome);
     if (!failure || this.#isCostly(failure)) return true;
     if (this.#open || this.#streak >= SUSPECT_STREAK || !this.#mayBeRecipients(failure)) return false;
-    // If nothing has passed since the last failure, the other deliveries get their turn first.
+    // If no send has succeeded since the last failure, this attempt does not count until other deliveries
+    // have been tried.
     if (attempts > 0) return this.#streak === 0 || this.#nobodyElseToTry;
     const firstTriedAt = dueAt === null ? startedAt : dueAt - this.#policy.retry.delayMs(2);
     return this.#lastAcceptedAt >= firstTriedAt - RECENT_MS;
   }
 
-  /** The hold after another failure. Where a trial costs a member's message, trials soon become rare. */
+  /**
+   * Returns the hold after another failure. If a failed trial leaves a message in doubt, the wait grows to
+   * minutes.
+   */
   extend(hold: Omit<Hold, "reason" | "detail" | "nextTrialAt">, failure: SuspectOutcome, now: number): Hold {
     const trials = hold.trials + 1;
     const costly = this.#isCostly(failure);
@@ -125,12 +136,13 @@ export class Breaker {
     this.#streak = 0;
   }
 
-  /** Readies for the trial of a hold, and says which end of the queue to take its delivery from. */
+  /** Prepares for the trial of a held channel, and returns the end of the queue to take the delivery from. */
   beginTrial({ reason, trials, losses }: Hold): "front" | "back" {
     this.#open = true;
     if (losses > 0) this.#allowance = 1;
-    // The back, so that recipients who always fail cannot keep a working channel held. Ever more
-    // seldom while trials get no answer, since each one from there puts another member in doubt.
+    // Some trials use the back, so that recipients who always fail cannot keep a working channel held. While
+    // trials get no answer, the back is used less and less often, because each such trial puts another
+    // member's message in doubt.
     const back = reason === "no_answer" ? Number.isInteger(Math.log2(trials)) : trials % 2 === 1;
     return back ? "back" : "front";
   }
@@ -140,7 +152,7 @@ export class Breaker {
       return true;
     if (this.#streak < SUSPECT_STREAK) return false;
     if (this.#isCostly(failure) || requestedWaitMs(failure) > 0) return true;
-    return this.#streak >= BLIP_STREAK || now - this.#streakSince >= BLIP_MS;
+    return this.#streak >= BRIEF_OUTAGE_STREAK || now - this.#streakSince >= BRIEF_OUTAGE_MS;
   }
 
   #isCostly(failure: SuspectOutcome): boolean {

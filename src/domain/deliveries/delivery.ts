@@ -9,7 +9,10 @@ export const DELIVERY_STATES = [
 ] as const;
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
-/** Why a delivery is not simply on its way or sent: a code for programs, a sentence for people. */
+/**
+ * The reasons for a delivery's state, apart from a normal send. Each has a code for programs and a sentence
+ * for people.
+ */
 export const REASONS = {
   no_address: "the member has no address for this message",
   over_budget: "the campaign's budget was used up",

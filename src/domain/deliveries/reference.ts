@@ -4,10 +4,10 @@ import type { Delivery } from "./delivery.ts";
 
 export type DeliveryKey = Pick<Delivery, "grantId" | "message">;
 
-/** Nearly 60 bits, which nobody can try through over HTTP, and short enough for an SMS. */
+/** Nearly 60 bits: too many to guess over HTTP, and short enough for an SMS. */
 const SIGNATURE_LENGTH = 10;
 
-/** Names a delivery to the outside, in letters and digits. */
+/** An id for a delivery that providers and links can use. It has only letters and digits. */
 export const referenceOf = ({ grantId, message }: DeliveryKey): string => grantId + message.toString(16);
 
 export function parseReference(reference: string): DeliveryKey | null {

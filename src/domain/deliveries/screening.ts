@@ -7,7 +7,7 @@ import { stateOf } from "../coupons/coupon.ts";
 import type { Delivery } from "./delivery.ts";
 import { defer, end, giveUp } from "./transitions.ts";
 
-/** A claim that waits longer is handed back, so that pauses and opt-outs take hold within a second. */
+/** A claim that waits longer than this is released, so that pauses and opt-outs take effect within a second. */
 export const FRESH_MS = 500;
 
 /** A claimed delivery, with the facts that decide whether it may go. */
@@ -58,7 +58,8 @@ export function screen(
       : end(delivery, "skipped", "suppressed");
   }
 
-  // Judged as of when it could really go, so that nothing waits for a morning that comes too late.
+  // The checks use the earliest allowed send time, so that a message does not wait through quiet hours only
+  // to be too late.
   const sendAt = timetable.nextOpening(now);
   const { sendBy = Number.POSITIVE_INFINITY } = timetable.timing;
   if (sendAt >= sendBy) return end(delivery, "skipped", "too_late");

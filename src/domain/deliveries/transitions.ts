@@ -31,12 +31,12 @@ export interface Attempt {
   fallback: string | undefined;
 }
 
-const STAND_BACK_MS = 1000;
+const UNCOUNTED_RETRY_WAIT_MS = 1000;
 
 export const repeatsUnknown = (policy: ChannelPolicy): boolean =>
   policy.dedupeWindowMs > 0 || policy.onUnknown === "resend";
 
-/** The provider's Retry-After. An absurd one must not park a delivery for ever. */
+/** The provider's Retry-After, limited to one day so that a wrong value cannot delay a delivery for ever. */
 export function requestedWaitMs(outcome: Outcome): number {
   return outcome.kind === "retry" ? Math.min(outcome.retryAfterMs || 0, DAY_MS) : 0;
 }
@@ -71,8 +71,8 @@ export function afterAttempt(
 
   const delivery = { ...before, attempts };
   const mayRetry = attempts < policy.retry.attempts;
-  // Retries go first, so one that is not being counted must stand back for others to be tried.
-  const leastMs = !attempt.counts && attempts > 0 ? STAND_BACK_MS : 0;
+  // Retries are claimed first, so a retry that uses no attempt must wait to let other deliveries be tried.
+  const leastMs = !attempt.counts && attempts > 0 ? UNCOUNTED_RETRY_WAIT_MS : 0;
   const dueAt = (): number =>
     now + policy.retry.delayMs(attempts, Math.max(requestedWaitMs(outcome), leastMs));
   switch (outcome.kind) {
@@ -90,7 +90,7 @@ export function afterAttempt(
   }
 }
 
-/** This channel will not carry the message. Only a certain failure moves on to the next one. */
+/** Stops trying this channel. The delivery moves to the fallback channel only if it certainly was not sent. */
 export function giveUp(
   delivery: Delivery,
   reason: Reason,
@@ -106,7 +106,7 @@ export function giveUp(
   };
 }
 
-/** Ends a delivery as not sent, unless an earlier attempt may have arrived: nothing later can settle that. */
+/** Ends a delivery as not sent. If an earlier attempt may have arrived, the delivery becomes `unknown` instead. */
 export function end(
   delivery: Delivery,
   state: "failed" | "skipped" | "cancelled",
@@ -141,23 +141,27 @@ export function afterLostWorker(
     : move(uncertain, "unknown", "worker_lost");
 }
 
-/** A replay's wait, for the provider to forget its key, must outlast the cancellation. */
+/**
+ * A replayed delivery keeps its due time when cancelled, because it must still wait for the provider to
+ * forget its key.
+ */
 export function cancel(delivery: Delivery, note: string | null): Delivery {
   const dueAt = delivery.reason === "replayed" ? delivery.dueAt : null;
   return { ...end(delivery, "cancelled", "cancelled", note), dueAt };
 }
 
-/** Starts a failed or cancelled delivery afresh, from today's snapshot and the top of its chain. */
+/** Restarts a failed or cancelled delivery, with the current snapshot and from the start of its fallback chain. */
 export function replay(delivery: Delivery, today: Pick<Delivery, "snapshotId" | "channel">): Delivery {
-  // One that an operator marked failed may have arrived after all: it keeps its bytes, for the provider to recognise.
-  const route = delivery.reason === "resolved" ? {} : today;
-  return { ...move(delivery, "pending", "replayed"), ...route, attempts: 0, dueAt: delivery.dueAt };
+  // A delivery that an operator marked failed may still have arrived. It keeps its snapshot and channel, so
+  // that the provider can recognise the repeat.
+  const target = delivery.reason === "resolved" ? {} : today;
+  return { ...move(delivery, "pending", "replayed"), ...target, attempts: 0, dueAt: delivery.dueAt };
 }
 
 export const RESOLUTIONS = ["sent", "failed", "resend"] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
-/** An operator's word on an unknown delivery. */
+/** Applies an operator's decision to an unknown delivery. */
 export function resolve(delivery: Delivery, resolution: Resolution): Delivery {
   const certain = { ...delivery, uncertainSince: null };
   return resolution === "resend"
@@ -165,7 +169,7 @@ export function resolve(delivery: Delivery, resolution: Resolution): Delivery {
     : move(certain, resolution, "resolved");
 }
 
-/** Null if the receipt tells nothing new: they come repeated and out of order. */
+/** Returns null if the receipt adds nothing new. Receipts can arrive more than once and out of order. */
 export function afterReceipt(delivery: Delivery, { kind, providerId, detail }: Receipt): Delivery | null {
   const { state, reason } = delivery;
   const inDoubt = state === "sending" || delivery.uncertainSince !== null || reason === "resolved";

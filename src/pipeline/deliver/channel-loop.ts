@@ -18,7 +18,10 @@ const PACED_POLL_MS = 20;
 /** The wait after a trial that found nothing to send. */
 const UNTRIED_WAIT_MS = 500;
 
-/** A claim of this many that leaves nothing due is followed by a pause. A lone event never waits. */
+/**
+ * After a claim of at least this size empties the queue, the loop pauses briefly. A single event causes no
+ * pause.
+ */
 const STREAM_CLAIM = 8;
 const STREAM_PAUSE_MS = 20;
 
@@ -28,10 +31,10 @@ interface Trial {
   outcome?: Outcome;
 }
 
-/** Feeds one channel's sender from the ledger. Each channel has its own, so a slow one holds up no other. */
+/** Claims deliveries for one channel's sender. Each channel has its own loop, so a slow channel delays no other. */
 export class ChannelLoop {
-  readonly #route: OpenChannel;
-  readonly #place: WorkerContext;
+  readonly #openChannel: OpenChannel;
+  readonly #context: WorkerContext;
   readonly #sender: Sender;
   readonly #wakeup: Wakeup;
   readonly #onError: (error: unknown) => void;
@@ -39,18 +42,21 @@ export class ChannelLoop {
   #trial: Trial | undefined;
   /** Whether the last claim got all that it asked for. */
   #backlogged = false;
-  /** Whether the last turn took all that was due, so that more room is no reason for another. */
+  /**
+   * Whether the last iteration claimed all that was due. If so, free capacity in the sender does not wake
+   * the loop.
+   */
   #caughtUp = false;
   #stopping = false;
   #lastTurnAt: number;
 
-  constructor(route: OpenChannel, place: WorkerContext, onError: (error: unknown) => void) {
-    this.#route = route;
-    this.#place = place;
+  constructor(openChannel: OpenChannel, context: WorkerContext, onError: (error: unknown) => void) {
+    this.#openChannel = openChannel;
+    this.#context = context;
     this.#onError = onError;
-    this.#wakeup = new Wakeup(place.clock);
-    this.#lastTurnAt = place.clock.elapsed();
-    this.#sender = new Sender(route, place, {
+    this.#wakeup = new Wakeup(context.clock);
+    this.#lastTurnAt = context.clock.elapsed();
+    this.#sender = new Sender(openChannel, context, {
       onRoom: () => {
         if (!this.#caughtUp || this.#stopping) this.wake();
       },
@@ -62,7 +68,7 @@ export class ChannelLoop {
     });
   }
 
-  /** When the loop last came round, on the clock's elapsed time. */
+  /** When the loop last began an iteration, as a value of `clock.elapsed()`. */
   get lastTurnAt(): number {
     return this.#lastTurnAt;
   }
@@ -94,19 +100,19 @@ export class ChannelLoop {
   async #drain(): Promise<void> {
     const sender = this.#sender;
     sender.stop();
-    while (sender.unsettled > 0 && !this.#place.ended.aborted) {
+    while (sender.unsettled > 0 && !this.#context.ended.aborted) {
       await this.#wakeup.wait(POLL_MS);
-      this.#lastTurnAt = this.#place.clock.elapsed();
+      this.#lastTurnAt = this.#context.clock.elapsed();
       sender.tick();
     }
     sender.recorder.close();
     await this.#shareBreaker();
   }
 
-  /** Waiting for the ledger is not being stuck, and sends in flight still need their deadlines kept. */
+  /** While the ledger is unavailable, the loop must not look stalled, and sends in flight must still time out. */
   #retryWhileUnavailable<Value>(attempt: () => Promise<Value>): Promise<Value> {
-    return this.#place.retryWhileUnavailable(() => {
-      this.#lastTurnAt = this.#place.clock.elapsed();
+    return this.#context.retryWhileUnavailable(() => {
+      this.#lastTurnAt = this.#context.clock.elapsed();
       this.#sender.tick();
       return attempt();
     });
@@ -132,15 +138,15 @@ export class ChannelLoop {
     this.#sender.add(batch);
     if (this.#backlogged || this.#sender.pacer) return true;
     this.#caughtUp = true;
-    // A stream of events would otherwise be claimed a handful at a time.
-    if (size >= STREAM_CLAIM) await sleep(this.#place.clock, STREAM_PAUSE_MS);
+    // Without this pause, a stream of events would be claimed in many small batches.
+    if (size >= STREAM_CLAIM) await sleep(this.#context.clock, STREAM_PAUSE_MS);
     return false;
   }
 
   #wanted(): number {
     const { pacer, room, waiting, claimMs } = this.#sender;
     if (!pacer) return Math.min(room, LARGEST_CLAIM);
-    const now = this.#place.clock.now();
+    const now = this.#context.clock.now();
     // With nothing reserved, one delivery is claimed first: an idle worker must not use up the rate.
     const slots =
       pacer.nextAt(now) === undefined ? 1 : pacer.slotsBefore(now + claimMs + PACED_HORIZON_MS, now);
@@ -149,17 +155,18 @@ export class ChannelLoop {
 
   async #reserveSlots(): Promise<void> {
     const { pacer, waiting } = this.#sender;
-    const { ledger, clock } = this.#place;
+    const { ledger, clock } = this.#context;
     if (!pacer?.runningLow(clock.now()) || (waiting === 0 && !this.#backlogged)) return;
-    // By rate too, or what was reserved at 1/h would still block the channel after an edit to 100/s.
-    const schedule = `${this.#route.name} every ${pacer.reservationMs} ms`;
+    // The key includes the rate. Otherwise time reserved at 1/h would still block the channel after a change
+    // to 100/s.
+    const schedule = `${this.#openChannel.name} every ${pacer.reservationMs} ms`;
     pacer.add(await ledger.channels.reserve(schedule, clock.now(), pacer.reservationMs));
     this.#sender.advance();
   }
 
   async #claim(most: number, trial?: ClaimRequest["trial"]): Promise<Batch | undefined> {
-    const { ledger, scope, leases, snapshots, clock } = this.#place;
-    const { name: channel, policy } = this.#route;
+    const { ledger, scope, leases, snapshots, clock } = this.#context;
+    const { name: channel, policy } = this.#openChannel;
     const lease = leases.open();
     const { token } = lease;
     try {
@@ -178,9 +185,10 @@ export class ChannelLoop {
         return undefined;
       }
       await snapshots.load(claim.snapshotIds);
-      const deliveries = await withConsentFacts(claim, this.#place);
+      const deliveries = await withConsentFacts(claim, this.#context);
       lease.unsettled = claim.size;
-      // Their wait starts now, or a slow ledger would make every claim stale before it could be used.
+      // The batch's age is counted from now. Otherwise a slow ledger would make every claim stale before it
+      // could be used.
       return {
         deliveries: deliveries[Symbol.iterator](),
         left: claim.size,
@@ -198,8 +206,8 @@ export class ChannelLoop {
 
   /** If the channel is held and its trial is due, tries it with one delivery. */
   async #tryHeldChannel(): Promise<boolean> {
-    const { ledger, clock } = this.#place;
-    const { name, channel, policy } = this.#route;
+    const { ledger, clock } = this.#context;
+    const { name, channel, policy } = this.#openChannel;
     if (this.#sender.unsettled > 0) return false;
     const hold = await ledger.channels.takeTrial(name, clock.now(), clock.now() + policy.timeoutMs + POLL_MS);
     if (!hold) return false;
@@ -207,7 +215,7 @@ export class ChannelLoop {
     const trial: Trial = { hold };
     this.#trial = trial;
 
-    // Where the last failure cost a member's message, ask first in a way that costs nothing.
+    // If a failure has left a message in doubt, probe the provider first, because a probe risks no message.
     const probed = hold.losses > 0 ? await channel.probe?.() : undefined;
     if (probed?.kind === "retry" || probed?.kind === "unknown") {
       trial.outcome = { cause: "unavailable", ...probed, kind: "retry" };
@@ -222,11 +230,11 @@ export class ChannelLoop {
     return true;
   }
 
-  /** Tells the other workers, through the ledger, what this one has learnt. */
+  /** Writes a new hold or the result of a trial to the ledger, so that the other workers see it. */
   async #shareBreaker(): Promise<void> {
-    const { ledger, clock, logger } = this.#place;
+    const { ledger, clock, logger } = this.#context;
     const { breaker, unsettled } = this.#sender;
-    const channel = this.#route.name;
+    const channel = this.#openChannel.name;
     if (this.#newHold) {
       await ledger.channels.hold(this.#newHold);
       logger.warn({ channel, reason: this.#newHold.reason }, "Holding the channel");

@@ -6,12 +6,12 @@ import { LEASE_MS } from "./leases.ts";
 import type { WorkerContext } from "./worker-context.ts";
 
 /** A claim's deliveries, with what opt-outs and the frequency cap say about them. */
-export async function withConsentFacts(claim: Claim, place: WorkerContext): Promise<Iterable<Claimed>> {
-  const { frequencyCap } = place;
+export async function withConsentFacts(claim: Claim, context: WorkerContext): Promise<Iterable<Claimed>> {
+  const { frequencyCap } = context;
   if (claim.noOptOuts && !frequencyCap) return claim.deliveries;
   const deliveries = [...claim.deliveries];
-  if (!claim.noOptOuts) await addOptOuts(deliveries, place);
-  if (frequencyCap) await applyCap(deliveries, frequencyCap, place);
+  if (!claim.noOptOuts) await addOptOuts(deliveries, context);
+  if (frequencyCap) await applyCap(deliveries, frequencyCap, context);
   return deliveries;
 }
 
@@ -33,7 +33,8 @@ async function applyCap(
     const compiled = snapshots.get(claimed.delivery.snapshotId);
     if (compiled.transactional) return false;
     const next = screen(claimed, positionOf(compiled.renderer.snapshot, claimed), compiled, now);
-    // One that is deferred for only a moment may find its window open when its turn comes.
+    // A delivery that is deferred only briefly may be allowed by the time the sender reaches it, so it
+    // counts too.
     return !next || (next.dueAt !== null && next.dueAt < now + LEASE_MS);
   });
   if (going.length === 0) return;

@@ -2,13 +2,16 @@ import { randomUUID } from "node:crypto";
 import type { Clock } from "../../support/clock.ts";
 import type { ClaimStore } from "../ledger/claim-store.ts";
 
-/** With a look for dead workers each second, their claims move within 20 s. */
+/** Workers check for expired leases every second, so a dead worker's claims are recovered within 20 s. */
 export const LEASE_MS = 15_000;
 const RENEW_AFTER_MS = 3000;
 
 export interface Lease {
   readonly token: string;
-  /** Taken before the request that granted it, so it ends here before it ends in the ledger. */
+  /**
+   * The time just before the claim or renewal was requested, so the lease expires here before it does in the
+   * ledger.
+   */
   renewedAt: number;
   /** How many of its deliveries are not yet recorded. */
   unsettled: number;
@@ -35,7 +38,10 @@ export class Leases {
     this.#held.delete(lease);
   }
 
-  /** Whether a send may start under it. The margin is for the request to leave. */
+  /**
+   * Whether a send may start under this lease. The margin leaves time to send the request before the lease
+   * expires.
+   */
   stillRuns(lease: Lease, elapsed: number): boolean {
     return elapsed - lease.renewedAt < LEASE_MS - RENEW_AFTER_MS;
   }

@@ -4,10 +4,13 @@ import { startWorker } from "./start-worker.ts";
 import type { Worker } from "./worker.ts";
 import type { DeliveryObserver } from "./worker-context.ts";
 
-/** After a claim that finds nothing, a loop tries its channel if that is held. A second shows that it has. */
+/**
+ * After an empty claim, a loop tests its channel if that is held. A second empty claim shows that this test
+ * is done.
+ */
 const EMPTY_CLAIMS_WHEN_IDLE = 2;
 
-/** One spell of a worker's life, watched through its calls on the ledger. */
+/** Runs a worker from one start to one stop, and watches its ledger calls to know when it is idle. */
 export class OnDemandWorker {
   /** How many outcomes it has recorded. */
   settled = 0;
@@ -35,7 +38,7 @@ export class OnDemandWorker {
     this.#worker = worker;
   }
 
-  /** It holds no claim, and has looked for work on every channel since there could last be any. */
+  /** True if the worker holds no claim, and has found every channel empty since work was last possible. */
   get idle(): boolean {
     return (
       this.#tokens.size === 0 &&
@@ -61,7 +64,8 @@ export class OnDemandWorker {
     return {
       renew: (tokens, leaseMs) => claims.renew(tokens, leaseMs),
       claim: async (request) => {
-        // A claim that began before `wake` counts in the map that `wake` threw away.
+        // A claim that began before `wake` is counted in the old map, so it does not make the worker look
+        // idle.
         const emptyClaims = this.#emptyClaims;
         const claim = await claims.claim(request);
         if (claim.size > 0) this.#tokens.add(request.token);

@@ -1,9 +1,9 @@
 import type { Rate } from "../../support/units.ts";
 
-/** A slot that cannot be used within this long is dropped, or late sends would bunch up. */
+/** A slot that cannot be used within this long is dropped. Otherwise late sends would start in a burst. */
 const LATE_MS = 40;
-/** What lateness and the network together may squeeze out of a window. */
-const SQUEEZE_MS = 100;
+/** How much closer together sends may arrive than planned, because of late starts and network delay. */
+const JITTER_MS = 100;
 /** How much of the channel's time one reservation takes. */
 const RESERVATION_MS = 100;
 
@@ -13,8 +13,8 @@ interface Reservation {
 }
 
 /**
- * Spends one worker's share of a channel's rate. Workers reserve stretches of time in the ledger,
- * which never overlap, and start one send in each evenly spaced slot.
+ * Keeps one worker within its share of a channel's rate. Workers reserve time intervals in the ledger, which
+ * never overlap, and start one send in each evenly spaced slot.
  */
 export class Pacer {
   readonly #slotMs: number;
@@ -22,7 +22,7 @@ export class Pacer {
 
   constructor({ count, perMs }: Rate) {
     // At low rates a single extra send is more than 10%, so the slots are spread a little wider.
-    this.#slotMs = Math.max(perMs / count, (perMs + SQUEEZE_MS) / Math.floor((count * 11) / 10));
+    this.#slotMs = Math.max(perMs / count, (perMs + JITTER_MS) / Math.floor((count * 11) / 10));
   }
 
   get reservationMs(): number {

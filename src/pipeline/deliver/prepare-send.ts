@@ -15,21 +15,21 @@ export type PreparedSend =
 export function prepareSend(
   claimed: Claimed,
   compiled: CompiledSnapshot,
-  route: OpenChannel,
+  openChannel: OpenChannel,
   installation: Ledger["installation"],
   now: number,
 ): PreparedSend {
   const { delivery, grant } = claimed;
   const { renderer } = compiled;
   const position = positionOf(renderer.snapshot, claimed);
-  if (!maySend(delivery, route.policy, now))
+  if (!maySend(delivery, openChannel.policy, now))
     return { send: false, next: end(delivery, "failed", "window_passed") };
   const stopped = screen(claimed, position, compiled, now);
   if (stopped) return { send: false, next: stopped };
 
   const { message, step, fallback } = position;
-  if (step.type !== route.type) {
-    const detail = `it was written for ${step.type}, not ${route.type}`;
+  if (step.type !== openChannel.type) {
+    const detail = `it was written for ${step.type}, not ${openChannel.type}`;
     return { send: false, next: giveUp(delivery, "channel_changed", detail, fallback) };
   }
   const reference = referenceOf(delivery);
@@ -45,6 +45,6 @@ export function prepareSend(
     message: message.id,
     fallback: step === message.steps[0] ? undefined : step.channel,
   });
-  const callbackUrl = route.callbackUrl && `${route.callbackUrl}?ref=${reference}`;
+  const callbackUrl = openChannel.callbackUrl && `${openChannel.callbackUrl}?ref=${reference}`;
   return { send: true, outgoing: { key, payload: rendered.payload, reference, callbackUrl }, position };
 }

@@ -13,14 +13,14 @@ export interface RecorderOptions {
   clock: Clock;
   logger: Logger;
   retryWhileUnavailable: Retrier;
-  /** How long an outcome may wait for company. */
+  /** The longest wait before a partial batch is written. */
   lingerMs: number;
   onRecorded(deliveries: readonly Delivery[]): void;
 }
 
 interface Finished {
   lease: Lease;
-  /** Called at the last moment, when the breaker has seen what became of the neighbours. */
+  /** Called just before the write, so that the breaker has already seen the outcomes of other recent sends. */
   decide(): Delivery;
 }
 
@@ -30,7 +30,7 @@ const IDLE_MS = 60_000;
 export class Recorder {
   readonly #options: RecorderOptions;
   readonly #arrival: Wakeup;
-  readonly #haste: Wakeup;
+  readonly #flushRequested: Wakeup;
   #gathered: Finished[] = [];
   #suppressions: OptOut[] = [];
   #closed = false;
@@ -38,7 +38,7 @@ export class Recorder {
   constructor(options: RecorderOptions) {
     this.#options = options;
     this.#arrival = new Wakeup(options.clock);
-    this.#haste = new Wakeup(options.clock);
+    this.#flushRequested = new Wakeup(options.clock);
   }
 
   get gathered(): number {
@@ -55,15 +55,15 @@ export class Recorder {
   }
 
   /** Writes what has gathered without waiting for more. */
-  hurry(): void {
-    this.#haste.call();
+  flush(): void {
+    this.#flushRequested.call();
   }
 
   /** Makes `run` end once everything is written. */
   close(): void {
     this.#closed = true;
     this.#arrival.call();
-    this.hurry();
+    this.flush();
   }
 
   async run(): Promise<void> {
@@ -72,7 +72,7 @@ export class Recorder {
         await this.#arrival.wait(IDLE_MS);
         continue;
       }
-      await this.#haste.wait(this.#options.lingerMs);
+      await this.#flushRequested.wait(this.#options.lingerMs);
       const group = this.#gathered;
       this.#gathered = [];
       await this.#write(group);

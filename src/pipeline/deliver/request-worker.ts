@@ -2,26 +2,32 @@ import type { PipelineContext } from "../context.ts";
 import { OnDemandWorker } from "./on-demand-worker.ts";
 import type { DeliveryObserver } from "./worker-context.ts";
 
-interface Visitor {
-  /** It may leave once the shift has settled this many, if another visitor stays. */
-  turn: number;
-  leave(): void;
+interface WaitingRequest {
+  /**
+   * The request may return once the worker has settled this many deliveries, if another request is still
+   * waiting.
+   */
+  settledTarget: number;
+  finish(): void;
 }
 
 /**
- * A worker for a process that has CPU only during requests. It runs while at least one request
- * attends it, and the last to leave waits until it has stopped, so no claim is held in between.
+ * A worker for a process that has CPU only during requests. It runs while at least one request is waiting.
+ * The last request returns only after the worker has stopped, so no claim is held between requests.
  */
 export class RequestWorker {
   readonly #context: PipelineContext;
   readonly #observer: DeliveryObserver;
   readonly #fail: (error: unknown) => void;
   /** In order of arrival. */
-  readonly #visitors = new Set<Visitor>();
-  #shift: OnDemandWorker | undefined;
-  /** Starts and stops take turns, so that two workers never add up to twice a channel's concurrency. */
+  readonly #requests = new Set<WaitingRequest>();
+  #worker: OnDemandWorker | undefined;
+  /**
+   * Starts and stops run one at a time, so that two workers never run together and double a channel's
+   * concurrency.
+   */
   #changes: Promise<void> = Promise.resolve();
-  #promised = 0;
+  #lastTarget = 0;
   #closed = false;
 
   constructor(
@@ -37,55 +43,55 @@ export class RequestWorker {
    * Delivers until nothing is due or `atMostMs` has passed. Under load it returns once `deliveries`
    * more outcomes are recorded, which lets the provider's pace slow Pub/Sub down.
    */
-  attend(deliveries: number, atMostMs: number): Promise<void> {
+  deliver(deliveries: number, atMostMs: number): Promise<void> {
     if (this.#closed) return Promise.resolve();
-    const shift = this.#shift ?? this.#beginShift();
-    shift.wake();
-    let turn = deliveries;
+    const worker = this.#worker ?? this.#startWorker();
+    worker.wake();
+    let settledTarget = deliveries;
     if (Number.isFinite(deliveries)) {
-      turn = Math.max(this.#promised, shift.settled) + deliveries;
-      this.#promised = turn;
+      settledTarget = Math.max(this.#lastTarget, worker.settled) + deliveries;
+      this.#lastTarget = settledTarget;
     }
     return new Promise((resolve) => {
-      const visitor = {
-        turn,
-        leave: (): void => {
+      const request = {
+        settledTarget,
+        finish: (): void => {
           cancel();
-          this.#visitors.delete(visitor);
-          resolve(this.#visitors.size === 0 ? this.#endShift(shift) : undefined);
+          this.#requests.delete(request);
+          resolve(this.#requests.size === 0 ? this.#stopWorker(worker) : undefined);
         },
       };
-      const cancel = this.#context.clock.after(atMostMs, visitor.leave);
-      this.#visitors.add(visitor);
+      const cancel = this.#context.clock.after(atMostMs, request.finish);
+      this.#requests.add(request);
     });
   }
 
-  /** Lets every request go, after the sends in flight are recorded. */
+  /** Ends the wait of every request, after the sends in flight are recorded. */
   async close(): Promise<void> {
     this.#closed = true;
-    for (const visitor of this.#visitors) visitor.leave();
+    for (const request of this.#requests) request.finish();
     await this.#changes;
   }
 
-  #beginShift(): OnDemandWorker {
-    const shift: OnDemandWorker = new OnDemandWorker(this.#context, () => this.#review(shift));
-    this.#shift = shift;
-    this.#promised = 0;
-    this.#changes = this.#changes.then(() => shift.start(this.#observer, this.#fail)).catch(this.#fail);
-    return shift;
+  #startWorker(): OnDemandWorker {
+    const worker: OnDemandWorker = new OnDemandWorker(this.#context, () => this.#finishReadyRequests(worker));
+    this.#worker = worker;
+    this.#lastTarget = 0;
+    this.#changes = this.#changes.then(() => worker.start(this.#observer, this.#fail)).catch(this.#fail);
+    return worker;
   }
 
-  #endShift(shift: OnDemandWorker): Promise<void> {
-    this.#shift = undefined;
-    this.#changes = this.#changes.then(() => shift.stop()).catch(this.#fail);
+  #stopWorker(worker: OnDemandWorker): Promise<void> {
+    this.#worker = undefined;
+    this.#changes = this.#changes.then(() => worker.stop()).catch(this.#fail);
     return this.#changes;
   }
 
-  #review(shift: OnDemandWorker): void {
-    if (shift !== this.#shift) return;
-    const { idle, settled } = shift;
-    for (const visitor of this.#visitors) {
-      if (idle || (visitor.turn <= settled && this.#visitors.size > 1)) visitor.leave();
+  #finishReadyRequests(worker: OnDemandWorker): void {
+    if (worker !== this.#worker) return;
+    const { idle, settled } = worker;
+    for (const request of this.#requests) {
+      if (idle || (request.settledTarget <= settled && this.#requests.size > 1)) request.finish();
     }
   }
 }

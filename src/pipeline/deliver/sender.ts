@@ -11,14 +11,14 @@ import { Recorder } from "./recorder.ts";
 import { WatchedChannel } from "./watched-channel.ts";
 import type { OpenChannel, WorkerContext } from "./worker-context.ts";
 
-/** What is left to start of one claim. */
+/** The deliveries of one claim that have not started yet. */
 export interface Batch {
   deliveries: Iterator<Claimed>;
   left: number;
   lease: Lease;
-  /** On the clock's elapsed time. */
+  /** When the claim arrived, as a value of `clock.elapsed()`. */
   receivedAt: number;
-  /** Set on the batch of one that tries a held channel. */
+  /** Set only on the single-delivery batch that tests a held channel. */
   onTrial?(outcome: Outcome): void;
 }
 
@@ -41,8 +41,8 @@ export class Sender {
   readonly breaker: Breaker;
   readonly pacer: Pacer | undefined;
   readonly recorder: Recorder;
-  readonly #route: OpenChannel;
-  readonly #place: WorkerContext;
+  readonly #openChannel: OpenChannel;
+  readonly #context: WorkerContext;
   readonly #events: SenderEvents;
   readonly #channel: WatchedChannel;
   readonly #batches: Batch[] = [];
@@ -55,22 +55,22 @@ export class Sender {
   #advancing = false;
   #stopping = false;
 
-  constructor(route: OpenChannel, place: WorkerContext, events: SenderEvents) {
-    const { policy } = route;
-    this.#route = route;
-    this.#place = place;
+  constructor(openChannel: OpenChannel, context: WorkerContext, events: SenderEvents) {
+    const { policy } = openChannel;
+    this.#openChannel = openChannel;
+    this.#context = context;
     this.#events = events;
-    this.#channel = new WatchedChannel(route.channel, policy.timeoutMs);
+    this.#channel = new WatchedChannel(openChannel.channel, policy.timeoutMs);
 
-    this.breaker = new Breaker(route.name, policy);
-    this.pacer = route.rate && new Pacer(route.rate);
+    this.breaker = new Breaker(openChannel.name, policy);
+    this.pacer = openChannel.rate && new Pacer(openChannel.rate);
     this.recorder = new Recorder({
-      ...place,
+      ...context,
       // Without deduplication an unrecorded outcome keeps a slot idle, so it waits less.
       lingerMs: policy.dedupeWindowMs > 0 ? 50 : 10,
       onRecorded: (deliveries) => {
         this.#unsettled -= deliveries.length;
-        place.observer.recorded?.(deliveries);
+        context.observer.recorded?.(deliveries);
         events.onRoom();
       },
     });
@@ -108,11 +108,11 @@ export class Sender {
     this.advance();
   }
 
-  /** The upkeep that no outcome prompts. */
+  /** Periodic work that must run even when no outcome arrives: timeouts, and updating how much to claim ahead. */
   tick(): void {
-    const elapsed = this.#place.clock.elapsed();
+    const elapsed = this.#context.clock.elapsed();
     this.#channel.sweep(elapsed);
-    if (elapsed - this.#recentSince >= LOOKAHEAD_MS && this.#route.policy.dedupeWindowMs > 0) {
+    if (elapsed - this.#recentSince >= LOOKAHEAD_MS && this.#openChannel.policy.dedupeWindowMs > 0) {
       const pace = this.#recentlyFinished / (elapsed - this.#recentSince);
       const aheadMs = Math.min(Math.max(LOOKAHEAD_MS, CLAIMS_AHEAD * this.#claimMs), LONGEST_LOOKAHEAD_MS);
       this.#lookahead = Math.min(Math.floor(pace * aheadMs), MOST_LOOKAHEAD);
@@ -124,21 +124,21 @@ export class Sender {
 
   /** Starts every waiting delivery that may start, and hands back those that no longer may. */
   advance(): void {
-    const { clock, leases } = this.#place;
+    const { clock, leases } = this.#context;
     for (let batch = this.#batches[0]; batch; batch = this.#batches[0]) {
       const elapsed = clock.elapsed();
       const held = this.breaker.open && !batch.onTrial;
       const stale = elapsed - batch.receivedAt > FRESH_MS || !leases.stillRuns(batch.lease, elapsed);
-      if (this.#stopping || held || stale) this.#forgo(batch, release(this.#take(batch).delivery));
-      else if (this.#channel.inFlight >= this.#route.concurrency || !this.#start(batch, elapsed)) break;
+      if (this.#stopping || held || stale) this.#recordUnsent(batch, release(this.#take(batch).delivery));
+      else if (this.#channel.inFlight >= this.#openChannel.concurrency || !this.#start(batch, elapsed)) break;
     }
-    // Half a window at a time keeps the provider and the ledger both busy.
+    // Writing outcomes when they fill half the capacity keeps both the provider and the ledger busy.
     const idle = this.#channel.inFlight === 0 && this.waiting === 0;
-    if (this.recorder.gathered >= (idle ? 1 : this.#capacity / 2)) this.recorder.hurry();
+    if (this.recorder.gathered >= (idle ? 1 : this.#capacity / 2)) this.recorder.flush();
   }
 
   get #capacity(): number {
-    return Math.min(this.#route.concurrency + this.#lookahead, this.breaker.allowance);
+    return Math.min(this.#openChannel.concurrency + this.#lookahead, this.breaker.allowance);
   }
 
   #take(batch: Batch): Claimed {
@@ -148,12 +148,12 @@ export class Sender {
 
   /** Starts the batch's next delivery. Returns false if that must wait for its slot. */
   #start(batch: Batch, elapsed: number): boolean {
-    const startedAt = this.#place.clock.now();
+    const startedAt = this.#context.clock.now();
     if (this.pacer && !this.#slotIsOpen(this.pacer, startedAt)) return false;
     const claimed = this.#take(batch);
     const prepared = this.#prepareSend(batch, claimed, startedAt);
     if (!prepared.send) {
-      this.#forgo(batch, prepared.next);
+      this.#recordUnsent(batch, prepared.next);
       return true;
     }
     this.pacer?.take(startedAt);
@@ -165,18 +165,19 @@ export class Sender {
   }
 
   #prepareSend(batch: Batch, claimed: Claimed, now: number): PreparedSend {
-    const { snapshots, ledger } = this.#place;
+    const { snapshots, ledger } = this.#context;
     try {
       return prepareSend(
         claimed,
         snapshots.get(claimed.delivery.snapshotId),
-        this.#route,
+        this.#openChannel,
         ledger.installation,
         now,
       );
     } catch (error) {
-      // The fault ends the worker. Nothing of this delivery has left, so it must not be left in doubt.
-      this.#forgo(batch, release(claimed.delivery));
+      // The error stops the worker. This delivery was not sent, so it is released and does not become
+      // unknown.
+      this.#recordUnsent(batch, release(claimed.delivery));
       throw error;
     }
   }
@@ -185,7 +186,7 @@ export class Sender {
     const nextAt = pacer.nextAt(now);
     if (nextAt === undefined) return false;
     if (nextAt <= now) return true;
-    this.#cancelAlarm ??= this.#place.clock.after(Math.ceil(nextAt - now), () => {
+    this.#cancelAlarm ??= this.#context.clock.after(Math.ceil(nextAt - now), () => {
       this.#cancelAlarm = undefined;
       this.#guarded(() => this.advance());
     });
@@ -199,40 +200,43 @@ export class Sender {
     startedAt: number,
     { step, fallback }: Position,
   ): void {
-    const { name, policy } = this.#route;
-    const now = this.#place.clock.now();
+    const { name, policy } = this.#openChannel;
+    const now = this.#context.clock.now();
     const hold = this.breaker.observe(delivery, outcome, now);
     this.#recentlyFinished++;
     if (outcome.kind === "rejected" && outcome.deadAddress) {
       this.recorder.suppress(
-        suppression(this.#place.ledger.installation.secret, grant.member, step, outcome.detail, now),
+        suppression(this.#context.ledger.installation.secret, grant.member, step, outcome.detail, now),
       );
     }
     this.recorder.add(batch.lease, () => {
       const counts = this.breaker.counts(delivery, outcome, startedAt);
       return afterAttempt(delivery, { outcome, startedAt, counts, fallback }, policy, now);
     });
-    this.#place.observer.attempted?.(name, outcome, now - startedAt);
+    this.#context.observer.attempted?.(name, outcome, now - startedAt);
     batch.onTrial?.(outcome);
     if (hold) this.#events.onTrip(hold);
     this.#advanceSoon();
   }
 
-  /** Reading all the replies and then making all the requests suits the processor's caches better than taking turns. */
+  /**
+   * Starts new sends after all ready replies are read. This uses the CPU's caches better than alternating
+   * the two.
+   */
   #advanceSoon(): void {
     if (this.#advancing) return;
     this.#advancing = true;
-    this.#place.clock.after(0, () => {
+    this.#context.clock.after(0, () => {
       this.#advancing = false;
       this.#guarded(() => this.advance());
     });
   }
 
-  #forgo({ lease }: Batch, next: Delivery): void {
+  #recordUnsent({ lease }: Batch, next: Delivery): void {
     this.recorder.add(lease, () => next);
   }
 
-  /** Callbacks have no caller to throw to. */
+  /** A callback has no caller that could catch an error, so the error goes to `onError`. */
   #guarded(action: () => void): void {
     try {
       action();

@@ -18,7 +18,10 @@ export class SnapshotCache {
     this.#context = context;
   }
 
-  /** Timing changes no byte of a message, so today's timing also applies to deliveries that are already waiting. */
+  /**
+   * Timing does not change a message's content, so the current timing also applies to deliveries that are
+   * already waiting.
+   */
   async load(snapshotIds: Iterable<string>): Promise<void> {
     const { ledger, campaigns, config } = this.#context;
     for (const id of snapshotIds) {

@@ -15,14 +15,14 @@ export interface WorkerChoice {
 
 export async function startWorker(context: PipelineContext, choice: WorkerChoice = {}): Promise<Worker> {
   const { channels = Object.keys(context.config.channels), scope, observer } = choice;
-  const routes: OpenChannel[] = [];
+  const openChannels: OpenChannel[] = [];
   try {
-    for (const name of channels) routes.push(await openChannel(context, name));
+    for (const name of channels) openChannels.push(await openChannel(context, name));
   } catch (error) {
-    await Promise.all(routes.map(({ channel }) => channel.close()));
+    await Promise.all(openChannels.map(({ channel }) => channel.close()));
     throw error;
   }
-  return new Worker(context, { routes, scope, observer });
+  return new Worker(context, { openChannels, scope, observer });
 }
 
 export async function openChannel(

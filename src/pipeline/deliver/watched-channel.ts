@@ -3,7 +3,7 @@ import { type Dispatch, dispatchOf } from "../../domain/channels/dispatch.ts";
 import { type Outcome, outcomeOfError } from "../../domain/channels/outcome.ts";
 
 interface Call {
-  /** Its place among the calls in flight, or -1 once it has its outcome. */
+  /** Its index in the list of calls in flight, or -1 once it has its outcome. */
   index: number;
   startedAt: number;
   overdueSince?: number;
@@ -13,12 +13,15 @@ interface Call {
 /** Time for a channel to report its own timeout, since only it knows whether anything was written. */
 export const OVERRUN_MS = 500;
 
-/** Holds a channel to its contract: every call gets exactly one outcome, in time, even from a faulty one. */
+/** Makes sure that every send gets exactly one outcome in time, even if the channel is faulty. */
 export class WatchedChannel {
   readonly #channel: Channel;
   readonly #dispatch: Dispatch<unknown> | undefined;
   readonly #timeoutMs: number;
-  /** Not a Set: V8 chains a busy one's discarded tables, which keeps every past call alive until a full collection. */
+  /**
+   * This is not a Set, because V8 links the old tables of a Set that changes often. That would keep every
+   * past call in memory until a full garbage collection.
+   */
   readonly #calls: Call[] = [];
 
   constructor(channel: Channel, timeoutMs: number) {

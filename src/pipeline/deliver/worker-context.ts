@@ -42,6 +42,6 @@ export interface WorkerContext {
   logger: Logger;
   retryWhileUnavailable: Retrier;
   observer: DeliveryObserver;
-  /** Aborts when the worker has drained, or run out of time to. */
+  /** Aborts when the worker has finished draining, or when the drain time has run out. */
   ended: AbortSignal;
 }

@@ -11,7 +11,7 @@ import type { DeliveryObserver, OpenChannel, WorkerContext } from "./worker-cont
 
 export interface WorkerOptions {
   /** The worker closes them when it stops. */
-  routes: readonly OpenChannel[];
+  openChannels: readonly OpenChannel[];
   scope?: Scope | undefined;
   observer?: DeliveryObserver | undefined;
 }
@@ -21,20 +21,23 @@ const OUTAGE_MS = 3000;
 
 /** Claims, sends and settles on every channel, from when it is made until it is stopped. */
 export class Worker {
-  /** Aborts, with the error as its reason, on a fault that waiting cannot cure. The owner should then `stop`. */
+  /**
+   * Aborts, with the error as its reason, on an error that retrying cannot fix. The owner should then call
+   * `stop`.
+   */
   readonly failed: AbortSignal;
   readonly #context: PipelineContext;
-  readonly #routes: readonly OpenChannel[];
+  readonly #openChannels: readonly OpenChannel[];
   readonly #loops: ChannelLoop[];
   readonly #running: Promise<unknown>;
   readonly #ended = new AbortController();
   #stopped: Promise<{ drained: boolean }> | undefined;
 
-  constructor(context: PipelineContext, { routes, scope, observer = {} }: WorkerOptions) {
+  constructor(context: PipelineContext, { openChannels, scope, observer = {} }: WorkerOptions) {
     const { config, ledger, clock, logger } = context;
     const failure = new AbortController();
     const fail = (error: unknown): void => failure.abort(error);
-    const place: WorkerContext = {
+    const workerContext: WorkerContext = {
       ledger,
       scope,
       clock,
@@ -52,14 +55,14 @@ export class Worker {
       ended: this.#ended.signal,
     };
     this.#context = context;
-    this.#routes = routes;
+    this.#openChannels = openChannels;
     this.failed = failure.signal;
-    this.#loops = routes.map((route) => new ChannelLoop(route, place, fail));
+    this.#loops = openChannels.map((openChannel) => new ChannelLoop(openChannel, workerContext, fail));
     this.#running = Promise.all(this.#loops.map((loop) => loop.run().catch(fail)));
-    this.#upkeep(place).catch(fail);
+    this.#upkeep(workerContext).catch(fail);
   }
 
-  /** How long the slowest loop has gone without coming round. Long sends and outages do not stop them. */
+  /** The longest time since any loop began an iteration. Loops keep running during long sends and outages. */
   get stalledMs(): number {
     const elapsed = this.#context.clock.elapsed();
     return Math.max(0, ...this.#loops.map((loop) => elapsed - loop.lastTurnAt));
@@ -85,7 +88,7 @@ export class Worker {
     const finished = this.#running.then(() => true);
     const drained = (await within(clock, config.drain, finished)) ?? false;
     this.#ended.abort();
-    await Promise.all(this.#routes.map(({ channel }) => channel.close()));
+    await Promise.all(this.#openChannels.map(({ channel }) => channel.close()));
     return { drained };
   }
 

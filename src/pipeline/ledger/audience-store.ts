@@ -36,9 +36,12 @@ export interface AudienceStore {
   omitSharedCodes(id: string): Promise<number>;
   /** Keeps a note with the audience, for launching it later. */
   setPlan(id: string, plan: string): Promise<void>;
-  /** Null if the audience is gone, or has none. The id comes from outside, and may be anything. */
+  /** Returns null if the audience is gone or has no plan. The id is user input and may be any text. */
   plan(id: string): Promise<string | null>;
-  /** The members on a page that are to be admitted. Their `ids` are the page's keys, which an import makes its own. */
+  /**
+   * The members on a page that are to be admitted. Their `ids` are the page's keys, which an import chooses
+   * itself.
+   */
   members(id: string, page: number): Promise<MemberTexts>;
   /** The keys of those on a page whose data has been erased. */
   erased(id: string, page: number): Promise<string[]>;

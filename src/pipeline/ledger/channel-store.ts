@@ -5,10 +5,10 @@ export interface ChannelStore {
   holds(): Promise<Hold[]>;
   /** Holds a channel, unless it is held already. */
   hold(hold: Hold): Promise<void>;
-  /** Gives a trial that is due to one caller, and keeps others off it until `until`. */
+  /** If a held channel is due for a trial, returns its hold to one caller. Other callers get null until `until`. */
   takeTrial(channel: string, now: number, until: number): Promise<Hold | null>;
-  /** Records how a trial went: the hold as it now stands, or null to lift it. */
+  /** Records the result of a trial: the updated hold, or null to remove the hold. */
   endTrial(channel: string, hold: Hold | null): Promise<void>;
-  /** Reserves the next free stretch of a rate-limited channel's time, and returns its start. */
+  /** Reserves the next free time interval of a rate-limited channel, and returns its start. */
   reserve(channel: string, notBefore: number, lengthMs: number): Promise<number>;
 }

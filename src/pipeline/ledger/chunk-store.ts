@@ -13,7 +13,7 @@ export interface ChunkProgress {
   members: number;
 }
 
-/** Why a Pub/Sub message was refused, which its dead letter will not say. */
+/** Why a Pub/Sub message was refused. It is stored because the dead letter does not include the reason. */
 export interface RefusedMessage {
   /** A hexadecimal hash of the subscription and the message's body. */
   key: string;

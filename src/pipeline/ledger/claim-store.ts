@@ -17,7 +17,7 @@ export interface ClaimRequest {
   leaseMs: number;
   repeatable: boolean;
   scope?: Scope | undefined;
-  /** Claims from that end of the queue even though the channel is held. */
+  /** Claims from this end of the queue even though the channel is held, to test the channel. */
   trial?: "front" | "back" | undefined;
 }
 
@@ -25,7 +25,7 @@ export const LARGEST_CLAIM = 2000;
 
 export interface Claim {
   size: number;
-  /** Each may be built only when it is reached, so that those which wait their turn burden no garbage collector. */
+  /** Each delivery may be built only when it is read, so that waiting ones add no work for the garbage collector. */
   deliveries: Iterable<Claimed>;
   /** Every snapshot that they point to. */
   snapshotIds: ReadonlySet<string>;

@@ -12,7 +12,10 @@ export interface ConsentStore {
   any(): Promise<boolean>;
   /** The opt-outs in force on these subjects. */
   find(subjects: readonly string[]): Promise<OptOut[]>;
-  /** One that is in force with the same subject, kind, member and channel is kept as it is. Returns the new ones' subjects. */
+  /**
+   * Adds opt-outs, and returns the subjects of the new ones. An active opt-out with the same subject, kind,
+   * member and channel is kept as it is.
+   */
   add(optOuts: readonly OptOut[]): Promise<string[]>;
   /** Lifts a member's opt-outs of one kind, on one channel or else all. They stay on record. Returns how many. */
   remove(
@@ -20,7 +23,7 @@ export interface ConsentStore {
     which: { kind: OptOut["kind"]; channel?: string | undefined },
     now: number,
   ): Promise<number>;
-  /** Lifted ones too, oldest first. */
+  /** Returns a member's opt-outs, including removed ones, oldest first. */
   ofMember(memberId: string): Promise<(OptOut & { removedAt: number | null })[]>;
   /** Every version of these members' fields that a grant holds. */
   knownMembers(memberIds: readonly string[]): Promise<Member[]>;

@@ -33,15 +33,15 @@ export interface CouponStore {
   find(key: string): Promise<CouponRecord | null>;
   /** Locks the coupon and commits what `decide` returns; null changes nothing. Does not call it for an unknown code. */
   change(key: string, decide: (record: CouponRecord) => CouponChange | null): Promise<void>;
-  /** The same for each open coupon in scope, a batch at a time, without their events. Returns how many changed. */
+  /** Like `change`, for each open coupon in scope, in batches and without their events. Returns how many changed. */
   changeOpen(scope: CouponScope, decide: (record: CouponRecord) => CouponChange | null): Promise<number>;
   /** Newest first. */
   ofMember(memberId: string): Promise<CouponRecord[]>;
-  /** The owners of those of these codes that are taken. */
+  /** Returns the owner of each of these codes that is already in use. */
   owners(
     keys: readonly string[],
   ): Promise<Map<string, Pick<CouponRecord, "campaign" | "period" | "memberId">>>;
-  /** In time that does not grow with the number of members. */
+  /** Counts coupons. The time that this takes does not grow with the number of members. */
   tallies(campaign: string, periods: readonly string[] | undefined, now: number): Promise<CouponTally[]>;
 
   /** For each of these members who has one, the open coupon that expires first, with `ofGrant` set. */

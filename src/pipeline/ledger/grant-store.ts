@@ -3,7 +3,7 @@ import type { AdmissionFacts, Applicants, NewGrant } from "../../domain/admissio
 export interface RunPlan {
   campaign: string;
   period: string;
-  /** Of the audience's content. Launching the same one again resumes its run. */
+  /** A hash of the audience's content. Launching the same audience again resumes its run. */
   digest: string;
   source: string;
   members: number;
@@ -22,7 +22,7 @@ export interface Run extends RunPlan {
   cancelledAt: number | null;
 }
 
-/** How the digest of a fan-out's run begins. Its members arrive as events, so their grants do not name it. */
+/** The prefix of a fan-out run's digest. Its members arrive as events, so their grants do not name the run. */
 export const FANOUT_DIGEST = "fanout:";
 
 export const isFanout = ({ digest }: Run): boolean => digest.startsWith(FANOUT_DIGEST);
@@ -33,7 +33,7 @@ export interface AdmissionBatch {
   cohort: string;
   snapshotId: string;
   applicants: Applicants;
-  /** Its deliveries go ahead of others. */
+  /** Whether the batch's deliveries are sent before others. */
   urgent: boolean;
   /** No member is on two pages of a run. */
   run?: { id: string; page: number };
@@ -43,7 +43,10 @@ export interface AdmissionBatch {
 export interface GrantStore {
   /** Writes the grants that `decide` makes, each together with its coupon and deliveries. Says who got one. */
   admit(batch: AdmissionBatch, decide: (facts: AdmissionFacts) => (NewGrant | null)[]): Promise<boolean[]>;
-  /** What `admit` would be told now. It locks and writes nothing, and the campaign need not be registered. */
+  /**
+   * Returns the facts that `admit` would load now. It locks and writes nothing, and the campaign need not be
+   * registered.
+   */
   facts(batch: Pick<AdmissionBatch, "campaign" | "cohort" | "applicants">): Promise<AdmissionFacts>;
   /** Starts a run, or finds the one with this campaign, period and digest. */
   openRun(plan: RunPlan): Promise<Run>;

@@ -13,8 +13,8 @@ import type { RecordStore } from "./record-store.ts";
 import type { ScheduleStore } from "./schedule-store.ts";
 
 /**
- * Where "once" is kept. A ledger decides nothing: it loads facts, hands them to a pure function,
- * and commits the result atomically. Such a function may be called again if the commit is retried.
+ * The store that guarantees "once". A ledger decides nothing: it loads facts, passes them to a pure
+ * function, and commits the result atomically. Such a function may be called again if the commit is retried.
  */
 export interface Ledger {
   /** What to call it in messages, such as "Firestore". */

@@ -3,7 +3,7 @@ import type { Delivery, DeliveryState, Reason } from "../../domain/deliveries/de
 import type { DeliveryKey } from "../../domain/deliveries/reference.ts";
 import type { Scope } from "./claim-store.ts";
 
-/** Which deliveries to read or change. What is left out does not narrow the choice. */
+/** Which deliveries to read or change. An omitted field matches every delivery. */
 export interface Selection {
   campaign: string;
   period?: string | undefined;
@@ -49,14 +49,17 @@ export interface Backlog {
   due: number;
   /** Since when the oldest of them has been waiting. */
   dueSince: number | null;
-  /** When the first of the others falls due. */
+  /** When the next delivery that is not yet due becomes due. */
   nextDueAt: number | null;
 }
 
 export interface RecordStore {
   /** The names of the campaigns that have been launched. */
   campaigns(): Promise<string[]>;
-  /** Counts as of one moment, in time that does not grow with the number of members. */
+  /**
+   * Returns counts that are all from one moment. The time that this takes does not grow with the number of
+   * members.
+   */
   count(campaign: string, periods?: readonly string[]): Promise<CohortCount[]>;
   /** Leaves out paused campaigns. */
   backlog(now: number, scope?: Scope): Promise<Backlog[]>;

@@ -4,7 +4,10 @@ export interface Running {
   forMs: number;
 }
 
-/** What the backend's thread is doing, in shared memory: it cannot be asked while it runs a statement. */
+/**
+ * What the backend's thread is doing. It is in shared memory, because the thread cannot answer during a
+ * statement.
+ */
 export class Activity {
   readonly memory: SharedArrayBuffer;
   readonly #cells: BigInt64Array;

@@ -9,13 +9,13 @@ import { unavailable } from "../../postgres/errors.ts";
 import type { Limits } from "../../postgres/pooled-database.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import { tryFileLock, type Unlock } from "./file-lock.ts";
-import { type Heartbeat, readOwnerAddress, takePulse } from "./heartbeat.ts";
+import { type Heartbeat, readHeartbeat, readOwnerAddress } from "./heartbeat.ts";
 import { Owner } from "./owner.ts";
 
 const POLL_MS = 25;
-const PULSE_TIMEOUT_MS = 5000;
+const HEARTBEAT_TIMEOUT_MS = 5000;
 /** No wait lasts longer than this, even for an owner that is alive and at work. */
-const MAX_PATIENCE_MS = LONG_TIMEOUT.timeoutMs;
+const MAX_WAIT_MS = LONG_TIMEOUT.timeoutMs;
 
 /** Connects to whichever process owns the embedded ledger, and becomes that process if none does. */
 export class EmbeddedEndpoint implements Endpoint {
@@ -54,9 +54,9 @@ export class EmbeddedEndpoint implements Endpoint {
   }
 
   async queuedMs(waitedMs: number, session?: Session): Promise<number> {
-    const pulse = waitedMs < MAX_PATIENCE_MS ? await this.#pulse() : undefined;
-    if (!pulse) return 0;
-    return pulse.running.session === session?.processID ? waitedMs - pulse.running.forMs : waitedMs;
+    const heartbeat = waitedMs < MAX_WAIT_MS ? await this.#heartbeat() : undefined;
+    if (!heartbeat) return 0;
+    return heartbeat.running.session === session?.processID ? waitedMs - heartbeat.running.forMs : waitedMs;
   }
 
   /** The backend cannot be interrupted. A statement still in the queue is dropped with its connection. */
@@ -73,11 +73,11 @@ export class EmbeddedEndpoint implements Endpoint {
     let lastHeard = started;
     while (!this.#closed) {
       await this.#ownIfFree();
-      const pulse = await this.#pulse();
-      if (pulse?.socket) return pulse.socket;
+      const heartbeat = await this.#heartbeat();
+      if (heartbeat?.socket) return heartbeat.socket;
       const now = performance.now();
-      if (pulse) lastHeard = now;
-      if (now - lastHeard > this.#limits.timeoutMs || now - started > MAX_PATIENCE_MS) {
+      if (heartbeat) lastHeard = now;
+      if (now - lastHeard > this.#limits.timeoutMs || now - started > MAX_WAIT_MS) {
         const pid = (await readOwnerAddress(this.#folder))?.pid ?? "unknown";
         throw unavailable(
           this.label,
@@ -104,9 +104,10 @@ export class EmbeddedEndpoint implements Endpoint {
     }
   }
 
-  async #pulse(): Promise<Heartbeat | undefined> {
+  async #heartbeat(): Promise<Heartbeat | undefined> {
     return (
-      this.#owner?.pulse() ?? takePulse(this.#folder, Math.min(PULSE_TIMEOUT_MS, this.#limits.timeoutMs))
+      this.#owner?.heartbeat() ??
+      readHeartbeat(this.#folder, Math.min(HEARTBEAT_TIMEOUT_MS, this.#limits.timeoutMs))
     );
   }
 }

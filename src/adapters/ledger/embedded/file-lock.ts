@@ -10,7 +10,7 @@ export function tryFileLock(path: string, mode: "shared" | "exclusive"): Unlock 
   try {
     locked = tryLock(fd, { shared: mode === "shared" });
   } catch (error) {
-    // How Windows says that someone else has it.
+    // On Windows, EBUSY means that another process holds the lock.
     if ((error as NodeJS.ErrnoException).code !== "EBUSY") throw error;
   } finally {
     if (!locked) closeSync(fd);

@@ -3,9 +3,9 @@ import { json } from "node:stream/consumers";
 import { readIfPresent } from "../state/durable-files.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import type { Running } from "./activity.ts";
-import { pulseSocket } from "./sockets.ts";
+import { heartbeatSocket } from "./sockets.ts";
 
-/** An owner's sign of life. Its main thread gives it, so it comes even during a long statement. */
+/** Shows that the owner process is alive. Its main thread sends it, so it arrives even during a long statement. */
 export interface Heartbeat {
   /** Where to connect; absent while the owner starts or stops. */
   socket: string | undefined;
@@ -17,10 +17,10 @@ export interface OwnerAddress {
   home: string;
 }
 
-export function pulseServer(pulse: () => Heartbeat): Server {
+export function heartbeatServer(heartbeat: () => Heartbeat): Server {
   return createServer((socket) => {
     socket.on("error", () => socket.destroy());
-    socket.unref().end(JSON.stringify(pulse()));
+    socket.unref().end(JSON.stringify(heartbeat()));
   }).unref();
 }
 
@@ -29,12 +29,12 @@ export async function readOwnerAddress(folder: StateFolder): Promise<OwnerAddres
   return text ? JSON.parse(text) : undefined;
 }
 
-/** Undefined if the owner is gone, or frozen, or has yet to say where it is. */
-export async function takePulse(folder: StateFolder, timeoutMs: number): Promise<Heartbeat | undefined> {
+/** Returns undefined if the owner has exited, is frozen, or has not yet written its address. */
+export async function readHeartbeat(folder: StateFolder, timeoutMs: number): Promise<Heartbeat | undefined> {
   try {
     const address = await readOwnerAddress(folder);
     if (!address) return undefined;
-    const socket = connect(pulseSocket(address.home));
+    const socket = connect(heartbeatSocket(address.home));
     socket.setTimeout(timeoutMs, () => setImmediate(() => socket.destroy()));
     return (await json(socket)) as Heartbeat;
   } catch {

@@ -68,7 +68,8 @@ async function move(folder: StateFolder, source: Database, target: Database, pla
     }
     const held = await irreplaceableRows(sql);
     if (held) throw refuse(`${place} already holds ${held} of another installation. Use an empty database.`);
-    // It would keep the id and secret that are about to be replaced, and so repeat a send under another key.
+    // Another process would keep the id and secret that are about to be replaced, and so repeat a send under
+    // another key.
     if (await othersAreWaiting(sql))
       throw refuse(`another process is using ${place}. Stop it, and try again.`);
 
@@ -81,7 +82,10 @@ async function move(folder: StateFolder, source: Database, target: Database, pla
   return moved;
 }
 
-/** Whether anyone runs into this transaction's locks. Unlike a count of connections, it holds behind a pooler. */
+/**
+ * Whether another session waits for this transaction's locks. Unlike counting connections, this works behind
+ * a pooler.
+ */
 async function othersAreWaiting(sql: Sql): Promise<boolean> {
   await sleep(WATCH_MS);
   const blocked = "select from pg_locks where not granted and pg_backend_pid() = any (pg_blocking_pids(pid))";

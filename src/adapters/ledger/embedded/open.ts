@@ -7,23 +7,23 @@ import type { StateFolder } from "../state/state-folder.ts";
 import { EmbeddedEndpoint } from "./endpoint.ts";
 import { tryFileLock, type Unlock } from "./file-lock.ts";
 
-/** Joins the users of the embedded ledger. It is created or started on first use. */
+/** Connects to the embedded ledger, which other processes may share. It is created or started on first use. */
 export async function connectEmbedded(
   folder: StateFolder,
   logger: Logger,
   limits?: Partial<Limits>,
 ): Promise<Database> {
-  const leave = await lockIn(folder, folder.usersLock, "shared");
-  if (!leave) {
+  const unlock = await lockIn(folder, folder.usersLock, "shared");
+  if (!unlock) {
     throw new IchidoError("conflict", `The embedded ledger in ${folder.path} is being moved to PostgreSQL.`);
   }
   try {
     await refuseIfMarked(folder);
   } catch (error) {
-    leave();
+    unlock();
     throw error;
   }
-  return poolOn(folder, logger, leave, limits);
+  return poolOn(folder, logger, unlock, limits);
 }
 
 export function poolOn(

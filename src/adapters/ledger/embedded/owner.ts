@@ -7,14 +7,14 @@ import { replaceFile } from "../state/durable-files.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import { Activity } from "./activity.ts";
 import type { Unlock } from "./file-lock.ts";
-import { type Heartbeat, type OwnerAddress, pulseServer, readOwnerAddress } from "./heartbeat.ts";
+import { type Heartbeat, heartbeatServer, type OwnerAddress, readOwnerAddress } from "./heartbeat.ts";
 import { listenInNewHome, removeHome, sqlSocket } from "./sockets.ts";
 import type { ThreadMessage, ThreadOptions } from "./thread/main.ts";
 
 const THREAD = packageFile("dist/adapters/ledger/embedded/thread/main.js");
 const STOP_TIMEOUT_MS = 15_000;
 
-/** This process's time as the one that runs the embedded ledger, from taking the lock to giving it up. */
+/** Runs the embedded ledger in this process, from taking the owner's lock until releasing it. */
 export class Owner {
   /** Resolves once connections are served; rejects if they never will be. */
   readonly started: Promise<void>;
@@ -37,11 +37,11 @@ export class Owner {
     this.ended = ended;
   }
 
-  pulse(): Heartbeat {
+  heartbeat(): Heartbeat {
     return { socket: this.#stopping ? undefined : this.#socket, running: this.#activity.get() };
   }
 
-  /** Lets the running transaction finish, whoever's it is. */
+  /** Lets the running transaction finish first, even if it belongs to another process. */
   async stop(): Promise<void> {
     this.#stopping = true;
     this.#thread?.postMessage("stop");
@@ -54,15 +54,15 @@ export class Owner {
   async #serve(onStarted: () => void): Promise<void> {
     const killed = await readOwnerAddress(this.#folder);
     if (killed) await removeHome(killed.home);
-    const pulse = pulseServer(() => this.pulse());
-    const home = await listenInNewHome(pulse, this.#folder.path);
+    const heartbeat = heartbeatServer(() => this.heartbeat());
+    const home = await listenInNewHome(heartbeat, this.#folder.path);
     try {
       const address: OwnerAddress = { pid: process.pid, home };
       await replaceFile(this.#folder.ownerAddress, JSON.stringify(address));
       if (this.#stopping) throw new Error("it was closed while starting");
       await this.#runThread(sqlSocket(home), onStarted);
     } finally {
-      pulse.close();
+      heartbeat.close();
       await removeHome(home);
       await rm(this.#folder.ownerAddress, { force: true });
     }

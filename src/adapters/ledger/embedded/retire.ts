@@ -10,10 +10,10 @@ import { lockIn, poolOn } from "./open.ts";
 const TURN_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
 
-/** Rows that must be neither left behind nor overwritten. */
+/** Tables whose rows must not be lost or overwritten. */
 const IRREPLACEABLE_TABLES = ["grants", "opt_outs"];
 
-/** Runs `work` while no other process uses the embedded ledger. It starts only if `work` queries it. */
+/** Runs `work` while no other process uses the embedded ledger. The ledger starts only if `work` queries it. */
 export async function withSoleUse<Result>(
   folder: StateFolder,
   logger: Logger,
@@ -21,14 +21,14 @@ export async function withSoleUse<Result>(
 ): Promise<Result> {
   const endTurn = await awaitTurn(folder);
   try {
-    const leave = await lockIn(folder, folder.usersLock, "exclusive");
-    if (!leave) {
+    const unlock = await lockIn(folder, folder.usersLock, "exclusive");
+    if (!unlock) {
       throw new IchidoError(
         "config",
         `Another process is using the embedded ledger in ${folder.path}. Stop it, then run ${MOVE_COMMAND}.`,
       );
     }
-    const embedded = poolOn(folder, logger, leave);
+    const embedded = poolOn(folder, logger, unlock);
     try {
       return await work(embedded);
     } finally {

@@ -5,26 +5,26 @@ import type { Server } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 
-/** macOS allows 103 bytes, and Node cuts a longer path short without a word. */
+/** macOS allows 103 bytes, and Node truncates a longer path without an error. */
 const MAX_SOCKET_PATH = 103;
 const HOME_NAME = /^ichido-[0-9a-f]{16}$/;
 
 /** A home is a private folder, or on Windows a prefix of pipe names, for one owner's two sockets. */
 export const sqlSocket = (home: string): string => join(home, "sql");
-export const pulseSocket = (home: string): string => join(home, "pulse");
+export const heartbeatSocket = (home: string): string => join(home, "pulse");
 
 /** Makes a home in `folder`, or in a temporary one if that path is too long or cannot hold a socket. */
-export async function listenInNewHome(pulse: Server, folder: string): Promise<string> {
+export async function listenInNewHome(heartbeat: Server, folder: string): Promise<string> {
   const windows = process.platform === "win32";
   const name = `ichido-${randomBytes(8).toString("hex")}`;
   const homes = (windows ? ["\\\\.\\pipe"] : [folder, tmpdir(), "/tmp"])
     .map((parent) => join(parent, name))
-    .filter((home) => Buffer.byteLength(pulseSocket(home)) <= MAX_SOCKET_PATH);
+    .filter((home) => Buffer.byteLength(heartbeatSocket(home)) <= MAX_SOCKET_PATH);
   let failure: unknown;
   for (const home of homes) {
     try {
       if (!windows) await mkdir(home, { mode: 0o700 });
-      await once(pulse.listen(pulseSocket(home)), "listening");
+      await once(heartbeat.listen(heartbeatSocket(home)), "listening");
       return home;
     } catch (error) {
       failure = error;

@@ -13,7 +13,10 @@ import type { Tables } from "./tables.ts";
 type Decide = (facts: AdmissionFacts) => (NewGrant | null)[];
 type Part = [start: number, end: number];
 
-/** What one budget covers. Admissions write it only to pin the currency, or to take turns under a budget. */
+/**
+ * One document for each budget. Admissions write it only to fix the currency, or so that concurrent
+ * admissions under a budget conflict and commit one at a time.
+ */
 interface BudgetDocument {
   currency: string;
   turns: number;
@@ -77,11 +80,12 @@ export function firestoreAdmission(
       runOf(batch),
     ]);
     const decided = decide({
-      // Candidates outside this part are another commit's.
+      // Candidates outside this part are handled by another commit.
       alreadyAdmitted: new Set(
         [...applicants.ids.keys()].filter((position) => exists[position - start] ?? true),
       ),
-      // Read after the budget: if more is spent in between, the budget has changed and this commit fails.
+      // This is read after the budget document. If more is spent in between, that document changes and this
+      // commit fails.
       spent: budgeted ? (await spending(campaign, periods)).spent : 0,
       currency: budget?.value.currency ?? null,
       cancelled: !batch.urgent && typeof run?.value.cancelledAt === "number",

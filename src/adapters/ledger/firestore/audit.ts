@@ -11,7 +11,8 @@ export function firestoreAudit(connection: Connection): AuditStore {
   return {
     add: (record) =>
       connection.transact(async (transaction) => {
-        // Digits of one length, so ids sort by time. Should another process draw the same, this is tried again.
+        // All ids have the same length, so they sort by time. If another process makes the same id, the
+        // transaction is retried.
         const id = `${nextOrder()}${randomInt(10, 100)}`;
         transaction.put(records, hashedId(id), undefined, { ...record, id });
         return id;

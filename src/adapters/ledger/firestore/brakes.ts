@@ -23,7 +23,7 @@ export function firestoreBrakes(tables: Tables): BrakeStore {
           transaction.remove(pause);
           return true;
         })
-        .finally(() => emptyQueues.end()),
+        .finally(() => emptyQueues.clear()),
 
     // An admission under way has read its run, so it either commits before this or starts again.
     async markRuns(campaign, periods, cancelledAt) {

@@ -22,7 +22,7 @@ interface Edit {
 /** Grants that one commit changes. With 16 messages each and the longest details, they stay below Firestore's 10 MiB. */
 export const EDITS_PER_COMMIT = 256;
 
-/** The one way in which grants change, so that the queue, counts, history and failures cannot be forgotten. */
+/** Every change to a grant goes through this class, which also updates the queue, counts, history and failures. */
 export class Changes {
   readonly transaction: Transaction;
   readonly tallies = new TallyChanges();
@@ -33,7 +33,7 @@ export class Changes {
   readonly #added = new Map<string, QueueEntry>();
   /** For each kind of entry, the id of the one that is being filled. */
   readonly #filling = new Map<string, string>();
-  /** By the id of their entry. */
+  /** The items to remove from the queue, by the id of their entry. */
   readonly #dequeued = new Map<string, Set<string>>();
   readonly #entriesRead = new Map<string, Doc<QueueEntry>>();
 
@@ -58,7 +58,7 @@ export class Changes {
         return result;
       });
     } finally {
-      if (added) tables.emptyQueues.end();
+      if (added) tables.emptyQueues.clear();
     }
   }
 
@@ -112,7 +112,10 @@ export class Changes {
     this.#dequeue(entry.id, items);
   }
 
-  /** A code that is taken fails the commit. Only then is it worth reading them, to say so. */
+  /**
+   * A code that is already in use fails the commit. Codes are read only after a failed commit, to report
+   * that cause.
+   */
   async #reserveCodes(grants: readonly [string, StoredGrant][]): Promise<void> {
     const { connection, codes } = this.#tables;
     const owners = new Map<string, string>();

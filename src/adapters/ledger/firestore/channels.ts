@@ -15,15 +15,15 @@ export function firestoreChannels({ connection, holds, emptyQueues }: Tables): C
 
     async hold(hold) {
       await connection.update(holds, hashedId(hold.channel), (held) => held ?? hold);
-      emptyQueues.end();
+      emptyQueues.clear();
     },
 
     async takeTrial(channel, now, until) {
-      if (emptyQueues.isQuiet(channel, now)) return null;
-      const beQuiet = emptyQueues.watch(channel);
+      if (emptyQueues.isEmpty(channel, now)) return null;
+      const markEmpty = emptyQueues.watch(channel);
       const taken = await connection.update(holds, hashedId(channel), (hold) => {
         if (hold && hold.nextTrialAt <= now) return { ...hold, nextTrialAt: until };
-        beQuiet(hold?.nextTrialAt);
+        markEmpty(hold?.nextTrialAt);
         return undefined;
       });
       return taken ?? null;
@@ -31,7 +31,7 @@ export function firestoreChannels({ connection, holds, emptyQueues }: Tables): C
 
     async endTrial(channel, hold) {
       await connection.write((transaction) => transaction.overwrite(holds, hashedId(channel), hold));
-      emptyQueues.end();
+      emptyQueues.clear();
     },
 
     async reserve(channel, notBefore, lengthMs) {

@@ -13,7 +13,10 @@ import { byId, deliveryOf, grantOf } from "./grant-table.ts";
 import { hashedId, SHARDS } from "./ids.ts";
 import type { Tables } from "./tables.ts";
 
-/** After losing a race for the front of a queue, a worker keeps away from it for this long. */
+/**
+ * After a conflict with another worker at the front of a queue, a worker claims from random shards for this
+ * long.
+ */
 const SCATTER_MS = 10_000;
 const NOTHING = claimOf([], false);
 
@@ -23,8 +26,8 @@ export function firestoreClaims(tables: Tables): ClaimStore {
 
   async function dueLanes({ channel, scope, now, trial }: ClaimRequest): Promise<string[]> {
     const key = JSON.stringify([channel, scope, trial]);
-    if (emptyQueues.isQuiet(key, now)) return [];
-    const beQuiet = emptyQueues.watch(key);
+    if (emptyQueues.isEmpty(key, now)) return [];
+    const markEmpty = emptyQueues.watch(key);
     const [hold, paused] = await Promise.all([
       trial ? undefined : connection.get(holds, hashedId(channel)),
       tables.pausedCampaigns(),
@@ -32,7 +35,7 @@ export function firestoreClaims(tables: Tables): ClaimStore {
     const lanes = hold ? [] : await queue.lanes(channel, scope, paused);
     const turns = await Promise.all(lanes.map((lane) => queue.firstTurn(lane)));
     const due = lanes.filter((_, position) => (turns[position] as number) <= now);
-    if (due.length === 0) beQuiet(Math.min(...turns));
+    if (due.length === 0) markEmpty(Math.min(...turns));
     return due;
   }
 
@@ -40,7 +43,7 @@ export function firestoreClaims(tables: Tables): ClaimStore {
     const { transaction } = changes;
     const { token, channel, now, leaseMs, repeatable, trial } = request;
     await transaction.lock([`queue ${channel}`]);
-    // Asked afresh on each try, so that a pause or a hold stops a claim that has been losing races.
+    // This is read again on each try, so that a pause or a hold also stops a claim that is being retried.
     const lanes = await dueLanes(request);
     if (lanes.length === 0) return NOTHING;
     if (transaction.contended) contendedAt.set(channel, performance.now());
@@ -65,7 +68,8 @@ export function firestoreClaims(tables: Tables): ClaimStore {
       for (const [grantId, message] of items) {
         const doc = docs.get(grantId);
         const stored = doc?.value.deliveries[message];
-        // Someone was quicker. They changed the entry too, so this commit will fail and be tried afresh.
+        // Another process changed this delivery first. It changed the entry too, so this commit will fail
+        // and be retried.
         if (!doc || stored?.entryId !== entry.id) continue;
         const delivery = { ...deliveryOf(doc, message), state: "sending" as const };
         changes.move(doc, delivery, token);

@@ -59,7 +59,10 @@ export class Connection {
     });
   }
 
-  /** Firestore's clock, which all workers share, as of the last read. It errs on the early side. */
+  /**
+   * Firestore's clock, which all workers share, estimated from the last read. The estimate may be slightly
+   * behind.
+   */
   now(): number {
     return performance.now() + this.#serverAheadMs;
   }
@@ -93,7 +96,7 @@ export class Connection {
     return (await this.getAll(table, [id]))[0];
   }
 
-  /** Those that exist. */
+  /** Returns only the documents that exist. */
   async getSome<Value extends object>(table: Table<Value>, ids: Iterable<string>): Promise<Doc<Value>[]> {
     return (await this.getAll(table, [...new Set(ids)])).filter((doc) => doc !== undefined);
   }

@@ -35,8 +35,8 @@ export function firestoreCoupons(tables: Tables): CouponStore {
     const first = new Map<string, Coupon>();
     for (const doc of await grants.ofMembers(memberIds, which.campaign)) {
       const coupon = openCoupon(doc, which);
-      const rival = first.get(doc.value.member.member_id);
-      if (!coupon || (rival && (rival.expiresAt ?? NEVER) <= (coupon.expiresAt ?? NEVER))) continue;
+      const previous = first.get(doc.value.member.member_id);
+      if (!coupon || (previous && (previous.expiresAt ?? NEVER) <= (coupon.expiresAt ?? NEVER))) continue;
       first.set(doc.value.member.member_id, { ...coupon, ofGrant: doc.id });
     }
     return first;

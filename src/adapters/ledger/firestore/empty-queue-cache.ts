@@ -1,23 +1,26 @@
-/** So another process's work may wait this long before an idle worker sees it. */
-const LULL_MS = 1000;
+/** How long an empty result is cached. An idle worker may take this long to see work that another process added. */
+const CACHE_MS = 1000;
 
 /** An idle worker asks for work ten times a second, and every read is billed. This remembers that there was none. */
 export class EmptyQueueCache {
-  #emptyQueues = new Map<string, { since: number; until: number }>();
+  #entries = new Map<string, { since: number; until: number }>();
 
-  isQuiet(key: string, now: number): boolean {
-    const lull = this.#emptyQueues.get(key);
-    return lull !== undefined && now < lull.until && performance.now() - lull.since < LULL_MS;
+  isEmpty(key: string, now: number): boolean {
+    const entry = this.#entries.get(key);
+    return entry !== undefined && now < entry.until && performance.now() - entry.since < CACHE_MS;
   }
 
-  /** Call it before looking. The result records that nothing is due before `until`, unless `end` came between. */
+  /**
+   * Call this before the query. The returned function records that nothing is due before `until`. It has no
+   * effect if `clear` was called in between.
+   */
   watch(key: string): (until?: number) => void {
-    const [emptyQueues, since] = [this.#emptyQueues, performance.now()];
-    return (until = Number.POSITIVE_INFINITY) => void emptyQueues.set(key, { since, until });
+    const [entries, since] = [this.#entries, performance.now()];
+    return (until = Number.POSITIVE_INFINITY) => void entries.set(key, { since, until });
   }
 
-  /** This process has changed something that may make work. */
-  end(): void {
-    this.#emptyQueues = new Map();
+  /** Call this when this process has changed something that may create work. */
+  clear(): void {
+    this.#entries = new Map();
   }
 }

@@ -16,7 +16,7 @@ export async function erase(tables: Tables, staging: Staging, memberId: string):
     for (const { id } of docs) await connection.update(table, id, (value) => value && without(value));
   }
 
-  // Staged audiences go first, or a launch could admit the member again from a later page.
+  // Staged audiences are erased first, or a launch could admit the member again from a later page.
   await staging.erase(memberId);
   const found = await theirs(grants);
   await scrub(grants, found, erasedGrant);

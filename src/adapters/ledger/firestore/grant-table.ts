@@ -53,7 +53,10 @@ export class GrantTable extends Table<StoredGrant> {
     this.#secret = secret;
   }
 
-  /** The id is what holds "once". It appears in links, so it is keyed: nobody can work back to the member. */
+  /**
+   * This id guarantees "once". It appears in links, so the hash includes a secret and does not reveal the
+   * member.
+   */
   idOf(campaign: string, period: string, memberId: string): string {
     return hashedId(this.#secret, campaign, period, memberId);
   }
@@ -82,7 +85,7 @@ export class GrantTable extends Table<StoredGrant> {
     return found.sort((a, b) => a.value.order - b.value.order);
   }
 
-  /** Gives each reminder the coupon that it tells of, as that is now. */
+  /** Gives each reminder the current state of the coupon that it refers to. */
   async withLiveCoupons(docs: GrantDoc[]): Promise<GrantDoc[]> {
     const ownerIds = docs.flatMap(({ value }) => value.coupon?.ofGrant ?? []);
     const owners = byId(await this.#connection.getSome(this, ownerIds));

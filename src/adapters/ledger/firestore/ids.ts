@@ -3,7 +3,7 @@ import { hash, randomUUID } from "node:crypto";
 /** 95 bits: among a billion ids, the chance that any two are equal is about one in 10^11. */
 const ID_LENGTH = 16;
 
-/** Letters and digits, spread evenly, so that no range of documents is hotter than another. */
+/** An id of letters and digits. Ids are spread evenly, so that no range of documents gets more load than another. */
 export function hashedId(...parts: (string | number)[]): string {
   return hash("sha512", JSON.stringify(parts), "base64").replace(/[+/]/g, "").slice(0, ID_LENGTH);
 }
@@ -13,8 +13,8 @@ export const cohortKey = (campaign: string, cohort: string): string => hashedId(
 export const randomId = (): string => hashedId(randomUUID());
 
 /**
- * An index on a value that only grows takes about 500 writes a second. Each such index here starts with
- * one of these, and a query asks for them all.
+ * An index on an increasing value allows only about 500 writes a second. So each such index here starts with
+ * a shard number, and a query asks for all shards.
  */
 export const SHARDS = [0, 1, 2, 3, 4, 5, 6, 7];
 

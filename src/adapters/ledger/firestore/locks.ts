@@ -1,8 +1,8 @@
-/** Makes this process's transactions queue for a document, where they would otherwise undo each other's work. */
+/** Makes this process's transactions on one document run one at a time, so that they do not conflict and retry. */
 export class Locks {
   readonly #last = new Map<string, Promise<void>>();
 
-  /** Joins every key's queue at once, so two callers cannot each hold a part. Returns the release. */
+  /** Queues for all keys in one step, so that two callers cannot deadlock. Returns a function that releases them. */
   async take(keys: readonly string[]): Promise<() => void> {
     const ahead = new Set(keys.map((key) => this.#last.get(key)));
     let release = (): void => {};

@@ -7,7 +7,7 @@ import { firestoreLedger } from "./ledger.ts";
 import { markFirestore, usesFirestore } from "./marker.ts";
 import type { FirestoreConfig } from "./settings.ts";
 
-/** The project's Firestore ledger, refused if the project has kept "once" elsewhere so far. */
+/** Opens the project's Firestore ledger. It refuses if the project's grants may be in another ledger. */
 export async function openFirestore(
   config: FirestoreConfig,
   folder: StateFolder,
@@ -21,7 +21,7 @@ export async function openFirestore(
     await withSoleUse(folder, logger, async (embedded) => {
       const held = await irreplaceableRows(embedded);
       if (held) throw unknownToFirestore(`The embedded ledger in ${folder.path} holds ${held}`, folder);
-      // A mistyped project must not cost the project its embedded ledger.
+      // Check Firestore first, so that a mistyped project id does not disable the embedded ledger.
       await (await firestoreLedger(config)).close();
       await markFirestore(folder);
     });
@@ -32,7 +32,8 @@ export async function openFirestore(
   try {
     await markFirestore(folder);
   } catch (error) {
-    // Usual in a container. Where no marker can be written, no embedded ledger can start either.
+    // A read-only folder is usual in a container. It is safe, because an embedded ledger cannot start there
+    // either.
     logger.info({ reason: messageOf(error) }, "Could not note beside the config that Firestore is in use");
   }
   return ledger;

@@ -30,7 +30,10 @@ export interface Picked {
   items: Item[];
 }
 
-/** Below zero for what is due at once, oldest first. So one comparison with the time finds all that is due. */
+/**
+ * An entry's sort key: its due time or, if it is due at once, a negative number that puts the oldest first.
+ * So one comparison with the current time finds every due entry.
+ */
 const turnOf = ({ dueAt, order }: QueueEntry): number => dueAt ?? order - Number.MAX_SAFE_INTEGER;
 
 const inLane = (all: Query, lane: string, priorities: number[], shards = SHARDS): Query =>
@@ -40,7 +43,10 @@ const inLane = (all: Query, lane: string, priorities: number[], shards = SHARDS)
 const inTurn = (query: Query, direction: "asc" | "desc" = "asc"): Query =>
   query.orderBy("turn", direction).orderBy("size", direction);
 
-/** An entry is in three lanes: its channel's, its campaign's part of that, and its cohort's part of that. */
+/**
+ * A lane is a part of the queue that can be queried. Each entry is in three: one for its channel, one for
+ * its channel and campaign, and one for its channel and cohort.
+ */
 export class Queue extends Table<QueueEntry> {
   readonly #connection: Connection;
 
@@ -68,7 +74,9 @@ export class Queue extends Table<QueueEntry> {
       return periods.map((period) => hashedId(channel, scope.campaign, period));
     }
     if (paused.length === 0) return [hashedId(channel)];
-    const running = (await this.#routes(`${channel} `)).filter(({ campaign }) => !paused.includes(campaign));
+    const running = (await this.#channelCampaignPairs(`${channel} `)).filter(
+      ({ campaign }) => !paused.includes(campaign),
+    );
     return running.map(({ campaign }) => hashedId(channel, campaign));
   }
 
@@ -117,11 +125,11 @@ export class Queue extends Table<QueueEntry> {
   }
 
   async backlog(now: number, scope: Scope | undefined, paused: readonly string[]): Promise<Backlog[]> {
-    const routes = (await this.#routes("")).filter(
+    const pairs = (await this.#channelCampaignPairs("")).filter(
       ({ campaign }) => campaign === (scope?.campaign ?? campaign),
     );
     const backlogs: Backlog[] = [];
-    for (const channel of new Set(routes.map((route) => route.channel))) {
+    for (const channel of new Set(pairs.map((pair) => pair.channel))) {
       const lanes = await this.lanes(channel, scope, paused);
       const parts = await Promise.all(lanes.map((lane) => this.#laneBacklog(lane, now)));
       const firsts = parts.flatMap((part) => part.firsts);
@@ -154,13 +162,16 @@ export class Queue extends Table<QueueEntry> {
     return first?.value;
   }
 
-  /** One entry for each channel and campaign that have any, found by leaping along an index. */
-  async #routes(prefix: string): Promise<QueueEntry[]> {
-    const routes: QueueEntry[] = [];
+  /**
+   * Returns one entry for each pair of channel and campaign in the queue. Each query skips to the next pair
+   * in the index.
+   */
+  async #channelCampaignPairs(prefix: string): Promise<QueueEntry[]> {
+    const pairs: QueueEntry[] = [];
     for (let after = prefix; ; ) {
       const [next] = await this.#connection.find(this, (all) => all.where("route", ">", after).limit(1));
-      if (!next?.snapshot.get("route").startsWith(prefix)) return routes;
-      routes.push(next.value);
+      if (!next?.snapshot.get("route").startsWith(prefix)) return pairs;
+      pairs.push(next.value);
       after = next.snapshot.get("route");
     }
   }

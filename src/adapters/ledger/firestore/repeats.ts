@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
 
-/** A row, as what it must not share with another and what else it says. */
+/** A row, split into the key that must be unique and the content that is compared between rows with that key. */
 export interface Keyed {
   line: number;
   key: string;
   content: string;
 }
 
-/** The rows that have one key. */
-export interface Sighting {
+/** A summary of the rows that have the same key. */
+export interface KeySummary {
   firstLine: number;
   lastLine: number;
   digest: string;
@@ -21,19 +21,21 @@ const KEYS_PER_PASS = 100_000;
 const fingerprint = (key: string): number => hash("sha1", key, "buffer").readUIntBE(0, 6);
 
 /** Yields, some at a time, the keys that may be on several rows. It keeps one number for each other row. */
-export async function* sightings(pages: () => AsyncIterable<Keyed[]>): AsyncGenerator<Map<string, Sighting>> {
+export async function* repeatedKeys(
+  pages: () => AsyncIterable<Keyed[]>,
+): AsyncGenerator<Map<string, KeySummary>> {
   const shared = await sharedFingerprints(pages());
   for (let start = 0; start < shared.length; start += KEYS_PER_PASS) {
     const wanted = new Set(shared.slice(start, start + KEYS_PER_PASS));
-    const seen = new Map<string, Sighting>();
+    const seen = new Map<string, KeySummary>();
     for await (const rows of pages()) {
       for (const { line, key, content } of rows) {
         if (!wanted.has(fingerprint(key))) continue;
         const digest = hash("sha256", content, "base64");
-        const sighting = seen.get(key) ?? { firstLine: line, lastLine: line, digest, differs: false };
-        sighting.lastLine = line;
-        sighting.differs ||= digest !== sighting.digest;
-        seen.set(key, sighting);
+        const summary = seen.get(key) ?? { firstLine: line, lastLine: line, digest, differs: false };
+        summary.lastLine = line;
+        summary.differs ||= digest !== summary.digest;
+        seen.set(key, summary);
       }
     }
     yield seen;

@@ -31,7 +31,7 @@ export async function* candidateGrants(
 ): AsyncGenerator<GrantDoc[]> {
   const { connection, grants, tallies } = tables;
   if ("grantId" in selection) {
-    // The id comes from outside, and may be anything.
+    // The id is user input and may be any text.
     if (/^[0-9A-Za-z]{1,64}$/.test(selection.grantId)) yield connection.getSome(grants, [selection.grantId]);
     return;
   }

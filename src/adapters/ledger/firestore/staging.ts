@@ -17,15 +17,18 @@ import { storable } from "../../../support/text.ts";
 import { Blobs } from "./blobs.ts";
 import type { Connection } from "./connection.ts";
 import { hashedId } from "./ids.ts";
-import { type Keyed, type Sighting, sightings } from "./repeats.ts";
+import { type Keyed, type KeySummary, repeatedKeys } from "./repeats.ts";
 import { createdAt, Table } from "./table.ts";
 
-/** A page's good rows that are left out after all, by line: why, or null if there is nothing to report. */
+/**
+ * The valid rows of a page that a later check omitted, by line. The value is the reason, or null if none is
+ * reported.
+ */
 type Omissions = Record<number, string | null>;
 
 const DELETES_PER_COMMIT = 200;
 
-/** Staged audiences, a compressed page to a document. */
+/** Staged audiences. Each page is stored as one compressed value. */
 export class Staging implements AudienceStore {
   readonly #connection: Connection;
   readonly #audiences: Table<{ id: string; plan: string | null }>;
@@ -127,22 +130,25 @@ export class Staging implements AudienceStore {
     }
   }
 
-  /** Asks `judge` about each row whose key may be shared; undefined keeps the row. Counts the verdicts that stand. */
+  /**
+   * Calls `judge` for each row whose key may be repeated; undefined keeps the row. A row that was already
+   * omitted for another reason is not counted.
+   */
   async #omit(
     id: string,
     rowsOf: (page: AudiencePage) => Keyed[],
-    judge: (row: Keyed, sighting: Sighting) => string | null | undefined,
+    judge: (row: Keyed, summary: KeySummary) => string | null | undefined,
   ): Promise<{ silent: number; bad: number }> {
     const counts = { silent: 0, bad: 0 };
     const pages = (): AsyncIterable<[number, AudiencePage]> => this.#pages(id);
     async function* keyed(): AsyncGenerator<Keyed[]> {
       for await (const [, page] of pages()) yield rowsOf(page);
     }
-    for await (const seen of sightings(keyed)) {
+    for await (const seen of repeatedKeys(keyed)) {
       for await (const [number, page] of pages()) {
         const verdicts = rowsOf(page).flatMap((row): [number, string | null][] => {
-          const sighting = seen.get(row.key);
-          const verdict = sighting && judge(row, sighting);
+          const summary = seen.get(row.key);
+          const verdict = summary && judge(row, summary);
           return verdict === undefined ? [] : [[row.line, verdict]];
         });
         if (verdicts.length === 0) continue;
@@ -169,7 +175,8 @@ export class Staging implements AudienceStore {
     const page = await this.#page(id, number);
     if (!page)
       throw new IchidoError("not_found", "The staged audience is gone from the ledger; launch it again.");
-    // After the page: an erasure writes them in the other order, so a blanked row is always left out.
+    // Omissions are read after the page. An erasure writes them before the page, so a blanked row is always
+    // left out.
     return [page, await this.#omissions(id, number)];
   }
 

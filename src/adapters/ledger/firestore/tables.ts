@@ -43,7 +43,7 @@ export class Tables {
   readonly failures: Table<Omit<FailedDelivery, "id"> & { heldUntil: number }>;
 
   readonly pauses: Table<Pause>;
-  /** Those in force. */
+  /** The active opt-outs. */
   readonly optOuts: Table<StoredOptOut>;
   readonly liftedOptOuts: Table<StoredOptOut>;
   readonly emptyQueues = new EmptyQueueCache();
@@ -106,7 +106,7 @@ export class Tables {
     return (await this.connection.find(this.optOuts, (all) => all.limit(1))).length > 0;
   }
 
-  /** A document for each commit that took some of the grant's deliveries off the plain path. */
+  /** A grant's history. It has a document for each commit that recorded a reason, such as a retry or a failure. */
   historyOf(grantId: string): Table<{ steps: HistoryStep[] }> {
     return new Table(this.grants.collection.doc(grantId), "history");
   }

@@ -52,7 +52,7 @@ export class TallyChanges {
   }
 }
 
-/** Counts, so that neither status nor a report reads grants. */
+/** Stored counts, so that status and reports do not need to read grants. */
 export class Tallies {
   readonly #cohorts: Counters;
   readonly #coupons: Counters;

@@ -60,7 +60,7 @@ export class Transaction {
     this.writes.push((commit) => commit.delete(before.snapshot.ref, versionOf(before)));
   }
 
-  /** Writes whatever is there. Null deletes. */
+  /** Writes the document without checking its current version. A null value deletes it. */
   overwrite<Value extends object>(table: Table<Value>, id: string, value: Value | null): void {
     const document = table.collection.doc(id);
     this.writes.push((commit) =>

@@ -22,23 +22,27 @@ interface ClaimedGroup extends SharedColumns {
   urgent: boolean;
 }
 
-interface Lost {
+interface AbandonedClaim {
   token: string;
-  /** Its worker is known to have let go. Otherwise it may yet renew the lease, and then keeps it. */
-  gone: boolean;
+  /**
+   * True if its worker has certainly stopped using it. Otherwise the worker may still renew the lease and
+   * keep the claim.
+   */
+  released: boolean;
 }
 
 export function postgresClaims(database: Database): ClaimStore {
   const host = hostname();
 
-  async function deadWorkersClaims(): Promise<Lost[]> {
-    // Every user of an embedded ledger is on this machine, so a dead one shows before its lease ends.
+  async function deadWorkersClaims(): Promise<AbandonedClaim[]> {
+    // All processes that use an embedded ledger are on this machine, so a dead one is found before its lease
+    // ends.
     const claims = await database.read<{ token: string; pid: number; expired: boolean }>(
       "select token, pid, expires_at < now() as expired from ichido.claims where expires_at < now() or host = $1",
       [database.embedded ? host : null],
     );
     return claims.flatMap(({ token, expired, pid }) =>
-      expired || !isRunning(pid) ? [{ token, gone: !expired }] : [],
+      expired || !isRunning(pid) ? [{ token, released: !expired }] : [],
     );
   }
 
@@ -80,8 +84,8 @@ export function postgresClaims(database: Database): ClaimStore {
 
     async takeBack(decide, now, only) {
       let taken = 0;
-      for (const lost of only ? [{ token: only, gone: true }] : await deadWorkersClaims()) {
-        taken += await database.transaction((sql) => takeBackClaim(sql, lost, decide, now));
+      for (const abandoned of only ? [{ token: only, released: true }] : await deadWorkersClaims()) {
+        taken += await database.transaction((sql) => takeBackClaim(sql, abandoned, decide, now));
       }
       return taken;
     },
@@ -90,14 +94,14 @@ export function postgresClaims(database: Database): ClaimStore {
 
 async function takeBackClaim(
   sql: Sql,
-  { token, gone }: Lost,
+  { token, released }: AbandonedClaim,
   decide: TakeBack,
   now: number,
 ): Promise<number> {
   const [claim] = await sql.query<{ claimedAt: number; repeatable: boolean; grantIds: string[] }>(
     `delete from ichido.claims where token = $1 and ($2 or expires_at < now())
      returning ichido.to_ms(claimed_at) as "claimedAt", repeatable, grant_ids as "grantIds"`,
-    [token, gone],
+    [token, released],
   );
   if (!claim) return 0;
   const held = await sql.query<Delivery>(

@@ -22,7 +22,7 @@ export function postgresConsent(database: Database): ConsentStore {
     },
 
     async add(optOuts) {
-      // In one order for all, so that two writers with rows in common cannot deadlock.
+      // Every writer inserts in the same order, so that two writers with rows in common cannot deadlock.
       const added = await database.query<{ subject: string }>(
         `insert into ichido.opt_outs (subject, kind, member_id, channel, field, source, reason, at)
          select subject, kind, "memberId", channel, field, source, reason, ichido.to_time(at)

@@ -28,7 +28,7 @@ const ownerOf = (key: string): string => `coalesce(
   (select grant_id from ichido.coupon_events where kind = 'reissued' and ichido.code_key(code) = ${key} limit 1)
 )`;
 
-/** The id of the member's coupon that `OpenCoupons`, in $1 to $3, picks. */
+/** The id of the member's first open coupon that matches the `OpenCoupons` values in $1 to $3. */
 const firstOpenOf = (memberId: string): string => `(
   select o.id from ichido.grants o
   where o.campaign_id = (select id from ichido.campaigns where name = $1) and o.member_id = ${memberId}

@@ -31,14 +31,14 @@ const ERASE_BAD_ROWS = `
 const ERASE_REMARKS = [
   "update ichido.deliveries set detail = null where grant_id = any ($1) and detail is not null",
   ...["history", "failure_outbox"].flatMap((table) => [
-    // Triggers took that update for a new step of each delivery.
+    // Triggers recorded the update above as a new step of each delivery, so those rows are deleted.
     `delete from ichido.${table} where grant_id = any ($1) and xmin = pg_current_xact_id()::xid`,
     `update ichido.${table} set detail = null where grant_id = any ($1) and detail is not null`,
   ]),
   "update ichido.coupon_events set note = null where grant_id = any ($1) and note is not null",
 ];
 
-/** Staged audiences go first, or a launch could admit the member again from a later page. */
+/** Staged audiences are erased first, or a launch could admit the member again from a later page. */
 export async function erase(database: Database, memberId: string, now: number): Promise<number> {
   await database.query(ERASE_STAGED, [memberId], WHOLE_TABLES);
   await database.query(ERASE_BAD_ROWS, [memberIdPattern(memberId), ERASED_ROW], WHOLE_TABLES);

@@ -34,7 +34,7 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
       const wanted = await withGrain(batch);
       return database.transaction(async (sql) => {
         const facts = await loadFacts(sql, wanted, { writing: true });
-        const { admitted, text, values } = commitment(facts.cohortId, batch, decide(facts));
+        const { admitted, text, values } = admissionStatement(facts.cohortId, batch, decide(facts));
         if (batch.run || admitted.includes(true)) await sql.query(text, values);
         return admitted;
       });
@@ -92,8 +92,11 @@ async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: b
   return { ...facts, alreadyAdmitted: new Set(positions) };
 }
 
-/** The statement that writes a batch. Not async, so that the grants are garbage before the ledger is awaited. */
-function commitment(
+/**
+ * Builds the statement that writes a batch. It is not async, so that the grants can be freed while the
+ * caller waits for the ledger.
+ */
+function admissionStatement(
   cohortId: number,
   batch: AdmissionBatch,
   decided: readonly (NewGrant | null)[],

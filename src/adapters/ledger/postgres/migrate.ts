@@ -45,8 +45,8 @@ async function listMigrations(folder: string): Promise<Migration[]> {
     .filter((name) => /^\d+-.*\.sql$/.test(name))
     .map((name) => ({ version: Number.parseInt(name, 10), name }))
     .sort((a, b) => a.version - b.version);
-  const twin = migrations.find(({ version }, index) => version === migrations[index - 1]?.version);
-  if (twin) throw new Error(`Two migrations have the number ${twin.version}`);
+  const duplicate = migrations.find(({ version }, index) => version === migrations[index - 1]?.version);
+  if (duplicate) throw new Error(`Two migrations have the number ${duplicate.version}`);
   return migrations;
 }
 

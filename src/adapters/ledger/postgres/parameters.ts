@@ -12,9 +12,9 @@ export class Parameters {
   }
 
   /**
-   * An array, where "" is null. It travels as one joined string, which
-   * takes a fraction of the time that quoting each element does. Most lists hold a single value,
-   * which travels once; if that is null the array is empty, since `unnest` fills a short one up with nulls.
+   * Adds an array parameter, in which "" means null. It is sent as one joined string, which is much faster
+   * than quoting each element. In most lists all values are equal, so the value is sent once. If it is null,
+   * the array is empty, because `unnest` pads a short array with nulls.
    */
   list(type: string, cells: readonly Cell[]): string {
     const first = cells[0] ?? "";

@@ -22,7 +22,10 @@ const SINGLE_GRANTS = `
 /** States that always have a reason, and so can be found by it. */
 const EXCEPTIONS: readonly DeliveryState[] = ["unknown", "failed", "skipped", "cancelled"];
 
-/** Leaves out cohorts with no delivery in `states` and, if those are all exceptions, ranges too. No row is read. */
+/**
+ * Leaves out cohorts with no delivery in `states`. If all of `states` are in `EXCEPTIONS`, it also leaves
+ * out ranges with no such delivery. It uses only tallies and an index.
+ */
 export function campaignRanges(
   database: Database,
   campaign: string,
@@ -63,7 +66,7 @@ export function memberRanges(database: Database, campaign: string, memberId: str
   );
 }
 
-/** The id comes from outside, and may be anything. */
+/** The id is user input and may be any text. */
 export async function grantRange(database: Database, grantId: string): Promise<Range[]> {
   return /^\d{1,18}$/.test(grantId) ? database.read(`${SINGLE_GRANTS} where g.id = $1`, [grantId]) : [];
 }

@@ -26,7 +26,7 @@ const ENTRIES = `
     and ($5::ichido.delivery_state[] is null or d.state = any ($5)) and ($6::text is null or d.reason = $6)
   order by d.grant_id, d.message`;
 
-// Claiming would clear these too, but only after wading through all that a cancellation left.
+// Claims also delete these entries, but after a large cancellation that would make them slow.
 const DROP_STALE_ENTRIES = `
   delete from ichido.queue where id = any (array(
     select q.id from ichido.queue q

@@ -41,7 +41,7 @@ export interface SharedColumns extends CouponTermsRow {
   of_grant: string | null;
 }
 
-/** Those that differ from member to member. */
+/** The columns that differ from member to member. */
 export interface OwnColumns {
   member: string;
   code: string | null;

@@ -18,7 +18,7 @@ export interface WriteOptions {
   finished?: readonly string[];
 }
 
-/** The same write, to the grants from its own up to `lastId`. */
+/** One write that applies to every grant from `delivery.grantId` to `lastId`. */
 interface Span extends Write {
   lastId: string;
 }
@@ -37,7 +37,7 @@ const COLUMNS = [
   ["providerId", "text"],
 ] as const satisfies [keyof Delivery, string][];
 
-/** The one way in which a delivery changes, apart from being claimed. Returns how many did. */
+/** Every change to a delivery, except a claim, goes through this function. Returns how many deliveries changed. */
 export async function writeDeliveries(
   sql: Sql,
   writes: readonly Write[],
@@ -61,7 +61,7 @@ export async function writeDeliveries(
   return onlyRow(rows).written;
 }
 
-/** Neighbours in a run mostly end alike, and a range of them is found with one index lookup. */
+/** Consecutive grants in a run usually have the same outcome, and a range of them needs only one index lookup. */
 function spansOf(writes: readonly Write[]): Span[] {
   const ordered = writes
     .map((write) => ({ write, id: Number(write.delivery.grantId) }))

@@ -14,7 +14,7 @@ export async function replaceFile(path: string, text: string): Promise<void> {
   await syncFolder(dirname(path));
 }
 
-/** Gives a finished folder its name, so that one by that name is always whole and on disk. */
+/** Syncs a finished folder and then renames it, so that a folder at `path` is always complete and on disk. */
 export async function publishFolder(draft: string, path: string): Promise<void> {
   await syncTree(draft);
   await rename(draft, path);

@@ -6,7 +6,7 @@ import type { StateFolder } from "./state-folder.ts";
 export type Marker =
   /** The project has used PostgreSQL. */
   | { state: "used" }
-  /** Likewise, and the embedded ledger here was found to hold nothing that matters. */
+  /** The project has used PostgreSQL, and the embedded ledger here was found to hold no grants or opt-outs. */
   | { state: "abandoned" }
   /** The embedded ledger was copied to `place`. While "moving", the copy may or may not be committed. */
   | { state: "moving" | "moved"; installation: string; place: string };

@@ -10,15 +10,18 @@ export class StateFolder {
   readonly ledger: string;
   /** Held by the one process that has those files open. */
   readonly ownerLock: string;
-  /** Tells other processes where to reach that one. */
+  /** Tells other processes how to connect to the owner process. */
   readonly ownerAddress: string;
-  /** Shared by every process that uses the embedded ledger; held alone to take it out of use. */
+  /**
+   * Every process that uses the embedded ledger shares this lock. Taking the ledger out of use needs it
+   * exclusively.
+   */
   readonly usersLock: string;
-  /** Makes processes that would take it out of use go one at a time. */
+  /** Lets only one process at a time try to take the embedded ledger out of use. */
   readonly retireLock: string;
   /** Present once the project has used PostgreSQL. */
   readonly marker: string;
-  /** Files of bad rows, for a person to mend. */
+  /** Files of bad rows, for a person to correct. */
   readonly rejected: string;
 
   constructor(path: string) {

@@ -74,13 +74,13 @@ export function pushRoutes(
     if ("reason" in outcome) return c.json({ error: outcome.reason }, outcome.status === "retry" ? 503 : 422);
     // The message is now in the ledger, so it is acknowledged even if sending fails.
     if (consumer.kind === "event")
-      await worker.attend(Number(outcome.status === "issued"), PUSH_SENDS_FOR_MS);
+      await worker.deliver(Number(outcome.status === "issued"), PUSH_SENDS_FOR_MS);
     return c.body(null, 204);
   });
 
   routes.post("/google/sweep", async (c) => {
     const recovered = await ledger.claims.takeBack(afterLostWorker, clock.now());
-    await worker.attend(Number.POSITIVE_INFINITY, SWEEP_SENDS_FOR_MS);
+    await worker.deliver(Number.POSITIVE_INFINITY, SWEEP_SENDS_FOR_MS);
     return c.json({ recovered, deadLettered: await relayFailures(googleContext, stopping) });
   });
 

@@ -18,7 +18,7 @@ const SETTINGS = {
   // Checkpoints come from upkeep, between transactions, and never from the middle of a write.
   max_wal_size: "1TB",
   min_wal_size: "32MB",
-  // Analyzing holds up every client, so it samples less.
+  // ANALYZE blocks every client, so it uses a smaller sample.
   default_statistics_target: 10,
   random_page_cost: 1.1,
   work_mem: "16MB",
@@ -33,7 +33,7 @@ const ERROR_EXIT_STATUS = 100;
 /** One PostgreSQL session, durable, on the files in `ledger`. The caller must hold the owner's lock. */
 export async function openBackend(ledger: string, crash: Crash): Promise<PGlite> {
   if (!existsSync(ledger)) await create(ledger);
-  // PGlite would take that for an invitation to start a new database over the old one.
+  // Without this file, PGlite would create a new database over the old one.
   if (!existsSync(join(ledger, "PG_VERSION"))) crash("its files are incomplete. Restore them from a backup.");
 
   const backend = await PGlite.create({
@@ -59,7 +59,7 @@ async function create(ledger: string): Promise<void> {
   await publishFolder(draft, ledger);
 }
 
-/** PGlite swallows whatever a statement throws, and would carry on with memory in any state. */
+/** PGlite ignores whatever a statement throws, and would continue with memory that may be corrupt. */
 function crashOnTraps({ Module }: PGlite, crash: Crash): void {
   const step = Module._PostgresMainLoopOnce;
   Module._PostgresMainLoopOnce = () => {

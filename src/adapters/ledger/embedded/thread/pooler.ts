@@ -6,7 +6,7 @@ import type { Activity } from "../activity.ts";
 import { Session } from "./session.ts";
 import { inTransaction } from "./wire.ts";
 
-const HANG_UP_MS = 1000;
+const DISCONNECT_WAIT_MS = 1000;
 
 /** Lends the one backend to one session at a time, for a statement or a whole transaction. */
 export class Pooler {
@@ -41,7 +41,7 @@ export class Pooler {
       if (session) {
         await this.#lendTo(session);
         await between();
-        // Hear of sessions that gave up meanwhile, before running what they asked for.
+        // Let disconnections be noticed first, so that the requests of closed sessions are not run.
         if (this.#waiting.size > 0) await nextTurn();
       } else {
         await this.#change();
@@ -55,11 +55,14 @@ export class Pooler {
     this.#wake();
   }
 
-  /** Tells every client that nothing more of its was run, so that it can safely ask the next owner. */
+  /**
+   * Tells every client that its remaining requests were not run, so that it can safely send them to the next
+   * owner.
+   */
   async turnAway(): Promise<void> {
     const sessions = [...this.#sessions];
     for (const session of sessions) session.dismiss(CANNOT_CONNECT_NOW, "its owner is exiting");
-    await Promise.race([Promise.all(sessions.map(({ closed }) => closed)), sleep(HANG_UP_MS)]);
+    await Promise.race([Promise.all(sessions.map(({ closed }) => closed)), sleep(DISCONNECT_WAIT_MS)]);
   }
 
   async #lendTo(session: Session): Promise<void> {

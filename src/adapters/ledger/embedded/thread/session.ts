@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { fatal, RequestReader, startupParameter, TERMINATE, welcome } from "./wire.ts";
+import { fatal, RequestReader, startupParameter, startupReply, TERMINATE } from "./wire.ts";
 
 /** One client's connection. */
 export class Session {
@@ -8,7 +8,7 @@ export class Session {
   /** How long its open transaction may keep others waiting while it sends nothing. */
   idleLimitMs = 0;
   ended = false;
-  /** Resolves when the client has hung up. */
+  /** Resolves when the client has disconnected. */
   readonly closed: Promise<void>;
   readonly #socket: Socket;
   readonly #onChange: (session: Session) => void;
@@ -25,7 +25,7 @@ export class Session {
         if (!started) {
           started = true;
           this.idleLimitMs = Number(startupParameter(request, "idle_in_transaction_session_timeout"));
-          socket.write(welcome(id));
+          socket.write(startupReply(id));
         } else if (request[0] === TERMINATE) {
           socket.destroy();
         } else {
@@ -34,7 +34,7 @@ export class Session {
         }
       }
     });
-    // A client that vanishes is no fault of the ledger's; "close" follows and cleans up.
+    // A lost client is not a ledger error. The "close" event follows and cleans up.
     socket.on("error", () => this.#end());
     this.closed = new Promise((resolve) => {
       socket.on("close", () => {

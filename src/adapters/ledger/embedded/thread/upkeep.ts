@@ -4,8 +4,8 @@ const INTERVAL_MS = 1000;
 /** Bounds the log on disk, and the time that recovery takes after a crash. */
 const CHECKPOINT_BYTES = 128 * 2 ** 20;
 
-/** Autovacuum's rules, a little lazier, because here every client waits meanwhile. */
-const CHORES = `
+/** Autovacuum's rules with higher thresholds, because here every client waits while a task runs. */
+const MAINTENANCE_TASKS = `
   with tables as (
     select oid::regclass as name, greatest(reltuples, 0) as size,
       pg_stat_get_dead_tuples(oid) as dead, pg_stat_get_mod_since_analyze(oid) as changed,
@@ -13,7 +13,7 @@ const CHORES = `
       (select jsonb_object_agg(option_name, option_value) from pg_options_to_table(reloptions)) as options
     from pg_class where relkind = 'r' and relpersistence <> 't'
   )
-  select 'vacuum ' || name as chore from tables
+  select 'vacuum ' || name as task from tables
   where aged or ($1 and dead > 0) or dead > coalesce((options ->> 'autovacuum_vacuum_threshold')::int, 1000)
     + coalesce((options ->> 'autovacuum_vacuum_scale_factor')::float8, 0.2) * size
   union all
@@ -34,21 +34,22 @@ export class Upkeep {
 
   async betweenTransactions(): Promise<void> {
     if (performance.now() < this.#due) return;
-    await this.#doChores(false);
+    await this.#runTasks(false);
     this.#due = performance.now() + INTERVAL_MS;
   }
 
   /** PGlite forgets its counts of dead rows on closing, so brief processes would never reach a threshold. */
   beforeClosing(): Promise<void> {
-    return this.#doChores(true);
+    return this.#runTasks(true);
   }
 
-  async #doChores(anyDeadRow: boolean): Promise<void> {
+  async #runTasks(anyDeadRow: boolean): Promise<void> {
     await this.#backend.exec("select pg_stat_force_next_flush()");
-    for (const { chore } of (await this.#backend.query<{ chore: string }>(CHORES, [anyDeadRow])).rows) {
+    for (const { task } of (await this.#backend.query<{ task: string }>(MAINTENANCE_TASKS, [anyDeadRow]))
+      .rows) {
       await this.#backend
-        .exec(chore)
-        .catch((error) => this.#warn(`The embedded ledger could not ${chore}: ${error.message}`));
+        .exec(task)
+        .catch((error) => this.#warn(`The embedded ledger could not ${task}: ${error.message}`));
     }
   }
 }

@@ -1,4 +1,4 @@
-/** The little of PostgreSQL's wire protocol that sharing a backend takes. */
+/** The small part of PostgreSQL's wire protocol that is needed to share one backend. */
 
 const code = (letter: string): number => letter.charCodeAt(0);
 const QUERY = code("Q");
@@ -7,11 +7,11 @@ const READY = code("Z");
 const IDLE = code("I");
 export const TERMINATE = code("X");
 
-/** Cuts a client's bytes into its startup packet, then requests that each earn one ReadyForQuery. */
+/** Splits a client's bytes into its startup packet, then requests that each get one ReadyForQuery reply. */
 export class RequestReader {
   #chunks: Buffer[] = [];
   #length = 0;
-  /** Where the next message starts, and how many bytes it takes to look at it again. */
+  /** Where the next message starts, and how many bytes must arrive before parsing continues. */
   #offset = 0;
   #needed = 0;
   /** The startup packet alone has no type byte. */
@@ -47,8 +47,8 @@ export function startupParameter(packet: Buffer, name: string): string | undefin
   return words.find((_, index) => index % 2 === 1 && words[index - 1] === name);
 }
 
-/** Authenticated, here is your session's number, ready. */
-export function welcome(session: number): Buffer {
+/** The reply to a startup packet: AuthenticationOk, BackendKeyData with the session's number, and ReadyForQuery. */
+export function startupReply(session: number): Buffer {
   const key = Buffer.alloc(8);
   key.writeInt32BE(session);
   return Buffer.concat([message("R", Buffer.alloc(4)), message("K", key), message("Z", Buffer.of(IDLE))]);
