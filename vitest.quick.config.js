@@ -10,7 +10,7 @@ const QUICK = [
   "delivery/rules",
   "docs/docs",
   "ledger/contract",
-  "safety/{contract,timing}",
+  "safety/timing",
   "simulation/memory-ledger",
   "templates/*",
 ];

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { queryOnce } from "../../test/support/postgres-server.js";
 import { findProgram } from "../../test/support/programs.js";
@@ -17,14 +18,14 @@ const LIBRARY_SEND = fileURLToPath(new URL("./library-send.js", import.meta.url)
  *   database  its PostgreSQL URL, if it has one
  */
 
-function ichido({ embedded = false, deduplicates = true, library = false }) {
+function ichido({ embedded = false, deduplicates = true, library = false, program }) {
   return {
     isIchido: true,
     deduplicates,
     async prepare(bench, { audience, sink, inFlight }) {
       const database = embedded ? undefined : await bench.database();
       const channel = webhook(sink, { concurrency: inFlight, deduplicates });
-      const project = await writeProject(bench, { database, channel });
+      const project = await writeProject(bench, { database, channel, program });
       const books = async () =>
         JSON.parse((await bench.run(project.command("status", CAMPAIGN, "--json"))).stdout).deliveries;
       const send = library ? [LIBRARY_SEND, project.config, audience] : project.send(audience);
@@ -75,10 +76,13 @@ const CONTENDERS = [
 
 /** The contenders that the options ask for and this machine can run, and notes for the table. */
 export function chooseContenders(bench) {
-  const { mainOnly, only } = bench.options;
+  const { mainOnly, only, beside } = bench.options;
   const wanted = bench.pick(CONTENDERS).filter(({ main }) => main || only || !mainOnly);
   const skipped = findProgram("redis-server") ? [] : wanted.filter(({ needsRedis }) => needsRedis);
   const contenders = wanted.filter((contender) => !skipped.includes(contender));
+
+  if (beside)
+    contenders.push({ name: "ichido-beside", ...ichido({ program: resolve(beside, "dist/bin/ichido.js") }) });
 
   const notes = skipped.map(({ name }) => `Skipped ${name}: redis-server is not installed.`);
   if (contenders.some(({ version }) => version)) {

@@ -25,9 +25,16 @@ export function webhook(sink, { concurrency = 256, deduplicates = true } = {}) {
  */
 export async function writeProject(
   bench,
-  { channel, message = { title: TITLE, body: GREETING }, campaign = CAMPAIGN, folder, ...rest },
+  {
+    channel,
+    message = { title: TITLE, body: GREETING },
+    campaign = CAMPAIGN,
+    folder,
+    program = ICHIDO,
+    ...rest
+  },
 ) {
-  if (!existsSync(ICHIDO)) throw new Error("Ichido is not built: run npm run build");
+  if (!existsSync(program)) throw new Error(`${program} is not built: run npm run build`);
   const config = join(folder ?? (await bench.folder()), "ichido.yaml");
   const messages = [{ channel: "main", ...message }];
   await writeFile(
@@ -39,7 +46,7 @@ export async function writeProject(
       ...rest,
     }),
   );
-  const command = (...args) => [ICHIDO, ...args, "--config", config];
+  const command = (...args) => [program, ...args, "--config", config];
   return {
     config,
     command,

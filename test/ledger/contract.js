@@ -1,8 +1,11 @@
 import { afterAll, beforeAll, describe } from "vitest";
 import { admissionContract } from "./contract-admission.js";
 import { audienceContract } from "./contract-audiences.js";
+import { brakeContract } from "./contract-brakes.js";
 import { channelContract } from "./contract-channels.js";
 import { claimContract } from "./contract-claims.js";
+import { consentContract } from "./contract-consent.js";
+import { couponContract } from "./contract-coupons.js";
 import { recordContract } from "./contract-records.js";
 
 /**
@@ -17,7 +20,16 @@ export function ledgerContract(name, open) {
     });
     afterAll(() => ledger?.close());
 
-    const parts = [admissionContract, audienceContract, claimContract, channelContract, recordContract];
+    const parts = [
+      admissionContract,
+      audienceContract,
+      claimContract,
+      channelContract,
+      recordContract,
+      couponContract,
+      consentContract,
+      brakeContract,
+    ];
     for (const part of parts) part(() => ledger);
   });
 }

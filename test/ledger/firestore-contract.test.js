@@ -4,7 +4,6 @@ import { chunkContract } from "../google/chunk-store-contract.js";
 import { onFirstTry, openFirestore } from "../support/firestore/index.js";
 import { ledgerContract } from "./contract.js";
 import { NOW } from "./contract-inputs.js";
-import { safetyContract } from "./contract-safety.js";
 
 describe.for([
   ["Firestore", undefined],
@@ -23,7 +22,6 @@ describe.for([
   });
 
   ledgerContract(name, open);
-  safetyContract(name, open);
 
   describe(`the service's stores on ${name}`, () => {
     let ledger;
