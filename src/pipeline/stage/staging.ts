@@ -38,7 +38,7 @@ export interface Staging {
   onBatch?(rows: number): void;
 }
 
-/** A page is admitted as one batch. */
+/** A page is admitted as one batch. An interrupted run stores the number of its next page, so these sizes must not change. */
 export const PAGE_ROWS = 4000;
 const PAGE_CHARACTERS = 1_000_000;
 
