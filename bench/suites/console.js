@@ -5,7 +5,7 @@ import { memberId } from "../support/audience.js";
 import { CAMPAIGN, COUPON, TITLE } from "../support/birthday.js";
 import { GREETING, webhook, writeProject } from "../support/project.js";
 
-const KEY = "bench-key";
+const KEY = "key-for-benchmarks";
 const GOAL_MS = 200;
 const LIVE_PERIOD = "2030-05";
 /** The overview counts each campaign, so one alone would flatter it. */

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { Pool } from "undici";
 import { freePort } from "../../test/support/programs.js";
 
-export const KEY = "bench";
+export const KEY = "key-for-benchmarks";
 
 /** Starts the server that `argsFor(port)` runs, waits until it is ready, and gives a client for it. */
 export async function startServer(bench, argsFor, connections) {

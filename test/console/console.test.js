@@ -42,8 +42,8 @@ describe.skipIf(lacks("chromium"))("the console in Chromium", () => {
     }
     await tryKey("まちがい", "That key was not accepted");
     await expectAccessible(page);
-    await tryKey("events-key", "is for programs");
-    await tryKey("operator-key", "Nothing sent yet");
+    await tryKey("events-key-for-tests", "is for programs");
+    await tryKey("operator-key-for-tests", "Nothing sent yet");
 
     await page.reload();
     await see(page, "Nothing sent yet");

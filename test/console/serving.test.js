@@ -49,7 +49,9 @@ describe("what the console looks up", () => {
       { id: "dated", channel: "push", body: '{{ birthday | date: "%Y" }}' },
     ];
     const shop = await startApi({ settings: { campaign: { messages } } });
-    expect((await shop.get("/v1/campaigns/birthday/outline", { key: "viewer-key" })).json).toMatchObject({
+    expect(
+      (await shop.get("/v1/campaigns/birthday/outline", { key: "viewer-key-for-tests" })).json,
+    ).toMatchObject({
       fields: ["member_id", "rank", "name", "birthday"],
       hasAudience: false,
       messages: [{ title: "Hello", text: "[name]: ¥300" }, { text: null }],

@@ -13,7 +13,7 @@ export async function openShop({ answer, ...settings } = {}) {
     ...service,
     receiver,
     status,
-    link: (role) => `${service.url}/#key=${role}-key`,
+    link: (role) => `${service.url}/#key=${role}-key-for-tests`,
     async launch(csv = membersCsv(6)) {
       expect((await service.post("/v1/campaigns/birthday/runs?period=2026-10", csv)).status).toBe(202);
     },

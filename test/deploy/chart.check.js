@@ -118,7 +118,7 @@ describe("the pods", () => {
     const env = {
       DATABASE_URL: await scratchDatabase(),
       SMTP_URL: "smtp://127.0.0.1:1",
-      ICHIDO_API_KEY: "key",
+      ICHIDO_API_KEY: "admin-key-for-tests",
     };
     const pod = await startContainer(
       container.args,

@@ -11,7 +11,10 @@ import { mount, runIchido, startContainer } from "./ichido.js";
 import { complaintOf, outputOf, ROOT, read, start, startTool } from "./tools.js";
 
 const compose = (cwd) =>
-  startTool("docker-compose", ["config", "--format", "json"], { cwd, env: { ICHIDO_API_KEY: "key" } });
+  startTool("docker-compose", ["config", "--format", "json"], {
+    cwd,
+    env: { ICHIDO_API_KEY: "admin-key-for-tests" },
+  });
 
 let image;
 beforeAll(async () => {

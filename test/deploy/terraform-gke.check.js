@@ -57,7 +57,7 @@ test("Cloud Monitoring gets each Prometheus rule", () => {
 });
 
 test("ichido accepts the config that reaches the pods, and KEDA finds its key", async () => {
-  const env = { ...parseEnv(example.output("database_secret")), ICHIDO_API_KEY: "key" };
+  const env = { ...parseEnv(example.output("database_secret")), ICHIDO_API_KEY: "admin-key-for-tests" };
   const cwd = mount(ofKind(release, "ConfigMap")[0].data);
   expect(await runIchido(["check"], { cwd, env })).toContain("The config is valid");
   const [{ key }] = ofKind(release, "TriggerAuthentication").flatMap(
@@ -80,7 +80,10 @@ test("the ledger's URL trusts only the instance's authority, whatever name its c
   onTestFinished(server.remove);
 
   const { search } = new URL(parseEnv(example.output("database_secret")).DATABASE_URL);
-  const env = { DATABASE_URL: server.url.replace("127.0.0.1", "localhost") + search, ICHIDO_API_KEY: "key" };
+  const env = {
+    DATABASE_URL: server.url.replace("127.0.0.1", "localhost") + search,
+    ICHIDO_API_KEY: "admin-key-for-tests",
+  };
   const { data } = ofKind(release, "ConfigMap")[0];
   expect(data).toHaveProperty(["database-ca.pem"]);
   const migrate = (authority) =>
@@ -93,7 +96,7 @@ test("the workflow's steps and a worker pod reach each member once, and KEDA's q
   const topics = example.all("pubsub_topic").map(({ name }) => name);
   const cloud = await standInsFor(ofKind(release, "ConfigMap")[0].data["ichido.yaml"], topics);
   cloud.bigquery.shards = [memberRows(3)];
-  const env = { ...cloud.env, DATABASE_URL: await scratchDatabase(), ICHIDO_API_KEY: "key" };
+  const env = { ...cloud.env, DATABASE_URL: await scratchDatabase(), ICHIDO_API_KEY: "admin-key-for-tests" };
   const container = { cwd: mount(cloud.files), env };
 
   const { templates } = ofKind(release, "WorkflowTemplate")[0].spec;

@@ -63,7 +63,11 @@ test("flash-sale gives each arm its own offer, and the holdout nothing", async (
 
 test("checkout takes a coupon through its life", async () => {
   const push = await startReceiver();
-  const env = { PUSH_URL: push.url, EVENTS_KEY: "events", CHECKOUT_KEY: "checkout" };
+  const env = {
+    PUSH_URL: push.url,
+    EVENTS_KEY: "events-key-for-tests",
+    CHECKOUT_KEY: "checkout-key-for-tests",
+  };
   const project = await example("checkout", env);
   const { url } = await spawnService(project, "serve", { env });
 

@@ -29,7 +29,7 @@ describe("a caller's token", () => {
       "another account": idToken({ email: "someone@other.iam.gserviceaccount.com" }),
       unverified: idToken({ email_verified: false }),
       expired: idToken({ iat: now - 7200, exp: now - 3600 }),
-      "not a token": "admin-key",
+      "not a token": "admin-key-for-tests",
     };
     expect(await verifyGoogleCaller(config, bearing(idToken()))).toBe(true);
     expect(await verifyGoogleCaller(config, new Request("http://127.0.0.1/"))).toBe(false);

@@ -19,11 +19,11 @@ test("every route in the OpenAPI document needs a key, and one of its roles", as
   expect(routes.length).toBeGreaterThan(10);
   for (const { method, path, roles } of routes) {
     const statusWith = async (key) => (await api.request(method, path, undefined, { key })).status;
-    for (const key of [null, "wrong", "admin-ke", "admin-key2", "ADMIN-KEY"]) {
+    for (const key of [null, "wrong", "admin-key-for-test", "admin-key-for-tests2", "ADMIN-KEY-FOR-TESTS"]) {
       expect(await statusWith(key), `${method} ${path} with ${key}`).toBe(401);
     }
     for (const role of ROLES) {
-      const status = await statusWith(`${role}-key`);
+      const status = await statusWith(`${role}-key-for-tests`);
       expect(status === 403, `${method} ${path} as ${role}`).toBe(!roles.includes(role));
       expect([401, 405, 500]).not.toContain(status);
     }
@@ -40,8 +40,11 @@ test("a viewer only reads, an events key only submits, and an admin may do every
 
 test("a key counts only as a bearer token, and says who it is", async () => {
   const api = await startApi();
-  expect((await api.get("/v1/me", { key: "viewer-key" })).json).toEqual({ name: "viewer", role: "viewer" });
-  for (const authorization of ["admin-key", "Basic admin-key", "Bearer", "Bearer "]) {
+  expect((await api.get("/v1/me", { key: "viewer-key-for-tests" })).json).toEqual({
+    name: "viewer",
+    role: "viewer",
+  });
+  for (const authorization of ["admin-key-for-tests", "Basic admin-key-for-tests", "Bearer", "Bearer "]) {
     const reply = await api.get("/v1/me", { headers: { authorization } });
     expect([reply.status, reply.headers.get("www-authenticate")]).toEqual([401, 'Bearer realm="ichido"']);
   }
@@ -51,8 +54,8 @@ test("a key counts only as a bearer token, and says who it is", async () => {
 test.for([undefined, "embedded"])("the audit log pages through who did what (ledger: %s)", async (ledger) => {
   const api = await startApi({ ledger });
   await api.sendTo(2);
-  await api.post(`${CAMPAIGN}/replay`, {}, { key: "viewer-key" });
-  await api.post(`${CAMPAIGN}/replay`, { period: "soon" }, { key: "operator-key" });
+  await api.post(`${CAMPAIGN}/replay`, {}, { key: "viewer-key-for-tests" });
+  await api.post(`${CAMPAIGN}/replay`, { period: "soon" }, { key: "operator-key-for-tests" });
   await api.post(`${CAMPAIGN}/tests`, { to: ["hana@example.com"], fields: { name: "Hana" } });
 
   const first = (await api.get("/v1/audit?limit=3")).json;

@@ -70,7 +70,7 @@ test("an upload that is cut short issues nothing", async () => {
   const api = await startApi();
   const hangUp = new AbortController();
   const body = new ReadableStream({ start: (stream) => stream.enqueue(Buffer.from(membersCsv(100))) });
-  const headers = { authorization: "Bearer admin-key" };
+  const headers = { authorization: "Bearer admin-key-for-tests" };
   const upload = fetch(api.url + RUNS, {
     method: "POST",
     headers,

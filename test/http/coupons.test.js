@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { CAMPAIGN, startApi } from "./api.js";
 
-const CHECKOUT = { key: "checkout-key" };
+const CHECKOUT = { key: "checkout-key-for-tests" };
 
 /** The API after m1, who is gold, has been sent a coupon. */
 async function withCoupon(options) {

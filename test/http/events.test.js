@@ -8,7 +8,9 @@ import { CAMPAIGN, eventFor, startApi } from "./api.js";
 test("an event is committed before its answer, and sent once however often it comes", async () => {
   const api = await startApi();
   const replies = await Promise.all(
-    Array.from({ length: 10 }, () => api.post("/v1/events", eventFor("00123"), { key: "events-key" })),
+    Array.from({ length: 10 }, () =>
+      api.post("/v1/events", eventFor("00123"), { key: "events-key-for-tests" }),
+    ),
   );
   expect(replies.map(({ status }) => status)).toEqual(Array(10).fill(200));
   expect(replies.filter(({ json }) => json.status === "admitted")).toHaveLength(1);

@@ -67,7 +67,7 @@ test.each([
 
 test("a body of undeclared length is refused once it passes the limit", async () => {
   const api = await startApi();
-  const headers = { authorization: "Bearer events-key" };
+  const headers = { authorization: "Bearer events-key-for-tests" };
   const outgoing = request(`${api.url}/v1/events`, { method: "POST", headers });
   outgoing.write(Buffer.alloc(MAX_JSON_BYTES + 1, " "));
   const [reply] = await once(outgoing, "response");

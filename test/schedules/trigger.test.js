@@ -24,7 +24,7 @@ async function setUp({ campaign, clock, ...settings } = {}) {
     }),
   );
   const service = await openService(project, { clock });
-  const call = ({ time = NOVEMBER_IN_TOKYO, key = "operator-key", name = "birthday" } = {}) =>
+  const call = ({ time = NOVEMBER_IN_TOKYO, key = "operator-key-for-tests", name = "birthday" } = {}) =>
     service.post(`/triggers/${name}`, undefined, {
       key,
       headers: time ? { "x-cloudscheduler-scheduletime": time } : {},
@@ -58,8 +58,8 @@ test("it is never open, and bad requests issue nothing", async () => {
     [{ key: null }, 401],
     [{ key: "wrong" }, 401],
     [{ key: null, name: "other" }, 401],
-    [{ key: "events-key" }, 403],
-    [{ key: "viewer-key" }, 403],
+    [{ key: "events-key-for-tests" }, 403],
+    [{ key: "viewer-key-for-tests" }, 403],
     [{ name: "other" }, 404],
     [{ time: null }, 400],
     [{ time: "2026-11-01T09:00:00" }, 400],

@@ -123,6 +123,6 @@ test("metrics that are asked for through a proxy need a key", async () => {
   expect([
     await statusOf(null),
     await statusOf(null, proxied),
-    await statusOf("viewer-key", proxied),
+    await statusOf("viewer-key-for-tests", proxied),
   ]).toEqual([200, 401, 200]);
 });

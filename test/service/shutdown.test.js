@@ -18,7 +18,7 @@ const EVENT = { campaign: "birthday", period: "2026-10", member_id: "late", name
 
 /** A POST that the service has begun to handle, and whose body is still to come. */
 async function begin(url) {
-  const headers = { authorization: "Bearer admin-key", expect: "100-continue" };
+  const headers = { authorization: "Bearer admin-key-for-tests", expect: "100-continue" };
   const outgoing = request(url, { method: "POST", headers });
   await once(outgoing, "continue");
   return outgoing;

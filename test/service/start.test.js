@@ -35,7 +35,7 @@ test("serve refuses to start without a key, or with an empty or shared one", asy
     project.configure(birthdayShop(NOWHERE, { apiKeys }));
     const { code, stderr } = await project.run("serve", "--port", "0");
     expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
-    expect(stderr).not.toContain("events-key");
+    expect(stderr).not.toContain("events-key-for-tests");
   }
 });
 

@@ -4,15 +4,15 @@ import { startService } from "../../src/app/service/service.ts";
 import { ROLES } from "../../src/operations/actor.ts";
 import { quiet, startCommand } from "./project.js";
 
-/** For a config's `apiKeys`: the keys "admin-key", "viewer-key" and so on, each named after its role. */
-export const API_KEYS = ROLES.map((role) => ({ name: role, key: `${role}-key`, role }));
+/** For a config's `apiKeys`: "admin-key-for-tests" and so on, each named after its role. */
+export const API_KEYS = ROLES.map((role) => ({ name: role, key: `${role}-key-for-tests`, role }));
 
 /**
  * `request(method, path, body?, { key, headers })` and its short forms give `{ status, headers, text, json }`.
  * A body that is not text or bytes goes as JSON. The key is the admin's; null sends none.
  */
 function clientOf(url) {
-  async function request(method, path, body, { key = "admin-key", headers } = {}) {
+  async function request(method, path, body, { key = "admin-key-for-tests", headers } = {}) {
     const raw = body === undefined || typeof body === "string" || body instanceof Uint8Array;
     const response = await fetch(url + path, {
       method,

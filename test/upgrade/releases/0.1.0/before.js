@@ -89,7 +89,7 @@ async function useService({ providers: { requests } }, ichido) {
     await api(service, "POST", "/v1/campaigns/paused/pause", { reason: "Checking the text" }),
     await api(service, "POST", "/v1/members/member-refusing/opt-outs", { reason: "By phone" }),
     await api(service, "POST", "/v1/members/member-erased/erase", {}),
-    await api(service, "POST", "/v1/campaigns/sale/cancel", {}, "viewer-key"),
+    await api(service, "POST", "/v1/campaigns/sale/cancel", {}, "viewer-key-for-tests"),
     await unsubscribe(service, requestTo(requests, "resend", "member-unsubscribed")),
     await reportFromTwilio(service, requestTo(requests, "twilio", "member-sent"), "delivered"),
   ];

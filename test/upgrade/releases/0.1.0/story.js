@@ -38,7 +38,7 @@ export const WELCOME = {
   code: "W-1",
 };
 
-export function api(service, method, path, body, key = "admin-key") {
+export function api(service, method, path, body, key = "admin-key-for-tests") {
   const headers = { authorization: `Bearer ${key}`, ...(body && { "content-type": "application/json" }) };
   return fetch(service.url + path, { method, headers, body: body && JSON.stringify(body) });
 }

@@ -27,7 +27,7 @@ function settingsOf({ database, providers }) {
   return {
     timezone: "Asia/Tokyo",
     database,
-    apiKeys: ROLES.map((role) => ({ name: role, key: `${role}-key`, role })),
+    apiKeys: ROLES.map((role) => ({ name: role, key: `${role}-key-for-tests`, role })),
     channels: { push: { type: "webhook", url: `${providers.environment.PROVIDERS}/push` } },
     campaigns: { birthday: campaign },
   };
@@ -160,7 +160,7 @@ async function call(url, [role, route, body, headers]) {
     method,
     body: isJson ? JSON.stringify(body) : body,
     headers: {
-      ...(role && { authorization: `Bearer ${role}-key` }),
+      ...(role && { authorization: `Bearer ${role}-key-for-tests` }),
       ...(body && { "content-type": isJson ? "application/json" : "text/csv" }),
       ...headers,
     },
@@ -191,7 +191,7 @@ export async function useRoutes(built, scene) {
       if (route.includes("/previews?")) preview = json.id;
       results[`${route} as ${role ?? "anyone"}${Array.isArray(rest[0]) ? ", with an array" : ""}`] = facts;
     }
-    const metrics = await call(url, [null, "GET /metrics"]);
+    const metrics = await call(url, ["viewer", "GET /metrics"]);
     results["GET /metrics"] = metrics.text.match(/(?<=^# TYPE )ichido_.*/gm);
     Object.assign(results, parametersOf((await call(url, [null, "GET /openapi.json"])).json));
   });

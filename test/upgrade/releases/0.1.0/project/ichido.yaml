@@ -4,8 +4,8 @@ publicUrl: https://promo.shop.example
 sender: { name: Example Shop, address: "1-1 Chiyoda, Tokyo", contact: help@shop.example }
 frequencyCap: { campaigns: 2, per: 7d }
 apiKeys:
-  - { name: aiko, key: admin-key, role: admin }
-  - { name: board, key: viewer-key, role: viewer }
+  - { name: aiko, key: admin-key-for-tests, role: admin }
+  - { name: board, key: viewer-key-for-tests, role: viewer }
 channels:
   push:
     type: webhook
