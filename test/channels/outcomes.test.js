@@ -27,6 +27,9 @@ const cases = {
     ["429 with nonsense", after("-5"), retry("throttled", { retryAfterMs: undefined })],
     ["500", plain(500), unknown],
     ["502", plain(502), unknown],
+    ["a bare 503", plain(503), unknown],
+    ["503 with nonsense", plain(503, "", { "retry-after": "soon" }), unknown],
+    ...[408, 424, 444, 460, 499].map((status) => [`a gateway's ${status}`, plain(status), unknown]),
     ["503", plain(503, "", { "retry-after": "2" }), retry("unavailable", { retryAfterMs: 2000 })],
   ],
   resend: [
@@ -48,6 +51,8 @@ const cases = {
     ["another account's number", json(400, { code: 21660 }), retry("credentials")],
     ["a bad token", json(401, { code: 20003 }), retry("credentials")],
     ["503", json(503, { code: 20503 }), unknown],
+    ["503 with a time", json(503, { code: 20503 }, { "retry-after": "1" }), retry("unavailable")],
+    ["a gateway's 408", plain(408), unknown],
   ],
   fcm: [
     ["200", json(200, { name: "projects/p/messages/1" }), accepted("projects/p/messages/1")],

@@ -15,6 +15,7 @@ const policyOf = (fields) => ({
   retry: exponentialBackoff({ attempts: 3, minBackoff: 1000, maxBackoff: 60_000 }, () => 0),
   timeoutMs: 10_000,
   dedupeWindowMs: 0,
+  receiver: `account ${Number.MAX_SAFE_INTEGER}`,
   onUnknown: "hold",
   ...fields,
 });
@@ -28,6 +29,7 @@ const deliveryOf = (fields) => ({
   attempts: 0,
   dueAt: null,
   uncertainSince: null,
+  uncertainReceiver: null,
   reason: null,
   detail: null,
   providerId: null,
@@ -51,7 +53,7 @@ describe("transitions", () => {
       let doubt;
       for (const { outcome, counts, waitMs } of script) {
         now = Math.max(now, delivery.dueAt ?? 0) + waitMs;
-        if (delivery.state !== "pending" || !transitions.maySend(delivery, policy, now)) break;
+        if (delivery.state !== "pending" || transitions.reasonNotToRepeat(delivery, policy, now)) break;
         if (doubt) {
           expect(delivery.channel).toBe(doubt.channel);
           expect(now + policy.timeoutMs).toBeLessThan(doubt.since + dedupeWindowMs);

@@ -82,7 +82,13 @@ export function admissionContract(ledger) {
       const [{ coupon }] = await campaign.admit([member]);
 
       const common = { cohort: OCTOBER, grant: { period: OCTOBER, member, coupon, admittedAt: NOW } };
-      const fresh = { snapshotId: campaign.snapshotId, attempts: 0, dueAt: null, uncertainSince: null };
+      const fresh = {
+        snapshotId: campaign.snapshotId,
+        attempts: 0,
+        dueAt: null,
+        uncertainSince: null,
+        uncertainReceiver: null,
+      };
       expect(await campaign.entries()).toMatchObject([
         { ...common, delivery: { ...fresh, message: 0, channel: campaign.channel, state: "pending" } },
         { ...common, delivery: { ...fresh, message: 1, state: "skipped", reason: "no_address" } },

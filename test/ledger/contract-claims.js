@@ -193,6 +193,17 @@ export function claimContract(ledger) {
       expect((await campaign.claim(1)).ids).toEqual([]);
     });
 
+    test("a delivery in doubt remembers where its lost worker sent it", async () => {
+      const campaign = await admitted(1);
+      await campaign.claim(1, { leaseMs: 1, repeatable: true, receiver: "first 1000" });
+      await recovered(1);
+      await campaign.claim(1, { leaseMs: 1, repeatable: true, receiver: "second 1000" });
+      await recovered(1);
+      expect((await campaign.claim(1)).claimed).toMatchObject([
+        { delivery: { uncertainReceiver: "first 1000" } },
+      ]);
+    });
+
     test("a stalled worker cannot overwrite its successor", async () => {
       const campaign = await admitted(1);
       const stalled = await campaign.claim(1, { leaseMs: 1, repeatable: true });

@@ -2,7 +2,14 @@ import { identityOf } from "../../src/domain/campaigns/snapshot.ts";
 import { priorityOf } from "../../src/domain/deliveries/priority.ts";
 import { claimOf } from "../../src/pipeline/ledger/claim-store.ts";
 
-const NEW_DELIVERY = { attempts: 0, dueAt: null, uncertainSince: null, detail: null, providerId: null };
+const NEW_DELIVERY = {
+  attempts: 0,
+  dueAt: null,
+  uncertainSince: null,
+  uncertainReceiver: null,
+  detail: null,
+  providerId: null,
+};
 const within = (periods, period) => !periods || periods.includes(period);
 
 /** The parts of a ledger that a launch, an intake and a worker use. The ledger contract keeps it honest. */
@@ -119,7 +126,7 @@ function memoryClaims(rows, holds) {
   const priority = ({ delivery }) => priorityOf(delivery);
 
   return {
-    async claim({ token, channel, most, now, leaseMs, repeatable, scope, trial }) {
+    async claim({ token, channel, most, now, leaseMs, repeatable, receiver, scope, trial }) {
       if (holds.has(channel) && !trial) return claimOf([], true);
       const due = rows
         .filter(({ delivery: d }) => d.state === "pending" && d.channel === channel && d.dueAt <= now)
@@ -127,7 +134,7 @@ function memoryClaims(rows, holds) {
         .sort((a, b) => priority(a) - priority(b) || a.delivery.dueAt - b.delivery.dueAt);
       const taken = (trial === "back" ? due.reverse() : due).slice(0, most);
       if (taken.length > 0)
-        leases.set(token, { claimedAt: now, repeatable, expiresAt: Date.now() + leaseMs });
+        leases.set(token, { claimedAt: now, repeatable, receiver, expiresAt: Date.now() + leaseMs });
       const claimed = taken.map((row) => {
         Object.assign(row, { token, delivery: { ...row.delivery, state: "sending" }, updatedAt: now });
         const delivery = { ...row.delivery, reason: null, detail: null, providerId: null };

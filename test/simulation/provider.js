@@ -4,6 +4,8 @@ const FAULTS = [
   "reply lost",
   "reply too late",
   "500 after delivering",
+  "503 after delivering",
+  "408 after delivering",
   "503",
   "429",
   "400",
@@ -11,7 +13,12 @@ const FAULTS = [
 ];
 const OUTAGES = ["refusing", "401", "swallowing replies"];
 
-const reply = (status) => ({ kind: "reply", status, header: () => undefined, text: () => "" });
+const reply = (status, retryAfter) => ({
+  kind: "reply",
+  status,
+  header: (name) => (name === "retry-after" ? retryAfter : undefined),
+  text: () => "",
+});
 const failure = (written, code) => ({ kind: "failure", written, code });
 
 /** Both channels' provider and the network before it. It keeps its own books and never asks the ledger. */
@@ -69,10 +76,11 @@ export class Provider {
 
     if (fault === "refusing") return answer(failure(false, "ECONNREFUSED"));
     if (fault === "request lost") return answer(failure(true, "timeout"), true);
+    if (fault === "503") return answer(reply(503, "0"));
     if (Number(fault)) return answer(reply(Number(fault)));
     this.#deliver(request);
     if (fault === "reply lost") return answer(failure(true, "ECONNRESET"));
-    if (fault === "500 after delivering") return answer(reply(500));
+    if (fault?.endsWith("after delivering")) return answer(reply(Number.parseInt(fault, 10)));
     return fault ? answer(failure(true, "timeout"), true) : answer(reply(202));
   }
 

@@ -5,6 +5,7 @@ import { onTestFinished } from "vitest";
 /**
  * A webhook receiver that keeps its own books. `answer(request, receiver)` decides each reply and may be async:
  * a status, `{ status, headers }`, or "lose" to take the message and drop the connection.
+ * A plain 503 is a deliberate refusal, so it has Retry-After; `{ status: 503 }` has none.
  * With `dedupes`, a repeated Idempotency-Key is answered but not delivered.
  */
 export async function startReceiver({ dedupes = false, answer = () => 200, port = 0 } = {}) {
@@ -42,7 +43,10 @@ export async function startReceiver({ dedupes = false, answer = () => 200, port 
       };
       receiver.requests.push(request);
       const reply = await receiver.answer(request, receiver);
-      const { status, headers } = typeof reply === "object" ? reply : { status: reply };
+      const { status, headers } =
+        typeof reply === "object"
+          ? reply
+          : { status: reply, headers: reply === 503 ? { "retry-after": "0" } : {} };
       if (status === "lose" || status < 300) deliver(request);
       if (status === "lose") response.destroy();
       else response.writeHead(status, headers).end();

@@ -31,6 +31,7 @@ const reason: Codes["reason"] = {
   no_answer: "配信サービスから明確な応答がありませんでした",
   worker_lost: "結果を記録する前にワーカーが停止しました",
   window_passed: "配信サービスが重複を判定できる期間を過ぎました",
+  account_changed: "チャネルのURLまたはアカウントが変わったため、再送すると重複するおそれがあります",
   confirmed: "配信サービスから受付の通知がありました",
   delivered: "配信サービスから到達の通知がありました",
   bounced: "配信サービスから不達の通知がありました",

@@ -42,6 +42,7 @@ const UNSENT = {
   urgent: false,
   attempts: 0,
   uncertainSince: null,
+  uncertainReceiver: null,
   detail: null,
   providerId: null,
 };

@@ -36,6 +36,12 @@ function commonKeys({ name, defaults }: ChannelType) {
 /** A channel's common keys, beside those of its type. */
 export type ChannelConfig = z.output<z.ZodObject<ReturnType<typeof commonKeys>>>;
 
+/** A channel's settings without the common keys. */
+export function ownSettings(type: ChannelType, settings: ChannelConfig): object {
+  const common = commonKeys(type);
+  return Object.fromEntries(Object.entries(settings).filter(([key]) => !Object.hasOwn(common, key)));
+}
+
 export function channelSchema(types: readonly ChannelType[]): z.ZodType<ChannelConfig> {
   const choices = types.map((type) => type.settings.safeExtend(commonKeys(type)));
   const error = `set type to one of: ${types.map(({ name }) => name).join(", ")}`;

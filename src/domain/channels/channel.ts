@@ -73,6 +73,11 @@ export interface ChannelType<Settings = unknown, Content = unknown, Frozen = unk
   takesCallbacks?: boolean;
   /** How long the provider ignores a repeat of a key; 0 if it never does. */
   dedupeWindowMs(settings: Settings): number;
+  /**
+   * The settings that choose the provider's account, as JSON. A message in doubt is repeated only while they
+   * stay the same. Only a hash is stored. Default: all of the type's own settings.
+   */
+  account?(settings: Settings): unknown;
   /** The settings that shape a payload, such as the sender. Stored in snapshots: JSON, no secrets. */
   freeze(settings: Settings): Frozen;
   /**

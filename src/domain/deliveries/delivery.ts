@@ -1,3 +1,5 @@
+import type { Receiver } from "../channels/receiver.ts";
+
 export const DELIVERY_STATES = [
   "pending",
   "sending",
@@ -44,6 +46,7 @@ export const REASONS = {
   no_answer: "the provider gave no clear answer",
   worker_lost: "the worker stopped before it recorded the outcome",
   window_passed: "the provider would no longer recognise a repeat",
+  account_changed: "the channel's URL or account changed, and the new one would not recognise a repeat",
   confirmed: "the provider reported that it has the message",
   delivered: "the provider reported that it arrived",
   bounced: "the provider reported that it could not be delivered",
@@ -70,6 +73,8 @@ export interface Delivery {
   dueAt: number | null;
   /** The start of the first attempt that may have arrived. While set, the delivery cannot fail or be skipped. */
   uncertainSince: number | null;
+  /** Where that attempt went. Null if there is none, or if version 0.1.0 made it. */
+  uncertainReceiver: Receiver | null;
   reason: Reason | null;
   detail: string | null;
   providerId: string | null;

@@ -2,6 +2,7 @@ import { storable } from "../../support/text.ts";
 import { DAY_MS } from "../../support/units.ts";
 import type { Outcome } from "../channels/outcome.ts";
 import type { Receipt } from "../channels/receipt.ts";
+import { parseReceiver, type Receiver } from "../channels/receiver.ts";
 import type { Delivery, DeliveryState, Reason } from "./delivery.ts";
 import type { RetryPolicy } from "./retry-policy.ts";
 
@@ -19,6 +20,7 @@ export interface ChannelPolicy {
   retry: RetryPolicy;
   timeoutMs: number;
   dedupeWindowMs: number;
+  receiver: Receiver;
   onUnknown: "hold" | "resend";
 }
 
@@ -31,6 +33,14 @@ export interface Attempt {
   fallback: string | undefined;
 }
 
+/** What the ledger remembers of a claim whose worker is gone. */
+export interface LostClaim {
+  claimedAt: number;
+  repeatable: boolean;
+  /** The claims of version 0.1.0 have none. */
+  receiver?: Receiver | null | undefined;
+}
+
 const UNCOUNTED_RETRY_WAIT_MS = 1000;
 
 export const repeatsUnknown = (policy: ChannelPolicy): boolean =>
@@ -41,10 +51,26 @@ export function requestedWaitMs(outcome: Outcome): number {
   return outcome.kind === "retry" ? Math.min(outcome.retryAfterMs || 0, DAY_MS) : 0;
 }
 
-/** Whether an attempt that starts now is sure to end before the provider forgets the key. */
-export function maySend({ uncertainSince }: Delivery, policy: ChannelPolicy, now: number): boolean {
-  if (uncertainSince === null || policy.onUnknown === "resend") return true;
-  return policy.dedupeWindowMs > 0 && now + policy.timeoutMs < uncertainSince + policy.dedupeWindowMs;
+/** Why a delivery that is in doubt may not be repeated now. Null if the provider is sure to recognise its key. */
+export function reasonNotToRepeat(
+  { uncertainSince, uncertainReceiver }: Delivery,
+  policy: ChannelPolicy,
+  now: number,
+): Reason | null {
+  if (uncertainSince === null || policy.onUnknown === "resend") return null;
+  const first = parseReceiver(uncertainReceiver ?? policy.receiver);
+  if (first.account !== parseReceiver(policy.receiver).account) return "account_changed";
+  // A window that was lengthened later does not apply to keys that the provider got before.
+  const windowMs = Math.min(first.dedupeWindowMs, policy.dedupeWindowMs);
+  return windowMs > 0 && now + policy.timeoutMs < uncertainSince + windowMs ? null : "window_passed";
+}
+
+/** Records that an attempt may have arrived. An earlier such attempt takes precedence. */
+function putInDoubt(delivery: Delivery, since: number, receiver: Receiver | null): Delivery {
+  const { uncertainSince, uncertainReceiver } = delivery;
+  return uncertainSince === null
+    ? { ...delivery, uncertainSince: since, uncertainReceiver: receiver }
+    : { ...delivery, uncertainReceiver: uncertainReceiver ?? receiver };
 }
 
 export function afterAttempt(
@@ -63,6 +89,7 @@ export function afterAttempt(
       attempts,
       dueAt: null,
       uncertainSince: null,
+      uncertainReceiver: null,
       reason: null,
       detail: null,
       providerId,
@@ -82,11 +109,12 @@ export function afterAttempt(
       return mayRetry
         ? defer(delivery, dueAt(), outcome.cause, outcome.detail)
         : giveUp(delivery, "attempts_used_up", outcome.detail, attempt.fallback);
-    case "unknown":
-      delivery.uncertainSince ??= attempt.startedAt;
+    case "unknown": {
+      const uncertain = putInDoubt(delivery, attempt.startedAt, policy.receiver);
       return mayRetry && repeatsUnknown(policy)
-        ? defer(delivery, dueAt(), "no_answer", outcome.detail)
-        : move(delivery, "unknown", "no_answer", outcome.detail);
+        ? defer(uncertain, dueAt(), "no_answer", outcome.detail)
+        : move(uncertain, "unknown", "no_answer", outcome.detail);
+    }
   }
 }
 
@@ -131,11 +159,8 @@ export function release(delivery: Delivery): Delivery {
 }
 
 /** The claim's lease ran out, so its worker may or may not have sent this. */
-export function afterLostWorker(
-  delivery: Delivery,
-  claim: { claimedAt: number; repeatable: boolean },
-): Delivery {
-  const uncertain = { ...delivery, uncertainSince: delivery.uncertainSince ?? claim.claimedAt };
+export function afterLostWorker(delivery: Delivery, claim: LostClaim): Delivery {
+  const uncertain = putInDoubt(delivery, claim.claimedAt, claim.receiver ?? null);
   return claim.repeatable
     ? defer(uncertain, claim.claimedAt, "worker_lost")
     : move(uncertain, "unknown", "worker_lost");
@@ -163,7 +188,7 @@ export type Resolution = (typeof RESOLUTIONS)[number];
 
 /** Applies an operator's decision to an unknown delivery. */
 export function resolve(delivery: Delivery, resolution: Resolution): Delivery {
-  const certain = { ...delivery, uncertainSince: null };
+  const certain = { ...delivery, uncertainSince: null, uncertainReceiver: null };
   return resolution === "resend"
     ? { ...move(certain, "pending", "resolved"), attempts: 0 }
     : move(certain, resolution, "resolved");
@@ -182,6 +207,7 @@ export function afterReceipt(delivery: Delivery, { kind, providerId, detail }: R
   const known = {
     ...delivery,
     uncertainSince: null,
+    uncertainReceiver: null,
     providerId: providerId ? storable(providerId) : delivery.providerId,
   };
   if (kind === "bounced") return move(known, "failed", "bounced", detail);

@@ -178,6 +178,7 @@ export class ChannelLoop {
         trial,
         leaseMs: LEASE_MS,
         repeatable: repeatsUnknown(policy),
+        receiver: policy.receiver,
       };
       const claim = await ledger.claims.claim({ ...request, now: clock.now() });
       if (claim.size === 0) {

@@ -4,7 +4,7 @@ import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import { idempotencyKey } from "../../domain/deliveries/idempotency-key.ts";
 import { referenceOf, signReference } from "../../domain/deliveries/reference.ts";
 import { type Claimed, type Position, positionOf, screen } from "../../domain/deliveries/screening.ts";
-import { end, giveUp, maySend } from "../../domain/deliveries/transitions.ts";
+import { end, giveUp, reasonNotToRepeat } from "../../domain/deliveries/transitions.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { OpenChannel } from "./worker-context.ts";
 
@@ -22,8 +22,8 @@ export function prepareSend(
   const { delivery, grant } = claimed;
   const { renderer } = compiled;
   const position = positionOf(renderer.snapshot, claimed);
-  if (!maySend(delivery, openChannel.policy, now))
-    return { send: false, next: end(delivery, "failed", "window_passed") };
+  const unsafe = reasonNotToRepeat(delivery, openChannel.policy, now);
+  if (unsafe) return { send: false, next: end(delivery, "failed", unsafe) };
   const stopped = screen(claimed, position, compiled, now);
   if (stopped) return { send: false, next: stopped };
 

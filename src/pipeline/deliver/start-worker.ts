@@ -1,3 +1,4 @@
+import { receiverOf } from "../../domain/channels/receiver.ts";
 import { exponentialBackoff } from "../../domain/deliveries/retry-policy.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
 import type { PipelineContext } from "../context.ts";
@@ -45,6 +46,7 @@ export async function openChannel(
       retry: exponentialBackoff(settings.retry, random),
       timeoutMs,
       dedupeWindowMs: type.dedupeWindowMs(settings),
+      receiver: receiverOf(type, settings),
       onUnknown,
     },
   };

@@ -1,5 +1,7 @@
+import type { Receiver } from "../../domain/channels/receiver.ts";
 import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { Claimed } from "../../domain/deliveries/screening.ts";
+import type { LostClaim } from "../../domain/deliveries/transitions.ts";
 
 /** Some periods of one campaign. */
 export interface Scope {
@@ -16,6 +18,8 @@ export interface ClaimRequest {
   now: number;
   leaseMs: number;
   repeatable: boolean;
+  /** Where the worker sends. It is kept with the lease, for `takeBack`. */
+  receiver?: Receiver | undefined;
   scope?: Scope | undefined;
   /** Claims from this end of the queue even though the channel is held, to test the channel. */
   trial?: "front" | "back" | undefined;
@@ -43,7 +47,7 @@ export interface Settlement {
   delivery: Delivery;
 }
 
-export type TakeBack = (delivery: Delivery, claim: { claimedAt: number; repeatable: boolean }) => Delivery;
+export type TakeBack = (delivery: Delivery, claim: LostClaim) => Delivery;
 
 export interface ClaimStore {
   /** Commits due deliveries as `sending` under a lease: events first, then retries, then runs. */

@@ -45,7 +45,7 @@ export async function startDemoProvider(random: Random): Promise<DemoProvider> {
     seen.requests++;
     if (random() < REFUSAL_RATE) {
       seen.refused++;
-      response.writeHead(random() < 0.5 ? 503 : 429).end();
+      response.writeHead(random() < 0.5 ? 503 : 429, { "retry-after": "0" }).end();
       return;
     }
 

@@ -4,6 +4,12 @@ import type { HttpFailure, HttpReply } from "./client.ts";
 
 const ACCEPTED: Outcome = Object.freeze({ kind: "accepted" });
 
+/**
+ * A gateway sends these 4xx codes when it loses a connection or stops waiting. The server behind it may have
+ * done the work. 444 and 499 are nginx's, and 460 is from AWS load balancers.
+ */
+const GATEWAY_FAILURES = new Set([408, 424, 444, 460, 499]);
+
 export function succeeded(reply: HttpReply): boolean {
   return reply.status < 300;
 }
@@ -66,8 +72,15 @@ export function outcomeOfStatus(reply: HttpReply, clock: Clock, detail?: string)
       return retry("credentials", detail, reply, clock);
     case 429:
       return retry("throttled", detail, reply, clock);
-    default:
-      return { kind: reply.status >= 400 && reply.status < 500 ? "rejected" : "unknown", detail };
+    case 503: {
+      // A gateway may answer 503 after the work was done. Only Retry-After shows that the refusal was deliberate.
+      const refusal = retry("unavailable", detail, reply, clock);
+      return refusal.retryAfterMs === undefined ? { kind: "unknown", detail } : refusal;
+    }
+    default: {
+      const refused = reply.status >= 400 && reply.status < 500 && !GATEWAY_FAILURES.has(reply.status);
+      return { kind: refused ? "rejected" : "unknown", detail };
+    }
   }
 }
 

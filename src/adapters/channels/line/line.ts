@@ -66,6 +66,8 @@ export function lineType(
     content,
     defaults: { concurrency: 64, rate: "2000/s" },
     dedupeWindowMs: () => DAY_MS,
+    // Nothing but the token says which LINE channel this is.
+    account: ({ baseUrl, accessToken }) => [splitApiUrl(baseUrl, ""), accessToken],
     freeze: () => null,
 
     composer({ body, bubbles = [] }, _frozen, templates) {

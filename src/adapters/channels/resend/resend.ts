@@ -58,6 +58,8 @@ export function resendType(
     defaults: { concurrency: 8, rate: "2/s" },
     needsFooter: true,
     dedupeWindowMs: () => DAY_MS,
+    // Nothing but the key says which team this is.
+    account: ({ baseUrl, apiKey }) => [splitApiUrl(baseUrl, ""), apiKey],
     freeze: freezeEmailSender,
     // The limit on a template's output keeps a mail well under Resend's 40 MB.
     composer: emailComposer,

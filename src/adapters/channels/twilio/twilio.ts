@@ -49,7 +49,7 @@ function outcome(reply: HttpReply, clock: Clock): Outcome {
   const { sid, code } = fieldsOf(reply);
   if (succeeded(reply)) return accepted(sid);
   const detail = detailOf(reply, code);
-  if (reply.status >= 500) return { kind: "unknown", detail };
+  if (reply.status >= 500) return outcomeOfStatus(reply, clock, detail);
   if (code === TWILIO_OPTED_OUT) return { kind: "rejected", detail, deadAddress: true };
   if (code === QUEUE_FULL) return retry("throttled", detail, reply, clock);
   if (ACCOUNT_FAULTS.has(code)) return retry("credentials", detail, reply, clock);

@@ -12,6 +12,8 @@ import { signingSecret, webhookSigner } from "../http/standard-webhooks.ts";
 
 const RESERVED_HEADER =
   /^(idempotency-key|webhook-(id|timestamp|signature)|content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
+const CREDENTIAL_HEADER = /(auth|authorization|token|secret|password|cookie|signature|key)$/i;
+const GENERAL_HEADER = /^(user-agent|content-type|accept.*)$/i;
 const HEADER_VALUE_HINT = "write one line of ASCII text, in quotes if it looks like a number";
 
 const headerName = z
@@ -28,6 +30,10 @@ const settings = z.strictObject({
   dedupesFor: duration
     .optional()
     .describe("How long the receiver ignores a repeated Idempotency-Key. Leave it out unless it does."),
+  safe503: z
+    .boolean()
+    .optional()
+    .describe("True if every 503, also from a gateway in between, means that nothing was done."),
   headers: z
     .record(headerName, headerValue, {
       error: (issue) => (issue.code === "invalid_key" ? issue.issues[0]?.message : undefined),
@@ -78,6 +84,16 @@ function composer(message: Content, templates: Templates): (recipient: Recipient
   });
 }
 
+/** The URL and the headers choose the receiver, except for the headers that only prove who is calling. */
+function account({ url, headers = {} }: Settings): unknown {
+  const identifying = Object.entries(headers).flatMap(([name, value]) => {
+    const [, basic] = /^basic (.+)/i.exec(value) ?? [];
+    if (basic) return [[name.toLowerCase(), Buffer.from(basic, "base64").toString().split(":")[0]]];
+    return CREDENTIAL_HEADER.test(name) || GENERAL_HEADER.test(name) ? [] : [[name.toLowerCase(), value]];
+  });
+  return [splitUrl(url), Object.fromEntries(identifying)];
+}
+
 function withDefault(headers: string[], header: string[]): string[] {
   const isSet = headers.some((text, index) => index % 2 === 0 && text.toLowerCase() === header[0]);
   return isSet ? headers : [...headers, ...header];
@@ -93,6 +109,7 @@ export function webhookType(
     content,
     defaults: { concurrency: 64 },
     dedupeWindowMs: ({ dedupesFor }) => dedupesFor ?? 0,
+    account,
     freeze: () => null,
     composer: (message, _frozen, templates) => composer(message, templates),
 
@@ -103,7 +120,7 @@ export function webhookType(
         : { text: JSON.stringify(payload) };
     },
 
-    async open({ url, dedupesFor, headers = {}, secret, healthUrl }, context) {
+    async open({ url, dedupesFor, safe503, headers = {}, secret, healthUrl }, context) {
       const { clock } = context;
       const { origin, path } = splitUrl(url);
       const configured = withDefault(Object.entries(headers).flat(), USER_AGENT);
@@ -119,7 +136,7 @@ export function webhookType(
         },
         // From a receiver that deduplicates, 409 says that it is still working on this key.
         outcome: (reply) =>
-          reply.status === 503 || (reply.status === 409 && dedupesFor)
+          (reply.status === 503 && safe503) || (reply.status === 409 && dedupesFor)
             ? retry("unavailable", detailOf(reply), reply, clock)
             : outcomeOfStatus(reply, clock),
       });

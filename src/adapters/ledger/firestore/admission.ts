@@ -160,6 +160,7 @@ function stored(
     snapshotId,
     attempts: 0,
     uncertainSince: null,
+    uncertainReceiver: null,
     detail: null,
     providerId: null,
   };

@@ -41,7 +41,7 @@ export function firestoreClaims(tables: Tables): ClaimStore {
 
   async function claim(changes: Changes, request: ClaimRequest): Promise<Claim> {
     const { transaction } = changes;
-    const { token, channel, now, leaseMs, repeatable, trial } = request;
+    const { token, channel, now, leaseMs, repeatable, receiver, trial } = request;
     await transaction.lock([`queue ${channel}`]);
     // This is read again on each try, so that a pause or a hold also stops a claim that is being retried.
     const lanes = await dueLanes(request);
@@ -81,7 +81,14 @@ export function firestoreClaims(tables: Tables): ClaimStore {
     }
     if (claimed.length > 0) {
       const grantIds = [...new Set(claimed.map(({ delivery }) => delivery.grantId))];
-      const lease = { token, claimedAt: now, expiresAt: connection.now() + leaseMs, repeatable, grantIds };
+      const lease = {
+        token,
+        claimedAt: now,
+        expiresAt: connection.now() + leaseMs,
+        repeatable,
+        receiver,
+        grantIds,
+      };
       transaction.put(leases, hashedId(token), undefined, lease);
     }
     return claimOf(claimed, !anyOptOut);

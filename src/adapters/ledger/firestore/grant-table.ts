@@ -109,9 +109,11 @@ export function deliveryOf({ id, value }: GrantDoc, message: number): Delivery {
     updatedAt: _updatedAt,
     token: _token,
     entryId: _entryId,
+    // Version 0.1.0 did not store this.
+    uncertainReceiver = null,
     ...delivery
   } = value.deliveries[message] as StoredDelivery;
-  return { grantId: id, message, urgent: value.urgent, ...delivery };
+  return { grantId: id, message, urgent: value.urgent, uncertainReceiver, ...delivery };
 }
 
 export function entriesOf(doc: GrantDoc): Entry[] {

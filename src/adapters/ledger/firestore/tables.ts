@@ -1,6 +1,7 @@
 import type { Identity } from "../../../domain/campaigns/identity.ts";
 import type { OptOut } from "../../../domain/consent/opt-out.ts";
 import type { Hold } from "../../../domain/deliveries/breaker.ts";
+import type { LostClaim } from "../../../domain/deliveries/transitions.ts";
 import type { Pause } from "../../../pipeline/ledger/brake-store.ts";
 import type { FailedDelivery } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
@@ -13,12 +14,11 @@ import { Queue } from "./queue.ts";
 import { createdAt, type Doc, Table } from "./table.ts";
 import { Tallies } from "./tallies.ts";
 
-export interface Lease {
+export interface Lease extends LostClaim {
   token: string;
-  claimedAt: number;
   /** By Firestore's clock. */
   expiresAt: number;
-  repeatable: boolean;
+
   grantIds: string[];
 }
 

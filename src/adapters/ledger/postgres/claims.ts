@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 import type { Claimed } from "../../../domain/deliveries/screening.ts";
+import type { LostClaim } from "../../../domain/deliveries/transitions.ts";
 import type { ClaimStore, TakeBack } from "../../../pipeline/ledger/claim-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import { DELIVERY_COLUMNS, grantFrom, type SharedColumns } from "./rows.ts";
@@ -18,6 +19,7 @@ interface ClaimedGroup extends SharedColumns {
   attempts: number;
   due_at: number | null;
   uncertain_since: number | null;
+  uncertain_receiver: string | null;
   no_opt_outs: boolean;
   urgent: boolean;
 }
@@ -47,9 +49,9 @@ export function postgresClaims(database: Database): ClaimStore {
   }
 
   return {
-    async claim({ token, channel, most, now, leaseMs, repeatable, scope, trial }) {
+    async claim({ token, channel, most, now, leaseMs, repeatable, receiver, scope, trial }) {
       const groups = await database.query<ClaimedGroup>(
-        "select * from ichido.claim_due($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+        "select * from ichido.claim_due($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         [
           token,
           channel,
@@ -62,6 +64,7 @@ export function postgresClaims(database: Database): ClaimStore {
           scope?.campaign,
           scope?.periods,
           trial,
+          receiver,
         ],
       );
       return {
@@ -98,9 +101,9 @@ async function takeBackClaim(
   decide: TakeBack,
   now: number,
 ): Promise<number> {
-  const [claim] = await sql.query<{ claimedAt: number; repeatable: boolean; grantIds: string[] }>(
+  const [claim] = await sql.query<LostClaim & { grantIds: string[] }>(
     `delete from ichido.claims where token = $1 and ($2 or expires_at < now())
-     returning ichido.to_ms(claimed_at) as "claimedAt", repeatable, grant_ids as "grantIds"`,
+     returning ichido.to_ms(claimed_at) as "claimedAt", repeatable, receiver, grant_ids as "grantIds"`,
     [token, released],
   );
   if (!claim) return 0;
@@ -139,6 +142,7 @@ function* unpack(groups: readonly ClaimedGroup[], channel: string): Generator<Cl
           attempts: group.attempts,
           dueAt: group.due_at,
           uncertainSince: group.uncertain_since,
+          uncertainReceiver: group.uncertain_receiver,
           reason: null,
           detail: null,
           providerId: null,

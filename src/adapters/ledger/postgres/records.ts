@@ -137,6 +137,7 @@ function entryFrom(row: EntryRow, { campaign, cohort }: Range): Entry {
       attempts,
       dueAt,
       uncertainSince,
+      uncertainReceiver: row.uncertainReceiver,
       reason,
       detail,
       providerId,

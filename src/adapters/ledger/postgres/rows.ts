@@ -11,7 +11,7 @@ export function onlyRow<Row>([row]: readonly Row[]): Row {
 export const DELIVERY_COLUMNS = `
   d.grant_id as "grantId", d.message, d.snapshot_id::text as "snapshotId", d.channel, d.state, d.urgent, d.attempts,
   ichido.to_ms(d.due_at) as "dueAt", ichido.to_ms(d.uncertain_since) as "uncertainSince",
-  d.reason, d.detail, d.provider_id as "providerId"`;
+  d.uncertain_receiver as "uncertainReceiver", d.reason, d.detail, d.provider_id as "providerId"`;
 
 interface CouponTermsRow {
   currency: string;

@@ -35,6 +35,7 @@ const COLUMNS = [
   ["reason", "text"],
   ["detail", "text"],
   ["providerId", "text"],
+  ["uncertainReceiver", "text"],
 ] as const satisfies [keyof Delivery, string][];
 
 /** Every change to a delivery, except a claim, goes through this function. Returns how many deliveries changed. */

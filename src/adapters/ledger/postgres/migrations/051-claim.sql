@@ -1,12 +1,12 @@
 -- Deliveries that are alike share a row of the result, with a line each in grant_ids, members, codes and amounts.
 create function ichido.claim_due(
   claim_token uuid, claim_channel text, most int, now_ms float8, lease_ms int, is_repeatable boolean,
-  claim_host text, claim_pid int, only_campaign text, only_periods text[], trial text
+  claim_host text, claim_pid int, only_campaign text, only_periods text[], trial text, claim_receiver text
 ) returns table (
   size int, grant_ids text, members text, codes text, amounts text,
   message smallint, snapshot_id int, attempts smallint, due_at float8, uncertain_since float8,
   period text, variant text, erased boolean, of_grant bigint,
-  currency text, expires_at float8, extras json, no_opt_outs boolean, urgent boolean
+  currency text, expires_at float8, extras json, no_opt_outs boolean, urgent boolean, uncertain_receiver text
 )
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off
 set enable_hashjoin = off set enable_mergejoin = off set jit = off set plan_cache_mode = force_generic_plan as $$
@@ -83,20 +83,21 @@ begin
       from unnest(firsts, lasts, messages) as wanted (first_id, last_id, message)
       where d.grant_id between wanted.first_id and wanted.last_id and d.message = wanted.message
         and d.state = 'pending' and d.channel = claim_channel and (d.due_at is null or d.due_at <= at)
-      returning d.grant_id, d.urgent, d.message, d.snapshot_id, d.attempts, d.due_at, d.uncertain_since
+      returning d.grant_id, d.urgent, d.message, d.snapshot_id, d.attempts, d.due_at, d.uncertain_since, d.uncertain_receiver
     )
     select count(*)::int, string_agg(grant_id::text, E'\n'), string_agg(member, E'\n'), string_agg(coalesce(code, ''), E'\n'),
       string_agg(coalesce(amount::text, ''), E'\n'),
       message, snapshot_id, attempts, ichido.to_ms(due_at), ichido.to_ms(uncertain_since),
       period, variant, erased, of_grant, currency, expires_at, extras::text::json,
-      (select not exists (select from ichido.opt_outs where removed_at is null)), urgent
+      (select not exists (select from ichido.opt_outs where removed_at is null)), urgent, uncertain_receiver
     from claimed, lateral (select * from ichido.granted where id = grant_id offset 0) g
-    group by urgent, message, snapshot_id, attempts, due_at, uncertain_since,
+    group by urgent, message, snapshot_id, attempts, due_at, uncertain_since, uncertain_receiver,
       period, variant, erased, of_grant, currency, expires_at, extras::text
     order by urgent desc, due_at, min(grant_id), message;
 
   if found then
-    insert into ichido.claims
-    values (claim_token, at, clock_timestamp() + lease_ms * interval '1 ms', is_repeatable, claim_host, claim_pid, ids);
+    insert into ichido.claims (token, claimed_at, expires_at, repeatable, host, pid, grant_ids, receiver)
+    values (claim_token, at, clock_timestamp() + lease_ms * interval '1 ms', is_repeatable, claim_host, claim_pid, ids,
+      claim_receiver);
   end if;
 end $$;
