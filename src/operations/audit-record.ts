@@ -1,3 +1,4 @@
+import { mayBeAddress } from "../domain/members/address.ts";
 import type { AuditDetails, AuditOutcome } from "../pipeline/ledger/audit-store.ts";
 import { IchidoError, isUnavailable } from "../support/errors.ts";
 import { storable } from "../support/text.ts";
@@ -20,8 +21,14 @@ export interface Conclusion {
 
 const LONGEST_DETAIL = 256;
 
-export function subjectDetails({ campaign, period, memberId, channel, code }: Subject): AuditDetails {
-  return { campaign, period, member: memberId, channel, code: code && codeHint(code) };
+/** With `takesAddresses`, a phone number may stand for the member too, so an id that could be one is left out. */
+export function subjectDetails(
+  { campaign, period, memberId, channel, code }: Subject,
+  takesAddresses = false,
+): AuditDetails {
+  const hidden =
+    typeof memberId === "string" && (takesAddresses ? mayBeAddress(memberId) : /[@＠]/.test(memberId));
+  return { campaign, period, member: hidden ? undefined : memberId, channel, code: code && codeHint(code) };
 }
 
 /** Writes a record before an action starts, so that none can happen without one. Returns how to conclude it. */

@@ -1,8 +1,178 @@
+import { addressSubject, isAddressOwner, memberSubject } from "../domain/consent/opt-out.ts";
+import { type Address, addressReader, mayBeAddress } from "../domain/members/address.ts";
+import { addressesOf } from "../domain/members/member.ts";
+import { looksAlike } from "../domain/members/same-member.ts";
+import { possibleLookAlikes } from "../domain/members/spellings.ts";
+import { twoPeopleTest } from "../domain/members/two-people.ts";
 import { cleanId } from "../domain/members/values/id.ts";
+import { groupBy } from "../support/collections.ts";
 import { IchidoError } from "../support/errors.ts";
+
+import type { Context } from "./context.ts";
+
+/** Whom a text that somebody typed stands for. */
+export interface Resolved {
+  /** The text, trimmed. Unless `by` is "id" or "look_alike" it may be an address, which must not be logged. */
+  text: string;
+  /** "look_alike": no member has exactly this id, but `memberIds` differ from it only by damage. */
+  by: "id" | "look_alike" | "address" | "nothing";
+  /** As they are stored. Several members may look like one id, or share one address. */
+  memberIds: string[];
+  /** The text as an address, if it is no admitted id, and has the form of an address or was found as one. */
+  address: Address | undefined;
+}
+
+export interface ResolveOptions {
+  /** Whether to look among members' addresses too, which may read every grant. Default: true. */
+  addresses?: boolean;
+}
+
+/** The longest email address, id or push token is well below this. */
+const MAX_TEXT_LENGTH = 4096;
 
 export function requireMemberId(text: string): string {
   const id = text.trim() === "" ? { problem: "is empty" } : cleanId(text.trim());
   if (typeof id !== "string") throw new IchidoError("usage", `The member id ${id.problem}.`);
   return id;
+}
+
+/** Like `resolveMembers`, and refuses a text that matches nobody and can be neither an id nor an address. */
+export async function resolveMember(
+  context: Context,
+  text: string,
+  options?: ResolveOptions,
+): Promise<Resolved> {
+  const [resolved] = (await resolveMembers(context, [text], options)) as [Resolved];
+  if (resolved.by === "nothing" && !resolved.address?.certain) requireMemberId(text);
+  return resolved;
+}
+
+/** The stored id that a text stands for, or else the text itself. It refuses to choose among several members. */
+export async function storedMemberId(
+  context: Context,
+  text: string,
+  options?: ResolveOptions,
+): Promise<string> {
+  const resolved = await resolveMember(context, text, options);
+  if (resolved.memberIds.length > 1) throw whichMember(resolved);
+  return resolved.memberIds[0] ?? resolved.text;
+}
+
+/** Refuses a text that is not a member's exact id, and names the members that it may mean. */
+export function whichMember({ text, by, memberIds }: Resolved): IchidoError {
+  const cause =
+    by === "address"
+      ? "That is the address of"
+      : `No member has the id ${JSON.stringify(text)}, but it looks like`;
+  return new IchidoError(
+    "usage",
+    `${cause} ${nameMembers(memberIds)}. Give the exact id of the member that you mean.`,
+  );
+}
+
+export function nameMembers(memberIds: readonly string[]): string {
+  const shown = memberIds.slice(0, 5).map((id) => JSON.stringify(id));
+  const more = memberIds.length > shown.length ? ` and ${memberIds.length - shown.length} more` : "";
+  return `${memberIds.length === 1 ? "member" : "members"} ${shown.join(", ")}${more}`;
+}
+
+/**
+ * Finds the members that each text stands for. An exact id wins over a damaged one, and that wins over an address.
+ * Members with a grant win over those who are known only by an opt-out.
+ */
+export async function resolveMembers(
+  context: Context,
+  texts: readonly string[],
+  { addresses = true }: ResolveOptions = {},
+): Promise<Resolved[]> {
+  const { config, ledger } = context;
+  const readAddress = addressReader({ ...config.audiences, timezone: config.timezone });
+  const all = texts.map((given): Resolved => {
+    const text = given.trim();
+    return { text, by: "nothing", memberIds: [], address: undefined };
+  });
+  const unresolved = (): Resolved[] => all.filter(({ by, text }) => by === "nothing" && isSearchable(text));
+
+  await findIds(context, "grants", unresolved(), async (ids) =>
+    (await ledger.members.grantsOf(ids)).map(({ member }) => member.member_id),
+  );
+  for (const each of all)
+    if (each.by !== "id" && isSearchable(each.text)) each.address = readAddress(each.text);
+  // A push token may have any form, except that of a plain number.
+  if (addresses)
+    await findAddresses(
+      context,
+      unresolved().filter(({ address, text }) => address || /\D/.test(text)),
+    );
+  await findIds(context, "opt_outs", unresolved(), async (ids) =>
+    (await ledger.consent.find(ids.map(memberSubject))).map(({ memberId }) => memberId),
+  );
+  return all;
+}
+
+/** Whether `given`, which a caller has been told, is the stored id or a damaged copy of it. */
+export async function isSameMember({ ledger }: Context, given: string, storedId: string): Promise<boolean> {
+  if (given === storedId) return true;
+  if (!isSearchable(given) || !looksAlike(given, storedId)) return false;
+  const areTwoPeople = await twoPeopleTest(ledger.members, [given, storedId]);
+  return !areTwoPeople({ member_id: given }, storedId);
+}
+
+/** What the audit log may say of whom a text stood for. An operation's result can give it as `member`. */
+export function loggableMember(text: string, memberIds: readonly string[]): string | undefined {
+  if (memberIds.length > 0) return memberIds.join(", ");
+  return mayBeAddress(text) ? undefined : text;
+}
+
+const isSearchable = (text: string): boolean =>
+  text !== "" && text.length <= MAX_TEXT_LENGTH && !/[\p{Cc}\p{Cs}]/u.test(text);
+
+function settle(resolved: Resolved, by: Resolved["by"], memberIds: Iterable<string>): void {
+  resolved.memberIds = [...new Set(memberIds)].sort();
+  if (resolved.memberIds.length > 0) resolved.by = by;
+}
+
+async function findIds(
+  { ledger }: Context,
+  source: "grants" | "opt_outs",
+  wanted: readonly Resolved[],
+  stored: (ids: string[]) => Promise<string[]>,
+): Promise<void> {
+  if (wanted.length === 0) return;
+  const exact = new Set(await stored(wanted.map(({ text }) => text)));
+  for (const each of wanted) if (exact.has(each.text)) settle(each, "id", [each.text]);
+
+  const rest = wanted.filter(({ text }) => !exact.has(text));
+  if (rest.length === 0) return;
+  const possible = await possibleLookAlikes(
+    (headings) => ledger.members.spellings(source, headings),
+    rest.map(({ text }) => text),
+  );
+  const guesses = [...possible.values()].flat();
+  if (guesses.length === 0) return;
+  const known = new Set(await stored(guesses));
+  for (const each of rest)
+    settle(each, "look_alike", possible.get(each.text)?.filter((id) => known.has(id)) ?? []);
+}
+
+async function findAddresses({ ledger }: Context, wanted: readonly Resolved[]): Promise<void> {
+  if (wanted.length === 0) return;
+  const addressOf = ({ address, text }: Resolved): string => address?.value ?? text;
+  const subjectOf = (address: string): string => addressSubject(ledger.installation.secret, address);
+  const members = await ledger.members.atAddresses(wanted.map(addressOf));
+  // An opt-out still knows its member's address after the member's fields are gone.
+  const optOuts = await ledger.consent.find(wanted.map((each) => subjectOf(addressOf(each))));
+  const owners = groupBy(
+    [
+      ...members.flatMap((member) =>
+        addressesOf(member).map((address) => ({ subject: subjectOf(address), memberId: member.member_id })),
+      ),
+      ...optOuts.filter(({ memberId }) => !isAddressOwner(memberId)),
+    ],
+    ({ subject }) => subject,
+  );
+  for (const each of wanted) {
+    settle(each, "address", owners.get(subjectOf(addressOf(each)))?.map(({ memberId }) => memberId) ?? []);
+    if (each.by === "address") each.address = { value: addressOf(each), certain: true };
+  }
 }

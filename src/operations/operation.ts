@@ -7,6 +7,8 @@ import { addRecord, beginRecord, conclusionOfError, subjectDetails } from "./aud
 import type { Context } from "./context.ts";
 
 interface Audit<Request, Result> {
+  /** Whether `memberId` may be an address. `result` should then say who the member was. */
+  takesAddresses?: boolean;
   /** What to record beside the request's subject. Never an address, free text or a whole coupon code. */
   request?(request: Request): AuditDetails;
   result?(result: Result): AuditDetails;
@@ -98,7 +100,11 @@ function guardsOf<Request, Result>({
 } {
   async function authorize(context: Context, subject: Subject): Promise<void> {
     if (roles.includes(context.actor.role)) return;
-    if (audit) await addRecord(context, name, { outcome: "denied", details: subjectDetails(subject) });
+    if (audit)
+      await addRecord(context, name, {
+        outcome: "denied",
+        details: subjectDetails(subject, audit.takesAddresses),
+      });
     throw new ForbiddenError(context.actor, roles);
   }
 
@@ -108,7 +114,10 @@ function guardsOf<Request, Result>({
       const subject: Subject = request ?? {};
       await authorize(context, subject);
       if (!audit) return async () => {};
-      return beginRecord(context, name, { ...subjectDetails(subject), ...audit.request?.(request) });
+      return beginRecord(context, name, {
+        ...subjectDetails(subject, audit.takesAddresses),
+        ...audit.request?.(request),
+      });
     },
   };
 }

@@ -2,6 +2,7 @@ import { simpleParser } from "mailparser";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { addOptOut, optOutsOf } from "../../src/operations/consent/consent.ts";
 import { send } from "../../src/operations/launches/send.ts";
+import { resolveMember } from "../../src/operations/member-id.ts";
 import { eraseMember } from "../../src/operations/members/erase.ts";
 import { audienceOf } from "../safety/shop.js";
 import { lacks } from "../support/programs.js";
@@ -38,7 +39,8 @@ async function mailed(members = [AIKO], more = {}) {
     const mail = await simpleParser(smtp.mails.find(({ to }) => to[0] === email).raw);
     links.push(url + new URL(mail.headers.get("list").unsubscribe.url).pathname);
   }
-  const optOuts = async (id = AIKO.member_id) => (await optOutsOf(context, id)).map(({ channel }) => channel);
+  const optOuts = async (id = AIKO.member_id) =>
+    (await optOutsOf(context, await resolveMember(context, id))).map(({ channel }) => channel);
   return { smtp, push, project, settings, context, sendFor, links, link: links[0], optOuts };
 }
 

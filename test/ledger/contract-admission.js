@@ -110,7 +110,8 @@ export function admissionContract(ledger) {
     test("member ids are exact text", async () => {
       const campaign = await campaignWith();
       const ids = ["00123", "123", "a", "A", "ａ", "é", "e\u0301", "NULL", "a/b", "..", '{"x",\\}', "__x__"];
-      for (const member_id of ids) expect(await campaign.admit([{ member_id }])).not.toEqual([null]);
+      for (const [at, member_id] of ids.entries())
+        expect(await campaign.admit([{ member_id, email: `${at}@example.com` }])).not.toEqual([null]);
       expect(granted(await campaign.admit(ids.map((member_id) => ({ member_id }))))).toEqual([]);
       for (const memberId of ids) expect(memberIds(await campaign.entries({ memberId }))).toEqual([memberId]);
     });

@@ -6,6 +6,7 @@ import { channelContract } from "./contract-channels.js";
 import { claimContract } from "./contract-claims.js";
 import { consentContract } from "./contract-consent.js";
 import { couponContract } from "./contract-coupons.js";
+import { memberContract } from "./contract-members.js";
 import { recordContract } from "./contract-records.js";
 
 /**
@@ -28,6 +29,7 @@ export function ledgerContract(name, open) {
       recordContract,
       couponContract,
       consentContract,
+      memberContract,
       brakeContract,
     ];
     for (const part of parts) part(() => ledger);

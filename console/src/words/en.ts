@@ -234,16 +234,16 @@ export const en = {
   },
   members: {
     lead: "What one person got, what they did not, and why.",
-    searchLabel: "Member id or coupon code",
+    searchLabel: "Member id, address or coupon code",
     search: "Search",
     prompt: "Find a member",
     promptHint:
-      "An id must be exact: 00123 is not 123. A code may be typed in any case, with or without hyphens.",
+      "An address is an email address, a phone number, a LINE id or a push token. A code may be typed in any case, with or without hyphens.",
     member: (id: string) => `Member ${id}`,
     codeBelongsTo: (code: string, id: string) => `The code ${code} was issued to member ${id}`,
     neverAdmitted: (id: string) => `No campaign has admitted ${id}, and no coupon has this code`,
     neverAdmittedHint:
-      "They were in no audience or event, or their row was bad and left out. Check the id too: 00123 is not 123.",
+      "They were in no audience or event, or their row was bad and left out. Check the id or address too.",
     notIn: (names: readonly string[]) =>
       `Never admitted to ${new Intl.ListFormat("en", { type: "disjunction" }).format(names)}`,
     notInHint: "They were not in the audience, or their row was bad and left out.",
@@ -323,6 +323,10 @@ export const en = {
     newMembers: "New members",
     leftOut: (already: number, repeated: number) =>
       `${n(already)} already admitted, ${some("repeated row")(repeated)}`,
+    sharedAddresses: (members: number, addresses: number) =>
+      `${n(members)} members share ${addresses === 1 ? "1 address" : `${n(addresses)} addresses`}`,
+    sharedAddressesHint: (most: number) =>
+      `Each member gets their own messages, so one address may get them ${n(most)} times.`,
     valueToIssue: "Value to issue",
     toSend: "Messages to send",
     timing: (start: string, seconds: number) => `from ${start}, about ${format.duration(seconds)}`,

@@ -218,16 +218,16 @@ export const ja: typeof en = {
   },
   members: {
     lead: "会員に何が届き、何がなぜ届かなかったのかを調べます。",
-    searchLabel: "会員IDまたはクーポンコード",
+    searchLabel: "会員ID・宛先・クーポンコード",
     search: "検索",
     prompt: "会員を検索してください",
     promptHint:
-      "会員IDは完全一致です（00123 と 123 は別のIDです）。コードは大文字・小文字やハイフンの有無を問いません。",
+      "宛先には、メールアドレス、電話番号、LINEのID、プッシュトークンを使えます。コードは大文字・小文字やハイフンの有無を問いません。",
     member: (id) => `会員 ${id}`,
     codeBelongsTo: (code, id) => `コード ${code} は会員 ${id} に発行されたものです`,
     neverAdmitted: (id) => `${id} に該当する配信記録やクーポンはありません`,
     neverAdmittedHint:
-      "配信リストやイベントに含まれていなかったか、エラー行として除外されています。IDもご確認ください（00123 と 123 は別のIDです）。",
+      "配信リストやイベントに含まれていなかったか、エラー行として除外されています。IDや宛先もご確認ください。",
     notIn: (names) => `${names.join("、")} の対象にはなっていません`,
     notInHint: "配信リストに含まれていなかったか、エラー行として除外されています。",
     admittedAt: (time) => `${time} 登録`,
@@ -306,6 +306,8 @@ export const ja: typeof en = {
   review: {
     newMembers: "新たに対象となる会員",
     leftOut: (already, repeated) => `登録済み${n(already)}人、重複${n(repeated)}行`,
+    sharedAddresses: (members, addresses) => `${n(members)}人の会員が${n(addresses)}件の宛先を共有しています`,
+    sharedAddressesHint: (most) => `メッセージは会員ごとに送るため、同じ宛先に最大${n(most)}人分が届きます。`,
     valueToIssue: "発行予定額",
     toSend: "送信予定",
     timing: (start, seconds) => `${start} から約${format.duration(seconds)}`,

@@ -11,6 +11,7 @@ import { expiryOf } from "../coupons/expiry.ts";
 import { couponIssuer } from "../coupons/issuing.ts";
 import type { Delivery, Reason } from "../deliveries/delivery.ts";
 import type { Member, MemberTexts } from "../members/member.ts";
+import type { LookAlikes } from "./look-alikes.ts";
 
 export interface Candidate {
   member: Member;
@@ -45,6 +46,8 @@ export function candidatesOf({ texts, periods }: Applicants): Candidate[] {
 export interface AdmissionFacts {
   /** The positions of candidates that already have their grant. */
   alreadyAdmitted: ReadonlySet<number>;
+  /** Candidates who may already have their grant under another spelling of their id. Only `admit` loads these. */
+  lookAlikes?: LookAlikes | undefined;
   /** The sum issued so far against the budget, and its currency. */
   spent: number;
   currency: string | null;
@@ -91,6 +94,7 @@ export function decideAdmission(
   let left = (terms?.budget ?? Number.POSITIVE_INFINITY) - facts.spent;
 
   return candidates.map(({ member, period }, position): NewGrant | null => {
+    if (facts.lookAlikes?.has(position)) return null;
     if (alreadyAdmitted.has(position)) return null;
     const variant = variantOf(snapshot, member.member_id);
     const offer = offerFor(snapshot, variant);

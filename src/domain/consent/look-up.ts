@@ -1,6 +1,14 @@
 import { groupBy } from "../../support/collections.ts";
+import { isAddressLike } from "../members/address.ts";
 import type { Member, MemberTexts } from "../members/member.ts";
-import { addressSubjects, bindings, type Consent, memberSubject, type OptOut } from "./opt-out.ts";
+import {
+  addressSubject,
+  addressSubjects,
+  bindings,
+  type Consent,
+  memberSubject,
+  type OptOut,
+} from "./opt-out.ts";
 
 interface OptOutFinder {
   /** The opt-outs in force on these subjects. */
@@ -14,16 +22,21 @@ export interface LookUp {
   newBindings: OptOut[];
 }
 
-/** Looks up the consent of a whole batch of members together. */
+/** Looks up the consent of a whole batch of members together. `aliases` is the result of `optedOutAliases`. */
 export async function lookUpConsent(
   store: OptOutFinder,
   secret: string,
   members: readonly Member[],
+  aliases: ReadonlyMap<string, readonly string[]>,
 ): Promise<LookUp> {
   const known = members.map((member) => {
     const addresses = addressSubjects(secret, member);
-    const own = memberSubject(member.member_id);
-    return { own, addresses, subjects: [own, ...Object.values(addresses)] };
+    const id = member.member_id;
+    const own = memberSubject(id);
+    const subjects = [own, ...Object.values(addresses)];
+    for (const alias of aliases.get(id) ?? []) subjects.push(memberSubject(alias));
+    if (isAddressLike(id)) subjects.push(addressSubject(secret, id));
+    return { own, addresses, subjects };
   });
   const found = await stillInForce(store, await store.find(known.flatMap(({ subjects }) => subjects)));
   if (found.length === 0) return { consents: [], newBindings: [] };

@@ -29,9 +29,12 @@ export interface Consent {
 export const memberSubject = (memberId: string): string => `m:${memberId}`;
 
 /** The address is hashed, so that the opt-out still works after the address is erased. */
-function addressSubject(secret: string, address: string): string {
+export function addressSubject(secret: string, address: string): string {
   return `a:${hash("sha256", `${secret}\n${address.toLowerCase()}`, "base64url").slice(0, 22)}`;
 }
+
+/** An opt-out that was given by address is owned by that address's subject, in place of a member id. */
+export const isAddressOwner = (memberId: string): boolean => /^a:[\w-]{22}$/.test(memberId);
 
 export function addressSubjects(secret: string, member: Member): Consent["addresses"] {
   const subjects: Consent["addresses"] = {};
@@ -86,7 +89,7 @@ export function blockingOptOut(
   const destination = address && addresses[address];
   // An address that opted out on one channel is not written to through another one either.
   const refuses = (each: OptOut): boolean =>
-    (each.channel ?? channel) === channel || each.subject === destination;
+    (each.channel ?? channel) === channel || (each.subject === destination && each.field === address);
   if (!transactional && optOuts.some((each) => each.kind === "opt_out" && refuses(each))) return "opt_out";
   return optOuts.some((each) => each.kind === "suppression" && each.subject === destination)
     ? "suppression"

@@ -30,3 +30,6 @@ export function textsOf(members: readonly Member[]): MemberTexts {
     texts: members.map((member) => JSON.stringify(member)),
   };
 }
+
+export const addressesOf = (member: Member): string[] =>
+  ADDRESS_FIELDS.flatMap((field) => member[field] ?? []);

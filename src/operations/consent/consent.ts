@@ -1,16 +1,25 @@
 import { groupBySubject } from "../../domain/consent/look-up.ts";
-import { addressSubjects, bindings, memberSubject, type OptOut } from "../../domain/consent/opt-out.ts";
+import {
+  addressSubjects,
+  bindings,
+  isAddressOwner,
+  memberSubject,
+  type OptOut,
+} from "../../domain/consent/opt-out.ts";
 import type { Member } from "../../domain/members/member.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
+import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { suggest } from "../../support/problems.ts";
 import { storable } from "../../support/text.ts";
 import { isoTime } from "../../support/time.ts";
 import type { Context } from "../context.ts";
-import { requireMemberId } from "../member-id.ts";
+import { loggableMember, nameMembers, type Resolved, resolveMember, whichMember } from "../member-id.ts";
 import { operation } from "../operation.ts";
+import { mayLift, ownersAround, ownersFor } from "./owners.ts";
 
 export interface OptOutRequest {
+  /** A member id, or an address. */
   memberId: string;
   /** Default: every channel. */
   channel?: string | undefined;
@@ -25,29 +34,46 @@ export interface OptOutView extends Pick<OptOut, "kind" | "channel" | "source" |
 }
 
 export interface ConsentReport {
+  /** The member, if the request stood for exactly one. Otherwise the text that was given. */
   memberId: string;
+  /** The known members that the request stood for. */
+  members: string[];
+  /** How the request was understood, unless it gave a known member's exact id. */
+  note: string | null;
   changed: boolean;
   /** Those in force afterwards. */
   optOuts: OptOutView[];
 }
 
-/** Stops marketing to a member, and to anyone else at their addresses. */
+const CONSENT_AUDIT = {
+  takesAddresses: true,
+  result: ({ memberId, members, changed }: ConsentReport): AuditDetails => ({
+    member: loggableMember(memberId, members),
+    changed,
+  }),
+};
+
+/** Stops marketing to a member or an address, and to anyone else at their addresses. */
 export const addOptOut = operation({
   name: "addOptOut",
-  audit: { result: ({ changed }) => ({ changed }) },
+  audit: CONSENT_AUDIT,
   async run(context: Context, request: OptOutRequest): Promise<ConsentReport> {
-    const memberId = requireMemberId(request.memberId);
     const problem = channelProblem(context, request.channel);
     if (problem) throw new IchidoError("usage", problem);
-    const changed = (await recordOptOuts(context, [optOutOf(context, { ...request, memberId })], [])) > 0;
-    return consentReport(context, memberId, changed);
+    const who = await resolveMember(context, request.memberId);
+    if (who.by === "look_alike" && who.memberIds.length > 1) throw whichMember(who);
+    // A push token may have any form, so a text that is no known id is also stopped as an address.
+    if (who.by === "nothing") who.address ??= { value: who.text, certain: false };
+    const owners = ownersFor(context, who);
+    const optOuts = owners.map((memberId) => optOutOf(context, { ...request, memberId }));
+    return consentReport(context, who, (await recordOptOuts(context, optOuts, [])).length > 0);
   },
 });
 
 /** With `suppressed`, it lifts the blocks on addresses that providers reported dead instead. */
 export const removeOptOut = operation({
   name: "removeOptOut",
-  audit: { request: ({ suppressed }) => ({ suppressed }), result: ({ changed }) => ({ changed }) },
+  audit: { ...CONSENT_AUDIT, request: ({ suppressed }) => ({ suppressed }) },
   async run(
     context: Context,
     {
@@ -56,20 +82,28 @@ export const removeOptOut = operation({
       suppressed,
     }: Pick<OptOutRequest, "memberId" | "channel"> & { suppressed?: boolean | undefined },
   ): Promise<ConsentReport> {
-    const id = requireMemberId(memberId);
-    const removed = await context.ledger.consent.remove(
-      id,
-      { kind: suppressed ? "suppression" : "opt_out", channel },
-      context.clock.now(),
-    );
-    return consentReport(context, id, removed > 0);
+    const { ledger, clock } = context;
+    const who = await resolveMember(context, memberId);
+    if (!suppressed && !(await mayLift(context, who))) throw whichMember(who);
+    let removed = 0;
+    for (const owner of await ownersAround(context, who))
+      removed += await ledger.consent.remove(
+        owner,
+        { kind: suppressed ? "suppression" : "opt_out", channel },
+        clock.now(),
+      );
+    return consentReport(context, who, removed > 0);
   },
 });
 
-/** A member's own opt-outs and suppressions, oldest first. The copies for their addresses are left out. */
-export async function optOutsOf({ ledger, config }: Context, memberId: string): Promise<OptOutView[]> {
-  return (await ledger.consent.ofMember(memberId))
-    .filter(({ kind, subject }) => kind === "suppression" || subject === memberSubject(memberId))
+/** The opt-outs and suppressions that concern a member, oldest first. The copies for their addresses are left out. */
+export async function optOutsOf(context: Context, who: Resolved): Promise<OptOutView[]> {
+  const { ledger, config } = context;
+  const owners = await ownersAround(context, who);
+  const views = (await Promise.all(owners.map((owner) => ledger.consent.ofMember(owner))))
+    .flat()
+    .sort((a, b) => a.at - b.at)
+    .filter(({ kind, subject, memberId }) => kind === "suppression" || subject === memberSubject(memberId))
     .map(({ kind, channel, source, reason, at, removedAt }) => ({
       kind,
       channel,
@@ -78,6 +112,8 @@ export async function optOutsOf({ ledger, config }: Context, memberId: string): 
       at: isoTime(at, config.timezone),
       removedAt: removedAt === null ? null : isoTime(removedAt, config.timezone),
     }));
+  // One request may have been recorded for several owners.
+  return owners.length > 1 ? [...new Map(views.map((view) => [JSON.stringify(view), view])).values()] : views;
 }
 
 export function channelProblem({ config }: Context, channel: string | undefined): string | null {
@@ -101,25 +137,40 @@ export function optOutOf(
   };
 }
 
-/** Stores opt-outs with every address that their members are known by, in one write. Returns how many were new. */
+/** Stores opt-outs with every address that their members are known by, in one write. Returns the subjects of new ones. */
 export async function recordOptOuts(
   { ledger }: Context,
   optOuts: readonly OptOut[],
   rows: readonly Member[],
-): Promise<number> {
+): Promise<string[]> {
   const members = rows.concat(await ledger.consent.knownMembers(optOuts.map(({ memberId }) => memberId)));
   const own = groupBySubject(optOuts);
   const bound = members.flatMap((member) => {
     const addresses = addressSubjects(ledger.installation.secret, member);
     return bindings(own.get(memberSubject(member.member_id)) ?? [], addresses);
   });
-  return (await ledger.consent.add([...optOuts, ...bound])).filter((subject) => own.has(subject)).length;
+  for (const optOut of optOuts)
+    if (isAddressOwner(optOut.memberId)) bound.push({ ...optOut, subject: optOut.memberId });
+  return (await ledger.consent.add([...optOuts, ...bound])).filter((subject) => own.has(subject));
 }
 
-async function consentReport(context: Context, memberId: string, changed: boolean): Promise<ConsentReport> {
+async function consentReport(context: Context, who: Resolved, changed: boolean): Promise<ConsentReport> {
+  const { text, memberIds } = who;
   return {
-    memberId,
+    memberId: memberIds.length === 1 ? (memberIds[0] as string) : text,
+    members: memberIds,
+    note: noteOn(who),
     changed,
-    optOuts: (await optOutsOf(context, memberId)).filter(({ removedAt }) => removedAt === null),
+    optOuts: (await optOutsOf(context, who)).filter(({ removedAt }) => removedAt === null),
   };
+}
+
+function noteOn({ text, by, memberIds, address }: Resolved): string | null {
+  if (by === "id") return null;
+  if (by === "address") return `That is the address of ${nameMembers(memberIds)}.`;
+  if (by === "look_alike")
+    return `No member has the id ${JSON.stringify(text)}, so it was taken to mean ${nameMembers(memberIds)}.`;
+  return address?.certain
+    ? "No known member has that address. An opt-out holds for whoever has it later."
+    : "No known member has that id or address, or an id like it. Check it for mistakes. An opt-out holds if the member is admitted later.";
 }

@@ -12,7 +12,7 @@ import { isoTime } from "../../support/time.ts";
 import { OPERATORS, VIEWERS } from "../actor.ts";
 import type { Conclusion } from "../audit-record.ts";
 import type { Context } from "../context.ts";
-import { requireMemberId } from "../member-id.ts";
+import { isSameMember, resolveMember } from "../member-id.ts";
 import { operation } from "../operation.ts";
 
 export interface CouponDetails extends CouponView {
@@ -86,7 +86,11 @@ export const validateCoupon = operation({
     checkOrder(request);
     const record = await context.ledger.coupons.find(codeKey(request.code));
     if (!record) return refused("not_found");
-    const decision = checkout.redeem(record, request, context.clock.now());
+    const decision = checkout.redeem(
+      record,
+      await withStoredId(context, request, record),
+      context.clock.now(),
+    );
     if (!decision.ok) return refused(decision.refusal);
     return {
       ok: true,
@@ -104,7 +108,12 @@ export const redeemCoupon = operation({
   audit: false,
   async run(context: Context, request: ByCode & checkout.Order & { orderId: string }): Promise<CouponResult> {
     checkOrder({ ...request, orderId: request.orderId ?? "" });
-    return change(context, request, (record, now) => checkout.redeem(record, request, now));
+    const redeem = (order: checkout.Order): Promise<CouponResult> =>
+      change(context, request, (record, now) => checkout.redeem(record, order, now));
+    const result = await redeem(request);
+    if (result.ok || result.refusal !== "wrong_member") return result;
+    const record = await context.ledger.coupons.find(codeKey(request.code));
+    return record ? redeem(await withStoredId(context, request, record)) : result;
   },
 });
 
@@ -161,7 +170,9 @@ export const wallet = operation({
   roles: READERS,
   audit: false,
   async run(context: Context, { memberId }: { memberId: string }): Promise<CouponDetails[]> {
-    const records = await context.ledger.coupons.ofMember(requireMemberId(memberId));
+    const [id, ...others] = (await resolveMember(context, memberId, { addresses: false })).memberIds;
+    // Codes are worth money, so an id that could be either of two members is shown none.
+    const records = id === undefined || others.length > 0 ? [] : await context.ledger.coupons.ofMember(id);
     return records.map((record) => couponDetails(context, record));
   },
 });
@@ -184,6 +195,17 @@ async function change(
     return change;
   });
   return result;
+}
+
+/** A checkout may know the coupon's member by a damaged id, such as `123` for `00123`. */
+async function withStoredId(
+  context: Context,
+  order: checkout.Order,
+  { memberId }: checkout.CouponRecord,
+): Promise<checkout.Order> {
+  return order.memberId !== undefined && (await isSameMember(context, order.memberId, memberId))
+    ? { ...order, memberId }
+    : order;
 }
 
 function checkOrder({ orderId, subtotal }: checkout.Order): void {

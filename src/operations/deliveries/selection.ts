@@ -4,7 +4,7 @@ import { IchidoError } from "../../support/errors.ts";
 import { suggest } from "../../support/problems.ts";
 import { findCampaign } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
-import { requireMemberId } from "../member-id.ts";
+import { storedMemberId } from "../member-id.ts";
 
 /**
  * Validates a selection and normalizes its period. A misspelt name is refused, because an empty result would
@@ -12,7 +12,10 @@ import { requireMemberId } from "../member-id.ts";
  */
 export async function checkedSelection(context: Context, selection: Selection): Promise<Selection> {
   const { campaign, channel, states, reason } = selection;
-  const memberId = selection.memberId === undefined ? undefined : requireMemberId(selection.memberId);
+  const memberId =
+    selection.memberId === undefined
+      ? undefined
+      : await storedMemberId(context, selection.memberId, { addresses: false });
   const { period } = await findCampaign(context, campaign, selection.period);
   if (reason !== undefined) requireKnown("reason", reason, Object.keys(REASONS));
   if (channel !== undefined && !Object.hasOwn(context.config.channels, channel)) {

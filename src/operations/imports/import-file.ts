@@ -2,6 +2,7 @@ import { openAudienceFile } from "../../adapters/audiences/files/file.ts";
 import type { Audience } from "../../domain/members/audience.ts";
 import { type Member, parseMembers } from "../../domain/members/member.ts";
 import { launchRetrier } from "../../pipeline/context.ts";
+import { type LookAlikeCheck, omitLookAlikes, recordPairs } from "../../pipeline/stage/look-alikes.ts";
 import {
   type BadRowsOption,
   discard,
@@ -32,18 +33,20 @@ export interface ImportReport {
 interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "codeOf"> {
   /** Stores a page of good rows and returns how many were new. It must be safe to repeat, and two calls may overlap. */
   record(rows: Member[]): Promise<number>;
+  /** For rows that become grants: their campaign, and how a page of them is admitted. */
+  admission?: Pick<LookAlikeCheck, "campaign" | "batchesOf" | "idsOf">;
 }
 
 /** Checks a whole file, and only then records it. */
 export async function importFile(
   context: Context,
   request: ImportRequest,
-  { record, ...checks }: Importer,
+  { record, admission, ...checks }: Importer,
 ): Promise<ImportReport> {
   const { config, ledger, logger } = context;
   const { file, signal } = request;
   const retryWhileUnavailable = launchRetrier(context, signal);
-  const staged = await stage(
+  let staged = await stage(
     typeof file === "string" ? openAudienceFile(file, readOptions(config, request, "expires_at")) : file,
     {
       ...checks,
@@ -54,6 +57,7 @@ export async function importFile(
     },
   );
   try {
+    if (admission) staged = await omitLookAlikes(context, { ...admission, staged, retryWhileUnavailable });
     await reportBadRows(context, staged, request);
     await refuseBadRows(
       context,
@@ -61,6 +65,7 @@ export async function importFile(
       request,
       "nothing was imported. Mend the file, or use --skip-invalid.",
     );
+    if (admission) await recordPairs(context, { ...admission, staged, retryWhileUnavailable });
     let imported = 0;
     const recorded = mapWithPrefetch(
       pagesOf(ledger.audiences, staged, retryWhileUnavailable),

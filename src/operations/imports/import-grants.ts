@@ -1,12 +1,14 @@
 import { applicantsOf, checkCurrency, type NewGrant, skipped } from "../../domain/admission/admission.ts";
+import { refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
 import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
-import { periodOf } from "../../domain/campaigns/period.ts";
+import { type Grain, periodOf } from "../../domain/campaigns/period.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
 import type { Coupon } from "../../domain/coupons/coupon.ts";
 import { importedCouponReader } from "../../domain/coupons/imported.ts";
-import type { Member } from "../../domain/members/member.ts";
+import { type Member, parseMembers } from "../../domain/members/member.ts";
 import { checkIdentity, register } from "../../pipeline/admit/register.ts";
 import { foreignCodeChecks } from "../../pipeline/stage/foreign-codes.ts";
+import type { LookAlikeCheck } from "../../pipeline/stage/look-alikes.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Result } from "../../support/result.ts";
 import { ADMINS } from "../actor.ts";
@@ -61,6 +63,7 @@ export const importGrants = operation({
         const batch = { campaign, cohort, snapshotId, applicants, urgent: false, now: clock.now() };
         const written = await ledger.grants.admit(batch, (facts) => {
           checkCurrency(snapshot, facts);
+          refuseLateLookAlikes(applicants, facts);
           return candidates.map((grant, position) => (facts.alreadyAdmitted.has(position) ? null : grant));
         });
         imported += written.filter(Boolean).length;
@@ -72,6 +75,7 @@ export const importGrants = operation({
       check: (row) => problemOf(periodResult(row)) ?? problemOf(couponOf(row)),
       keyOf: (row) => `${row.member_id} in ${periodOfRow(row)}`,
       ...foreignCodeChecks(context, campaign, "code", periodOfRow),
+      admission: admissionOfRows(campaign, snapshot.grain, periodOfRow),
       record,
     });
   },
@@ -80,3 +84,25 @@ export const importGrants = operation({
 const problemOf = (result: Result<unknown>): string | null => (result.ok ? null : result.problem);
 const valueOr = <Value>(result: Result<Value>, otherwise: Value): Value =>
   result.ok ? result.value : otherwise;
+
+function admissionOfRows(
+  campaign: string,
+  grain: Grain,
+  periodOfRow: (row: Member) => string,
+): Pick<LookAlikeCheck, "campaign" | "batchesOf" | "idsOf"> {
+  return {
+    campaign,
+    idsOf: (page) => parseMembers(page).map((row) => row.member_id),
+    batchesOf(page) {
+      const rows = parseMembers(page).map((member, at) => ({
+        member,
+        period: periodOfRow(member),
+        key: page.ids[at] as string,
+      }));
+      return Array.from(
+        groupBy(rows, ({ period }) => cohortOutsideRuns(grain, period)),
+        ([cohort, some]) => ({ cohort, applicants: applicantsOf(some), keys: some.map(({ key }) => key) }),
+      );
+    },
+  };
+}

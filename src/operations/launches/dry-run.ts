@@ -7,6 +7,7 @@ import {
 } from "../../domain/admission/forecast.ts";
 import { SAMPLE_CODE } from "../../domain/campaigns/sample.ts";
 import { isCapped } from "../../domain/consent/frequency-cap.ts";
+import { optedOutAliases } from "../../domain/consent/look-alikes.ts";
 import { bindingsOf, groupBySubject, lookUpConsent } from "../../domain/consent/look-up.ts";
 import type { Consent, OptOut } from "../../domain/consent/opt-out.ts";
 import { compileSnapshot } from "../../domain/deliveries/compiled-snapshot.ts";
@@ -29,6 +30,7 @@ import { type Totals, totalsOf } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";
 import { operation } from "../operation.ts";
 import { type Guards, type PlanRequest, planLaunch, sizeWarning } from "./plan.ts";
+import { countSharedAddresses, type SharedAddresses } from "./shared-addresses.ts";
 
 /** What a launch would add to the ledger, if providers took every message. */
 export interface DryRun extends Totals {
@@ -37,6 +39,8 @@ export interface DryRun extends Totals {
   alreadyAdmitted: number;
   invalidRows: number;
   repeatedRows: number;
+  /** Addresses that several members of the audience have. Each of those members gets their own messages. */
+  sharedAddresses: SharedAddresses;
   /** The first few. */
   badRows: Pick<BadRow, "line" | "problem">[];
   /** Why the audience's size would stop the launch. */
@@ -133,6 +137,7 @@ export async function simulateLaunch(
     alreadyAdmitted: staged.members - admitted,
     invalidRows: staged.invalidRows,
     repeatedRows: staged.repeatedRows,
+    sharedAddresses: await countSharedAddresses(context, plan, options.signal),
     badRows: (await firstBadRows(context, staged)).map(({ line, problem }) => ({ line, problem })),
     sizeProblem: sizeWarning(context, plan, options),
     stakes,
@@ -165,7 +170,10 @@ async function consentReader(
   }
   const find = async (subjects: readonly string[]): Promise<OptOut[]> =>
     (await consent.find(subjects)).concat(subjects.flatMap((subject) => bound.get(subject) ?? []));
-  return async (members) => (await lookUpConsent({ find }, installation.secret, members)).consents;
+  return async (members) => {
+    const aliases = await optedOutAliases(context.ledger, members);
+    return (await lookUpConsent({ find }, installation.secret, members, aliases)).consents;
+  };
 }
 
 function sendingMs({ config }: Context, { channel, messages }: ChannelForecast): number {

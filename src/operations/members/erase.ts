@@ -5,20 +5,29 @@ import { end } from "../../domain/deliveries/transitions.ts";
 import { textsOf } from "../../domain/members/member.ts";
 import { ADMINS } from "../actor.ts";
 import type { Context } from "../context.ts";
-import { requireMemberId } from "../member-id.ts";
+import { loggableMember, resolveMember, whichMember } from "../member-id.ts";
 import { operation } from "../operation.ts";
 
 /** Removes a member's personal data. The id, grants and opt-outs stay, so that they still prevent unwanted messages. */
 export const eraseMember = operation({
   name: "eraseMember",
   roles: ADMINS,
-  audit: { result: ({ grants }) => ({ grants }) },
+  audit: {
+    takesAddresses: true,
+    result: ({ memberId, grants }) => ({
+      member: loggableMember(memberId, grants > 0 ? [memberId] : []),
+      grants,
+    }),
+  },
   async run(
     context: Context,
     request: { memberId: string },
   ): Promise<{ memberId: string; grants: number; rejectedRows: number }> {
     const { ledger, clock, config } = context;
-    const memberId = requireMemberId(request.memberId);
+    const who = await resolveMember(context, request.memberId);
+    // Erasing cannot be undone, so it is never done on a guess.
+    if (who.by === "look_alike" || who.memberIds.length > 1) throw whichMember(who);
+    const memberId = who.memberIds[0] ?? who.text;
     // Extend the member's opt-outs to their addresses now, because the addresses are about to be erased.
     await bindOptOuts(
       ledger.consent,

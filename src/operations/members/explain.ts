@@ -5,7 +5,7 @@ import { VIEWERS } from "../actor.ts";
 import { type OptOutView, optOutsOf } from "../consent/consent.ts";
 import type { Context } from "../context.ts";
 import { type CouponDetails, couponDetails } from "../coupons/coupons.ts";
-import { requireMemberId } from "../member-id.ts";
+import { type Resolved, resolveMember, whichMember } from "../member-id.ts";
 import { operation } from "../operation.ts";
 
 export interface Moment extends Pick<Delivery, "channel" | "state" | "reason" | "detail"> {
@@ -40,44 +40,51 @@ export interface Explanation {
   optOuts: OptOutView[];
 }
 
-/** Everything that happened to one member, and why. */
+/** Everything that happened to one member, and why. It takes an id, also a damaged one, or an address. */
 export const explain = operation({
   name: "explain",
   roles: VIEWERS,
   audit: false,
   async run(context: Context, request: { memberId: string }): Promise<Explanation> {
-    const { ledger, config } = context;
-    const zone = config.timezone;
-    const memberId = requireMemberId(request.memberId);
-    const [records, campaigns, optOuts] = await Promise.all([
-      ledger.coupons.ofMember(memberId),
-      ledger.records.campaigns(),
-      optOutsOf(context, memberId),
-    ]);
-    const coupons = new Map(records.map((record) => [record.grantId, couponDetails(context, record)]));
-    const grants = new Map<string, GrantHistory>();
-    for (const campaign of campaigns) {
-      for await (const entries of ledger.records.entries({ campaign, memberId })) {
-        const history = await ledger.records.history(entries.map(({ delivery }) => delivery.grantId));
-        for (const entry of entries) {
-          const { period, admittedAt, coupon, variant = null, erased = false } = entry.grant;
-          const story = grants.get(entry.delivery.grantId) ?? {
-            campaign,
-            period,
-            admittedAt: isoTime(admittedAt, zone),
-            variant,
-            erased,
-            coupon: coupons.get(coupon?.ofGrant ?? entry.delivery.grantId) ?? null,
-            deliveries: [],
-          };
-          story.deliveries.push(deliveryHistory(entry, history, zone));
-          grants.set(entry.delivery.grantId, story);
-        }
-      }
-    }
-    return { memberId, grants: [...grants.values()], optOuts };
+    const who = await resolveMember(context, request.memberId);
+    if (who.memberIds.length > 1) throw whichMember(who);
+    return explanationOf(context, who);
   },
 });
+
+/** `who` stands for one member, or for nobody who is known. */
+export async function explanationOf(context: Context, who: Resolved): Promise<Explanation> {
+  const { ledger, config } = context;
+  const zone = config.timezone;
+  const memberId = who.memberIds[0] ?? who.text;
+  const [records, campaigns, optOuts] = await Promise.all([
+    ledger.coupons.ofMember(memberId),
+    ledger.records.campaigns(),
+    optOutsOf(context, who),
+  ]);
+  const coupons = new Map(records.map((record) => [record.grantId, couponDetails(context, record)]));
+  const grants = new Map<string, GrantHistory>();
+  for (const campaign of campaigns) {
+    for await (const entries of ledger.records.entries({ campaign, memberId })) {
+      const history = await ledger.records.history(entries.map(({ delivery }) => delivery.grantId));
+      for (const entry of entries) {
+        const { period, admittedAt, coupon, variant = null, erased = false } = entry.grant;
+        const story = grants.get(entry.delivery.grantId) ?? {
+          campaign,
+          period,
+          admittedAt: isoTime(admittedAt, zone),
+          variant,
+          erased,
+          coupon: coupons.get(coupon?.ofGrant ?? entry.delivery.grantId) ?? null,
+          deliveries: [],
+        };
+        story.deliveries.push(deliveryHistory(entry, history, zone));
+        grants.set(entry.delivery.grantId, story);
+      }
+    }
+  }
+  return { memberId, grants: [...grants.values()], optOuts };
+}
 
 function deliveryHistory(
   { delivery, updatedAt }: Entry,

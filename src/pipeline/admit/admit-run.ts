@@ -1,13 +1,16 @@
 import { inPeriod } from "../../domain/admission/admission.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { optedOutLookAlikes } from "../../domain/consent/look-alikes.ts";
 import { bindOptOuts } from "../../domain/consent/look-up.ts";
 import type { MemberTexts } from "../../domain/members/member.ts";
+import { slices } from "../../support/collections.ts";
 import { mapWithPrefetch } from "../../support/prefetch.ts";
 import type { Retrier } from "../../support/retrier.ts";
 import type { PipelineContext } from "../context.ts";
 import { launchRetrier } from "../context.ts";
+import { recordPairs } from "../stage/look-alikes.ts";
 import type { StagedAudience } from "../stage/staging.ts";
-import { pagesOf } from "../stage/staging.ts";
+import { PAGE_ROWS, pagesOf } from "../stage/staging.ts";
 import { admit, RunCancelledError } from "./admit.ts";
 import { register } from "./register.ts";
 
@@ -49,7 +52,11 @@ export async function admitRun(
   const run = await retryWhileUnavailable(() => ledger.grants.openRun(plan));
   const pagesLeft = (): ReturnType<typeof pagesOf> =>
     pagesOf(ledger.audiences, staged, retryWhileUnavailable, run.nextPage);
-  await bindAllOptOuts(context, pagesLeft(), retryWhileUnavailable, signal);
+  for (const pairs of slices(staged.pairs ?? [], PAGE_ROWS))
+    await retryWhileUnavailable(() => ledger.members.addPairs(pairs));
+  const lookAlikeOptOuts = await bindAllOptOuts(context, pagesLeft(), retryWhileUnavailable, signal);
+  // The member who opted out may be on a later page, and until then no grant shows that they are another person.
+  if (lookAlikeOptOuts) await recordPairs(context, { staged, retryWhileUnavailable });
 
   const counts = { admitted: 0, alreadyAdmitted: run.admitted, notAdmitted: 0 };
   try {
@@ -76,16 +83,24 @@ export async function admitRun(
   return { ...counts, alreadyAdmitted: total - counts.admitted };
 }
 
-/** Done before anything is sent: an opted-out member on the last page may share an address with one on the first. */
+/**
+ * Done before anything is sent: an opted-out member on the last page may share an address with one on the first.
+ * Returns whether some member may be stopped by the opt-out of an id like theirs.
+ */
 async function bindAllOptOuts(
   { ledger }: PipelineContext,
   pages: AsyncIterable<{ members: MemberTexts }>,
   retryWhileUnavailable: Retrier,
   signal: AbortSignal,
-): Promise<void> {
-  if (!(await retryWhileUnavailable(() => ledger.consent.any()))) return;
+): Promise<boolean> {
+  if (!(await retryWhileUnavailable(() => ledger.consent.any()))) return false;
+  let lookAlikes = false;
   const bound = mapWithPrefetch(pages, ({ members }) =>
-    retryWhileUnavailable(() => bindOptOuts(ledger.consent, ledger.installation.secret, members)),
+    retryWhileUnavailable(async () => {
+      await bindOptOuts(ledger.consent, ledger.installation.secret, members);
+      if (!lookAlikes && (await optedOutLookAlikes(ledger, members.ids)).size > 0) lookAlikes = true;
+    }),
   );
-  for await (const _ of bound) if (signal.aborted) return;
+  for await (const _ of bound) if (signal.aborted) return false;
+  return lookAlikes;
 }

@@ -5,6 +5,7 @@ import {
   decideAdmission,
   type Issuing,
 } from "../../domain/admission/admission.ts";
+import { type LookAlikes, refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { codeKey, codeMaker } from "../../domain/coupons/code.ts";
 import { type MemberTexts, parseMembers } from "../../domain/members/member.ts";
@@ -34,11 +35,14 @@ export async function admit(
   { snapshot, snapshotId }: Registered,
   batch: Pick<AdmissionBatch, "cohort" | "applicants" | "urgent" | "run">,
   candidates = (): readonly Candidate[] => candidatesOf(batch.applicants),
+  onLookAlikes?: (lookAlikes: LookAlikes) => void,
 ): Promise<boolean[]> {
   const now = context.clock.now();
   const coupons = await couponFacts(context, snapshot, batch.applicants);
   return context.ledger.grants.admit({ ...batch, campaign: snapshot.campaign, snapshotId, now }, (facts) => {
     if (facts.cancelled && batch.run) throw new RunCancelledError();
+    if (batch.run) refuseLateLookAlikes(batch.applicants, facts);
+    if (facts.lookAlikes) onLookAlikes?.(facts.lookAlikes);
     return decideAdmission(snapshot, candidates(), facts, {
       now,
       timing: context.campaigns.find(snapshot.campaign)?.snapshot.timing,

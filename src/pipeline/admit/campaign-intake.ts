@@ -1,4 +1,5 @@
 import { applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
+import { lookAlikeProblem, roundsWithoutLookAlikes } from "../../domain/admission/look-alikes.ts";
 import { memberChecker } from "../../domain/admission/member-check.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
@@ -14,7 +15,7 @@ import type { PipelineContext } from "../context.ts";
 import { admit } from "./admit.ts";
 import { register } from "./register.ts";
 
-export type Answer = "admitted" | "already_admitted" | { error: unknown };
+export type Answer = "admitted" | "already_admitted" | { rejected: string } | { error: unknown };
 
 /** A candidate with its JSON made in advance, so that no transaction waits for serialization. */
 interface SerializedCandidate extends Candidate {
@@ -99,8 +100,10 @@ export class CampaignIntake {
 
     const answers = new Map<SerializedCandidate, Answer>();
     for (const [cohort, group] of cohorts) {
-      const written = await this.#write(cohort, group, bulk);
-      for (const [index, candidate] of group.entries()) answers.set(candidate, written[index] as Answer);
+      for (const round of roundsWithoutLookAlikes(group)) {
+        const written = await this.#write(cohort, round, bulk);
+        for (const [index, candidate] of round.entries()) answers.set(candidate, written[index] as Answer);
+      }
     }
     return firstOf.map((first, index) => {
       const answer = answers.get(first) as Answer;
@@ -119,9 +122,23 @@ export class CampaignIntake {
         ),
         urgent: !bulk,
       };
-      const admitted = await admit(this.#context, registered, batch, () => candidates);
+      const problems = new Map<number, string>();
+      const admitted = await admit(
+        this.#context,
+        registered,
+        batch,
+        () => candidates,
+        (lookAlikes) => {
+          for (const [at, others] of lookAlikes)
+            problems.set(at, lookAlikeProblem(batch.applicants.ids[at] as string, others));
+        },
+      );
       if (admitted.includes(true)) this.#wake();
-      return admitted.map((isNew) => (isNew ? "admitted" : "already_admitted"));
+      return admitted.map((isNew, at) => {
+        if (isNew) return "admitted";
+        const rejected = problems.get(at);
+        return rejected ? { rejected } : "already_admitted";
+      });
     } catch (error) {
       if (isUnavailable(error)) throw error;
       if (error instanceof IchidoError || candidates.length === 1) return candidates.map(() => ({ error }));

@@ -159,7 +159,8 @@ class EventIntake {
   }
 
   #resultOf({ campaignIntake, period, member }: Arrival, answer: Answer): EventResult {
-    if (typeof answer === "object") return this.#failed(answer.error);
+    if (typeof answer === "object")
+      return "rejected" in answer ? rejected(answer.rejected) : this.#failed(answer.error);
     return { status: answer, campaign: campaignIntake.campaign, period, memberId: member.member_id };
   }
 

@@ -1,4 +1,5 @@
 import type { FrequencyCap } from "../../domain/consent/frequency-cap.ts";
+import { optedOutAliases } from "../../domain/consent/look-alikes.ts";
 import { lookUpConsent } from "../../domain/consent/look-up.ts";
 import { type Claimed, positionOf, screen } from "../../domain/deliveries/screening.ts";
 import type { Claim } from "../ledger/claim-store.ts";
@@ -17,7 +18,13 @@ export async function withConsentFacts(claim: Claim, context: WorkerContext): Pr
 
 async function addOptOuts(deliveries: readonly Claimed[], { ledger }: WorkerContext): Promise<void> {
   const members = deliveries.map(({ grant }) => grant.member);
-  const { consents, newBindings } = await lookUpConsent(ledger.consent, ledger.installation.secret, members);
+  const aliases = await optedOutAliases(ledger, members);
+  const { consents, newBindings } = await lookUpConsent(
+    ledger.consent,
+    ledger.installation.secret,
+    members,
+    aliases,
+  );
   if (newBindings.length > 0) await ledger.consent.add(newBindings);
   for (const [index, claimed] of deliveries.entries()) claimed.consent = consents[index];
 }

@@ -34,6 +34,8 @@ export interface AudienceStore {
   omitRepeats(id: string): Promise<{ identical: number; conflicting: number }>;
   /** Makes rows bad that share a code with another member. Call it after `omitRepeats`. Returns how many. */
   omitSharedCodes(id: string): Promise<number>;
+  /** Makes rows of a page bad. `problems` gives each one's problem, by its key. */
+  omit(id: string, page: number, problems: ReadonlyMap<string, string>): Promise<void>;
   /** Keeps a note with the audience, for launching it later. */
   setPlan(id: string, plan: string): Promise<void>;
   /** Returns null if the audience is gone or has no plan. The id is user input and may be any text. */

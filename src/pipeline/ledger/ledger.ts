@@ -9,6 +9,7 @@ import type { ClaimStore } from "./claim-store.ts";
 import type { ConsentStore } from "./consent-store.ts";
 import type { CouponStore } from "./coupon-store.ts";
 import type { GrantStore } from "./grant-store.ts";
+import type { MemberStore } from "./member-store.ts";
 import type { RecordStore } from "./record-store.ts";
 import type { ScheduleStore } from "./schedule-store.ts";
 
@@ -25,6 +26,7 @@ export interface Ledger {
   readonly campaigns: CampaignStore;
   readonly audiences: AudienceStore;
   readonly grants: GrantStore;
+  readonly members: MemberStore;
   readonly claims: ClaimStore;
   readonly channels: ChannelStore;
   readonly records: RecordStore;

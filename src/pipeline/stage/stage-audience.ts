@@ -1,5 +1,7 @@
+import { inPeriod } from "../../domain/admission/admission.ts";
 import { ColumnCheck } from "../../domain/admission/column-check.ts";
 import { memberChecker } from "../../domain/admission/member-check.ts";
+import { cohortsWith } from "../../domain/campaigns/cohort.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
@@ -7,6 +9,7 @@ import { IchidoError, isUnavailable } from "../../support/errors.ts";
 import type { PipelineContext } from "../context.ts";
 import { launchRetrier } from "../context.ts";
 import { foreignCodeChecks } from "./foreign-codes.ts";
+import { omitLookAlikes } from "./look-alikes.ts";
 import { badRowsOf, type StagedAudience, stage } from "./staging.ts";
 
 export interface StageOptions {
@@ -86,7 +89,25 @@ export async function stageAudience(
       {},
       `The audience has no "${defaulted}" column, so the coupon's default applies to all`,
     );
-  return staged;
+
+  const { campaign } = snapshot;
+  const retryWhileUnavailable = launchRetrier(context, signal);
+  try {
+    const cohorts = await retryWhileUnavailable(() => ledger.records.count(campaign, cohortsWith(period)));
+    if (!cohorts.some(({ grants }) => grants > 0)) return staged;
+    return await omitLookAlikes(context, {
+      staged,
+      campaign,
+      retryWhileUnavailable,
+      batchesOf(page) {
+        signal?.throwIfAborted();
+        return [{ cohort: period, applicants: inPeriod(page, period), keys: page.ids }];
+      },
+    });
+  } catch (error) {
+    await discard(context, staged);
+    throw error;
+  }
 }
 
 export async function firstBadRows({ ledger }: PipelineContext, staged: StagedAudience): Promise<BadRow[]> {

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
 import type { Member, MemberTexts } from "../../domain/members/member.ts";
+import type { Pair } from "../../domain/members/two-people.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
 import { mapWithPrefetch } from "../../support/prefetch.ts";
@@ -20,6 +21,8 @@ export interface StagedAudience {
   invalidRows: number;
   /** Rows that are exact copies of an earlier row. */
   repeatedRows: number;
+  /** Members who look like an admitted member, but are other people, because the audience holds both. */
+  pairs?: readonly Pair[] | undefined;
 }
 
 export interface Staging {

@@ -60,6 +60,14 @@ export function Review({ outline, preview, source, onBack }: ReviewProps): React
           <span lang="en">{sizeProblem}</span>
         </Callout>
       )}
+      {preview.sharedAddresses.addresses > 0 && (
+        <Callout
+          tone="warn"
+          title={words.sharedAddresses(preview.sharedAddresses.members, preview.sharedAddresses.addresses)}
+        >
+          {words.sharedAddressesHint(preview.sharedAddresses.most)}
+        </Callout>
+      )}
       {members === 0 && <Callout tone="warn" title={words.nobodyNew} />}
       {invalidRows > 0 && <BadRows preview={preview} />}
       {members > 0 && (

@@ -7,6 +7,7 @@ import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/g
 import { Changes } from "./changes.ts";
 import type { StoredGrant } from "./grant-table.ts";
 import { hashedId, nextOrder } from "./ids.ts";
+import type { FirestoreMembers } from "./members.ts";
 import { type Doc, Table } from "./table.ts";
 import type { Tables } from "./tables.ts";
 
@@ -31,6 +32,7 @@ const BYTES_PER_MESSAGE = 450;
 export function firestoreAdmission(
   tables: Tables,
   campaigns: CampaignStore,
+  members: FirestoreMembers,
 ): Pick<GrantStore, "admit" | "facts"> {
   const { connection, grants, runs, tallies } = tables;
   const budgets = new Table<BudgetDocument>(connection.firestore, "purses");
@@ -74,12 +76,14 @@ export function firestoreAdmission(
     const ids = idsOf(campaign, applicants, [start, end]);
 
     await transaction.lock([...(budgeted ? [budgetId] : []), ...(batch.run ? [batch.run.id] : [])]);
-    const [exists, budget, run] = await Promise.all([
+    const [exists, { lookAlikes, guard }, budget, run] = await Promise.all([
       grants.exist(ids),
+      members.lookAlikesIn(transaction, batch, [start, end]),
       connection.get(budgets, budgetId),
       runOf(batch),
     ]);
     const decided = decide({
+      lookAlikes,
       // Candidates outside this part are handled by another commit.
       alreadyAdmitted: new Set(
         [...applicants.ids.keys()].filter((position) => exists[position - start] ?? true),
@@ -95,6 +99,7 @@ export function firestoreAdmission(
       grant ? [[ids[at] as string, stored(batch, grant)]] : [],
     );
     await changes.add(made);
+    guard(decided);
     const currency = made.map(([, grant]) => ownCoupon(grant)).find(Boolean)?.currency;
     if (currency && (budgeted || !budget)) {
       transaction.put(budgets, budgetId, budget, { currency, turns: (budget?.value.turns ?? 0) + 1 });
@@ -114,6 +119,7 @@ export function firestoreAdmission(
   return {
     async admit(batch, decide) {
       const snapshot = await campaigns.snapshot(batch.snapshotId);
+      await members.prepareAdmission(batch);
       const admitted: boolean[][] = [];
       for (const part of partsOf(batch.applicants, snapshot)) {
         admitted.push(

@@ -48,6 +48,7 @@ export function firestoreConsent(tables: Tables, staging: Staging): ConsentStore
       (await connection.findAny(optOuts, "subjectKey", subjects)).map(({ value }) => value.optOut),
 
     async add(given) {
+      await tables.spellings.opt_outs.note(new Set(given.map(({ memberId }) => memberId)));
       const subjects: string[] = [];
       for (const some of slices(given, OPT_OUTS_PER_COMMIT)) subjects.push(...(await addNew(some)));
       return subjects;

@@ -1,6 +1,7 @@
 import type { Grant } from "../../../domain/campaigns/grant.ts";
 import type { CouponRecord } from "../../../domain/coupons/checkout.ts";
 import type { Delivery, DeliveryState } from "../../../domain/deliveries/delivery.ts";
+import { addressesOf } from "../../../domain/members/member.ts";
 import type { Entry } from "../../../pipeline/ledger/record-store.ts";
 import type { Connection } from "./connection.ts";
 import { cohortKey, hashedId, shardOf } from "./ids.ts";
@@ -33,6 +34,8 @@ export type GrantDoc = Doc<StoredGrant>;
 /** Nearly every delivery ends as `sent`, so an index of those would be as long as the cohort's own. */
 export const isIndexed = (state: DeliveryState): boolean => state !== "sent";
 
+const addressKey = (secret: string, address: string): string => hashedId(secret, address.toLowerCase());
+
 export class GrantTable extends Table<StoredGrant> {
   readonly #connection: Connection;
   readonly #secret: string;
@@ -46,6 +49,7 @@ export class GrantTable extends Table<StoredGrant> {
         order,
         states: [...new Set(deliveries.map(({ state }) => state).filter(isIndexed))],
         memberKey: hashedId(member.member_id),
+        addressKeys: addressesOf(member).map((address) => addressKey(secret, address)),
         campaignKey: hashedId(campaign),
       }),
     });
@@ -59,6 +63,10 @@ export class GrantTable extends Table<StoredGrant> {
    */
   idOf(campaign: string, period: string, memberId: string): string {
     return hashedId(this.#secret, campaign, period, memberId);
+  }
+
+  addressKey(address: string): string {
+    return addressKey(this.#secret, address);
   }
 
   /** Reads the grants that a transaction may change. */

@@ -3,12 +3,17 @@ import type { GrantStore } from "../../../pipeline/ledger/grant-store.ts";
 import { firestoreAdmission } from "./admission.ts";
 import { Changes } from "./changes.ts";
 import { hashedId } from "./ids.ts";
+import type { FirestoreMembers } from "./members.ts";
 import type { Tables } from "./tables.ts";
 
-export function firestoreGrants(tables: Tables, campaigns: CampaignStore): GrantStore {
+export function firestoreGrants(
+  tables: Tables,
+  campaigns: CampaignStore,
+  members: FirestoreMembers,
+): GrantStore {
   const { connection, runs } = tables;
   return {
-    ...firestoreAdmission(tables, campaigns),
+    ...firestoreAdmission(tables, campaigns, members),
 
     openRun: (plan) =>
       Changes.commit(tables, plan.startedAt, async (changes) => {

@@ -11,6 +11,7 @@ import { Connection } from "./connection.ts";
 import { firestoreConsent } from "./consent.ts";
 import { firestoreCoupons } from "./coupons.ts";
 import { firestoreGrants } from "./grants.ts";
+import { FirestoreMembers } from "./members.ts";
 import { firestoreRecords } from "./records.ts";
 import { firestoreSchedules } from "./schedules.ts";
 import type { FirestoreConfig } from "./settings.ts";
@@ -29,13 +30,15 @@ export async function firestoreLedger(config: FirestoreConfig): Promise<Ledger> 
     const tables = new Tables(connection, installation.secret);
     const campaigns = firestoreCampaigns(tables);
     const audiences = new Staging(connection);
+    const members = new FirestoreMembers(tables);
     return {
       name: "Firestore",
       capabilities: {},
       installation,
       campaigns,
       audiences,
-      grants: firestoreGrants(tables, campaigns),
+      grants: firestoreGrants(tables, campaigns, members),
+      members,
       claims: firestoreClaims(tables),
       channels: firestoreChannels(tables),
       records: firestoreRecords(tables),

@@ -67,6 +67,13 @@ export class Staging implements AudienceStore {
     return (await this.#omit(id, byCode, (_, { differs }) => (differs ? SHARED_CODE : undefined))).bad;
   }
 
+  async omit(id: string, number: number, problems: ReadonlyMap<string, string>): Promise<void> {
+    const [page] = await this.#read(id, number);
+    const bad = byMember(page).filter(({ key }) => problems.has(key));
+    const verdicts = bad.map(({ line, key }) => [line, storable(problems.get(key) as string)]);
+    await this.#addOmissions(id, number, Object.fromEntries(verdicts));
+  }
+
   async setPlan(id: string, plan: string): Promise<void> {
     await this.#connection.update(this.#audiences, hashedId(id), (found) => found && { id, plan });
   }

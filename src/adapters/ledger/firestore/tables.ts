@@ -11,6 +11,7 @@ import { EmptyQueueCache } from "./empty-queue-cache.ts";
 import { GrantTable } from "./grant-table.ts";
 import { cohortKey, hashedId, shardOf } from "./ids.ts";
 import { Queue } from "./queue.ts";
+import { Spellings } from "./spellings.ts";
 import { createdAt, type Doc, Table } from "./table.ts";
 import { Tallies } from "./tallies.ts";
 
@@ -34,6 +35,7 @@ export class Tables {
   readonly campaigns: Table<{ name: string; identity: Identity }>;
   readonly runs: Table<Run>;
   readonly grants: GrantTable;
+  readonly spellings: Record<"grants" | "opt_outs", Spellings>;
   /** By the hash of the code, so that no two coupons share one. */
   readonly codes: Table<{ key: string; grantId: string; campaign: string; period: string; memberId: string }>;
   readonly queue: Queue;
@@ -59,6 +61,10 @@ export class Tables {
       }),
     });
     this.grants = new GrantTable(connection, secret);
+    this.spellings = {
+      grants: new Spellings(connection, "grants"),
+      opt_outs: new Spellings(connection, "opt_outs"),
+    };
     this.codes = new Table(firestore, "codes");
     this.queue = new Queue(connection);
     this.leases = new Table(firestore, "leases", {

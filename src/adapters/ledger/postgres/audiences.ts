@@ -65,6 +65,16 @@ const ERASED_KEYS = `
   where audience_id = $1 and page = $2 and r.member = '${ERASED}'
     and exists (select from ichido.audience_omissions where audience_id = $1 and page = $2)`;
 
+const OMIT = `
+  insert into ichido.audience_omissions
+  select $1, $2, r.line, problem, r.member from ichido.audience_pages p,
+    unnest(
+      string_to_array(p.member_ids, E'\\n'), string_to_array(p.lines, E'\\n')::int[], string_to_array(p.members, E'\\n')
+    ) as r (key, line, member)
+    join unnest($3::text[], $4::text[]) as bad (key, problem) using (key)
+  where p.audience_id = $1 and p.page = $2
+  on conflict do nothing`;
+
 const linesOf = (column: string): string[] => (column === "" ? [] : column.split("\n"));
 
 export function postgresAudiences(database: Database): AudienceStore {
@@ -119,6 +129,10 @@ export function postgresAudiences(database: Database): AudienceStore {
         LONG_TIMEOUT,
       );
       return onlyRow(rows).count;
+    },
+
+    async omit(id, page, problems) {
+      await database.query(OMIT, [id, page, [...problems.keys()], [...problems.values()].map(storable)]);
     },
 
     async setPlan(id, plan) {

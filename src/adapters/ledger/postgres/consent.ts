@@ -4,6 +4,7 @@ import { postgresContacts } from "./contacts.ts";
 import { erase } from "./erasure.ts";
 import { Parameters } from "./parameters.ts";
 import { GRANTS_OF_MEMBERS } from "./rows.ts";
+import { spellOptOuts } from "./spellings.ts";
 
 const OPT_OUT_COLUMNS = `subject, kind, member_id as "memberId", channel, field, source, reason, ichido.to_ms(at) as at`;
 
@@ -22,10 +23,14 @@ export function postgresConsent(database: Database): ConsentStore {
     },
 
     async add(optOuts) {
+      await spellOptOuts(
+        database,
+        optOuts.map(({ memberId }) => memberId),
+      );
       // Every writer inserts in the same order, so that two writers with rows in common cannot deadlock.
       const added = await database.query<{ subject: string }>(
-        `insert into ichido.opt_outs (subject, kind, member_id, channel, field, source, reason, at)
-         select subject, kind, "memberId", channel, field, source, reason, ichido.to_time(at)
+        `insert into ichido.opt_outs (subject, kind, member_id, channel, field, source, reason, at, spelled)
+         select subject, kind, "memberId", channel, field, source, reason, ichido.to_time(at), true
          from json_to_recordset($1)
            as o (subject text, kind text, "memberId" text, channel text, field text, source text, reason text, at float8)
          order by subject collate "C", "memberId" collate "C", channel

@@ -3,11 +3,14 @@ import { budgetCohorts } from "../../../domain/campaigns/cohort.ts";
 import { ownCoupon } from "../../../domain/campaigns/grant.ts";
 import type { Grain } from "../../../domain/campaigns/period.ts";
 import { priorityOf } from "../../../domain/deliveries/priority.ts";
+import { followsStyle } from "../../../domain/members/spellings.ts";
 import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
+import { lookAlikesUnderLock } from "./members.ts";
 import { Parameters } from "./parameters.ts";
 import { COHORTS_IN_SCOPE, onlyRow } from "./rows.ts";
+import { spellNewGrants } from "./spellings.ts";
 
 type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants"> &
   Partial<AdmissionBatch> & { grain?: Grain | undefined };
@@ -34,8 +37,13 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
       const wanted = await withGrain(batch);
       return database.transaction(async (sql) => {
         const facts = await loadFacts(sql, wanted, { writing: true });
+        facts.lookAlikes = await lookAlikesUnderLock(sql, batch);
         const { admitted, text, values } = admissionStatement(facts.cohortId, batch, decide(facts));
         if (batch.run || admitted.includes(true)) await sql.query(text, values);
+        const ids = batch.applicants.ids.filter((_, position) => admitted[position]);
+        // Ids that must be noted one by one would slow a launch, so they wait until somebody looks for them.
+        if (ids.length > 0 && (!batch.run || ids.every(followsStyle)))
+          await spellNewGrants(sql, facts.cohortId, ids);
         return admitted;
       });
     },

@@ -10,6 +10,7 @@ import { postgresClaims } from "./claims.ts";
 import { postgresConsent } from "./consent.ts";
 import { postgresCoupons } from "./coupons.ts";
 import { postgresGrants } from "./grants.ts";
+import { postgresMembers } from "./members.ts";
 import { postgresRecords } from "./records.ts";
 import { onlyRow } from "./rows.ts";
 import { postgresSchedule } from "./schedules.ts";
@@ -26,6 +27,7 @@ export async function postgresLedger(database: Database): Promise<Ledger> {
     campaigns,
     audiences: postgresAudiences(database),
     grants: postgresGrants(database, campaigns),
+    members: postgresMembers(database),
     claims: postgresClaims(database),
     channels: postgresChannels(database),
     records: postgresRecords(database),

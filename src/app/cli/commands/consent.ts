@@ -35,10 +35,12 @@ export async function runErase(memberId: string, flags: ProjectOptions): Promise
   return EXIT.done;
 }
 
-function describe({ memberId, changed, optOuts }: ConsentReport): string[] {
+function describe({ memberId, members, note, changed, optOuts }: ConsentReport): string[] {
   const standing = optOuts.length > 0 ? "In force:" : "None is in force.";
+  const who = members.length > 1 ? plural(members.length, "member") : `Member ${JSON.stringify(memberId)}`;
   return [
-    `Member ${JSON.stringify(memberId)}: ${changed ? "recorded" : "nothing changed"}. ${standing}`,
+    ...(note ? [note] : []),
+    `${who}: ${changed ? "recorded" : "nothing changed"}. ${standing}`,
     ...optOuts.map(describeOptOut),
   ];
 }

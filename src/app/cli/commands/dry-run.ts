@@ -50,6 +50,7 @@ function describe(result: DryRun): string[] {
   return [
     `Dry run of ${campaign}, ${period}: nothing was issued or sent.`,
     `${plural(members, "member")} would be admitted; ${count(alreadyAdmitted)} already are; ${plural(invalidRows, "bad row")}.`,
+    ...describeShared(result.sharedAddresses),
     ...describeStatus(result),
     ...stakes.map((total) => `  ${count(total.coupons)} × ${describeWorth(total)}`),
     ...Object.entries(variants).map(([name, size]) => `  ${count(size)} in variant ${name}`),
@@ -62,6 +63,12 @@ function describe(result: DryRun): string[] {
     ]),
     `\nSending could start at ${result.startsAt} and take about ${clockTime(result.estimatedSeconds)}.`,
   ];
+}
+
+function describeShared({ addresses, members, most }: DryRun["sharedAddresses"]): string[] {
+  if (addresses === 0) return [];
+  const shared = addresses === 1 ? "1 address" : `${count(addresses)} addresses, up to ${count(most)} at one`;
+  return [`${plural(members, "member")} share ${shared}. Each member gets their own messages.`];
 }
 
 function describeSample(label: string, { memberId, variant, title, text }: SampleMessage): string[] {

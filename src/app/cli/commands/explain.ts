@@ -6,12 +6,12 @@ import { inProject } from "../project.ts";
 import { describeCoupon, describeCouponHistory } from "../views/coupon.ts";
 import { describeOptOut } from "../views/opt-out.ts";
 
-export async function run(memberId: string, flags: ProjectOptions): Promise<number> {
-  const result = await inProject(flags, (context) => explain(context, { memberId }));
-  print(flags, result, ({ grants, optOuts }) => [
+export async function run(text: string, flags: ProjectOptions): Promise<number> {
+  const result = await inProject(flags, (context) => explain(context, { memberId: text }));
+  print(flags, result, ({ memberId, grants, optOuts }) => [
     grants.length > 0
       ? `Member ${JSON.stringify(memberId)}`
-      : `Member ${JSON.stringify(memberId)} was never admitted: no audience or event had a good row with exactly this id.`,
+      : `Member ${JSON.stringify(memberId)} was never admitted: no audience or event had a good row with this id or address.`,
     ...optOuts.map(describeOptOut),
     ...grants.flatMap(({ campaign, period, variant, erased, admittedAt, coupon, deliveries }) => [
       [campaign, period, variant && `variant ${variant}`, erased && "erased"].filter(Boolean).join(", "),

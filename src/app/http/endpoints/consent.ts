@@ -8,7 +8,13 @@ import { optOutSchema } from "../schemas/records.ts";
 const channel = text.optional().describe("Default: every channel.");
 
 const consent = z
-  .object({ memberId: z.string(), changed: z.boolean(), optOuts: z.array(optOutSchema) })
+  .object({
+    memberId: z.string(),
+    members: z.array(z.string()).describe("The known members that the id or address stood for."),
+    note: z.string().nullable().describe("How it was understood, unless it was a known member's exact id."),
+    changed: z.boolean(),
+    optOuts: z.array(optOutSchema),
+  })
   .meta({ id: "Consent" }) satisfies z.ZodType<ConsentReport>;
 
 export const consentEndpoints = [

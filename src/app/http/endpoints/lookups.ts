@@ -69,7 +69,7 @@ export const lookupEndpoints = [
   endpoint({
     operation: search,
     route: "GET /v1/search",
-    summary: "Explain the member who has this id or this coupon code",
+    summary: "Explain the members who have this id, address or coupon code",
     query: z.strictObject({ text }),
     result: searchSchema,
     run: ({ context, query }) => search(context, query),

@@ -21,6 +21,9 @@ const dryRun = {
   alreadyAdmitted: count,
   invalidRows: count,
   repeatedRows: count,
+  sharedAddresses: z
+    .object({ addresses: count, members: count, most: count.describe("The most members at one address.") })
+    .describe("Addresses that several members of the audience have."),
   badRows: z.array(z.object({ line: count, problem: z.string() })).describe("The first few."),
   sizeProblem: z.string().nullable().describe("Why the audience's size would stop the launch."),
   stakes: z.array(

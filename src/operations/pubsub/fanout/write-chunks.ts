@@ -1,6 +1,7 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { bindOptOuts } from "../../../domain/consent/look-up.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
+import { recordPairs } from "../../../pipeline/stage/look-alikes.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
 import type { GoogleContext } from "../google-context.ts";
 import type { Manifest } from "./manifest.ts";
@@ -28,6 +29,9 @@ export async function writeChunks(
   const cohorts = await retryWhileUnavailable(() => ledger.records.count(campaign, [period, ""]));
   const anyGrants = cohorts.some(({ grants }) => grants > 0);
   const anyOptOuts = await retryWhileUnavailable(() => ledger.consent.any());
+
+  // These members arrive as events, which do not say that they came in one audience.
+  await recordPairs(googleContext, { staged, retryWhileUnavailable });
 
   const chunks: Manifest["chunks"] = [];
   let lines: string[] = [];

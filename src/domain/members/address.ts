@@ -1,0 +1,43 @@
+import type { ReadOptions } from "./options.ts";
+import { cleanEmail } from "./values/email.ts";
+import { phoneCleaner } from "./values/phone.ts";
+
+/** An address in the form in which a member's field would hold it. */
+export interface Address {
+  value: string;
+  /** False if the text could as well be a member number, as `09012345678` could. */
+  certain: boolean;
+}
+
+const LINE_USER_ID = /^U[\da-f]{32}$/i;
+/** Push tokens have no fixed form, but they are longer than ids are. */
+const PUSH_TOKEN = /^\S{64,}$/;
+const PHONE_NUMBER = /^(?:'|tel:)?\+?(?:[\s()./ー−\p{Pd}\p{Cf}]*\d){8,15}\p{Cf}*$/iu;
+
+/** Whether a member id is itself an address, as it is in shops that know members by their email or LINE id. */
+export const isAddressLike = (id: string): boolean =>
+  id.includes("@") ||
+  id.startsWith("+") ||
+  (id.length > 32 && (LINE_USER_ID.test(id) || PUSH_TOKEN.test(id)));
+
+/** Whether a text must be kept out of logs, until it is known to be a member id. */
+export function mayBeAddress(text: string): boolean {
+  const plain = text.normalize("NFKC").trim();
+  return isAddressLike(plain) || PHONE_NUMBER.test(plain);
+}
+
+/** Reads what somebody typed as an email address, phone number, LINE id or push token, if it has such a form. */
+export function addressReader(options: ReadOptions): (text: string) => Address | undefined {
+  const cleanPhone = phoneCleaner(options);
+  return (text) => {
+    if (!mayBeAddress(text)) return undefined;
+    const plain = text
+      .normalize("NFKC")
+      .replace(/\p{Cf}/gu, "")
+      .trim();
+    const cleaned = plain.includes("@") ? cleanEmail(plain) : cleanPhone(plain);
+    const certain = isAddressLike(plain) || /^tel:/i.test(plain);
+    if (typeof cleaned === "string") return { value: cleaned, certain };
+    return certain ? { value: plain, certain } : undefined;
+  };
+}
