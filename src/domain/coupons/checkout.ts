@@ -104,18 +104,16 @@ export function redeem(record: CouponRecord, order: Order, now: number): Decisio
   };
 }
 
-/** Gives a cancelled order's coupon back. Without an order id, whichever order holds it. */
-export function reverse(
-  record: CouponRecord,
-  orderId: string | undefined,
-  note: string | null,
-  now: number,
-): Decision {
-  if (orderId !== undefined && wasReversed(record, orderId)) return UNCHANGED;
+/**
+ * Gives a cancelled order's coupon back. The order is named, so that a repeated or late request never takes the coupon
+ * from a later order. An imported redemption may have no order. Any name then frees it, and is remembered.
+ */
+export function reverse(record: CouponRecord, orderId: string, note: string | null, now: number): Decision {
+  if (wasReversed(record, orderId)) return UNCHANGED;
   if (record.replacedCode) return refuse("replaced");
-  if (record.coupon.closed !== "redeemed" || (orderId ?? record.orderId) !== record.orderId)
+  if (record.coupon.closed !== "redeemed" || (record.orderId ?? orderId) !== orderId)
     return refuse("not_redeemed");
-  return becomes(record, { closed: undefined }, { kind: "reversed", at: now, orderId: record.orderId, note });
+  return becomes(record, { closed: undefined }, { kind: "reversed", at: now, orderId, note });
 }
 
 export function voidCoupon(record: CouponRecord, note: string | null, now: number): Decision {

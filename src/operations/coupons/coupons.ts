@@ -121,7 +121,13 @@ export const reverseCoupon = operation({
   name: "reverseCoupon",
   roles: CHECKOUTS,
   audit: { ...COUPON_AUDIT, request: ({ orderId }) => ({ order: orderId }) },
-  async run(context: Context, request: WithReason & { orderId?: string | undefined }): Promise<CouponResult> {
+  async run(context: Context, request: WithReason & { orderId: string }): Promise<CouponResult> {
+    if (request.orderId == null)
+      throw new IchidoError(
+        "usage",
+        "A reversal needs the id of the cancelled order. The coupon's history shows it.",
+      );
+    checkOrder(request);
     return change(context, request, (record, now) =>
       checkout.reverse(record, request.orderId, noteOf(request), now),
     );

@@ -31,7 +31,7 @@ export function couponCommands(program: Command): void {
   withReason(coupon.command("reverse"))
     .description("give it back after its order is cancelled")
     .argument("<code>")
-    .option("--order <id>", "only if this order holds it")
+    .requiredOption("--order <id>", "the order that was cancelled")
     .action(lazily(async () => (await coupons()).runReverse));
 
   withReason(coupon.command("void"))

@@ -67,7 +67,7 @@ export const couponEndpoints = [
     operation: coupons.reverseCoupon,
     route: "POST /v1/coupons/{code}/reversals",
     summary: "Give a coupon back after its order is cancelled",
-    body: z.strictObject({ order_id: id.optional().describe("Makes it safe to repeat."), reason: note }),
+    body: z.strictObject({ order_id: id.describe("The order that was cancelled."), reason: note }),
     result: couponSchema,
     run: ({ context, path, body: { order_id: orderId, reason } }) =>
       coupons.reverseCoupon(context, { ...path, orderId, reason }).then(couponOf),

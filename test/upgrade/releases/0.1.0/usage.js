@@ -110,7 +110,7 @@ const REQUESTS = [
   ["checkout", "POST /v1/coupons/OLD-1/validations", ORDER],
   ["checkout", "POST /v1/coupons/OLD-1/redemptions", ORDER],
   ["checkout", "POST /v1/coupons/old1/redemptions", { ...ORDER, order_id: "1002" }],
-  ["checkout", "POST /v1/coupons/OLD-1/reversals"],
+  ["checkout", "POST /v1/coupons/OLD-1/reversals", { order_id: ORDER.order_id }],
   ["checkout", "GET /v1/coupons/OLD-1"],
   ["checkout", "GET /v1/members/member-old/coupons"],
   ["viewer", "GET /v1/search?text=OLD-1"],
