@@ -66,6 +66,12 @@ function stepProblems(
     templateProblems(snapshot, { ...step, content }).map((message) => ({ path: [key], message })),
   );
   if (problems.length > 0) return problems;
+  try {
+    renderer.compile(step);
+  } catch (error) {
+    if (error instanceof RenderError) return [{ path: [], message: error.message }];
+    throw error;
+  }
 
   // If the message is too long with one character in each field, it is too long for every member.
   const shortest = sampleMember(pathsReadBy(step), () => "1");

@@ -1,6 +1,7 @@
 import type { CouponTerms } from "../coupons/terms.ts";
 import type { ProjectSettings } from "../project/settings.ts";
 import { channelNamed } from "../project/settings.ts";
+import { DIALECT } from "../templates/templates.ts";
 import type { CampaignDefinition } from "./schema/campaign-schema.ts";
 import { type MessageConfig, messageId, type StepConfig } from "./schema/message-schema.ts";
 import { endOf, startOf } from "./schema/timing-schema.ts";
@@ -19,6 +20,7 @@ export function freeze(
     campaign,
     grain: once,
     timezone: config.timezone,
+    dialect: DIALECT,
     transactional,
     sender: config.sender ?? null,
     publicUrl: config.publicUrl ?? null,

@@ -29,7 +29,7 @@ export class Renderer {
   constructor(snapshot: Snapshot, types: readonly ChannelType[]) {
     this.snapshot = snapshot;
     this.#types = types;
-    this.#templates = liquidTemplates({ timezone: snapshot.timezone });
+    this.#templates = liquidTemplates({ timezone: snapshot.timezone, dialect: snapshot.dialect ?? 1 });
   }
 
   /** `unsubscribeToken` is called only for a message that carries the link. */
@@ -44,6 +44,11 @@ export class Renderer {
       if (error instanceof RenderError) return { ok: false, reason: error.reason, problem: error.message };
       throw error;
     }
+  }
+
+  /** Reads the step's templates now, and throws a RenderError if no member could get them. */
+  compile(step: Step): void {
+    this.#composer(step);
   }
 
   typeOf(step: Step): ChannelType {

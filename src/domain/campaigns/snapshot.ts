@@ -1,6 +1,7 @@
 import type { Footer } from "../channels/channel.ts";
 import type { CouponTerms } from "../coupons/terms.ts";
 import type { AddressField, Member } from "../members/member.ts";
+import type { Dialect } from "../templates/templates.ts";
 import type { Identity } from "./identity.ts";
 import type { Grain } from "./period.ts";
 import type { Timing } from "./timetable.ts";
@@ -36,6 +37,8 @@ export interface Snapshot extends Offer {
   campaign: string;
   grain: Grain;
   timezone: string;
+  /** Snapshots of version 0.1.0 have none, which stands for 1. */
+  dialect?: Dialect | undefined;
   transactional: boolean;
   sender: Footer["sender"] | null;
   publicUrl: string | null;

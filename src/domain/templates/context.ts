@@ -1,6 +1,6 @@
 import { Context, Drop, type Liquid, toValueSync } from "liquidjs";
 import { TimeLimit } from "./limits.ts";
-import { Markup } from "./output.ts";
+import { Markup } from "./markup.ts";
 
 // liquidjs's own Context prints null as a blank, and lets a template read the prototype of `forloop`.
 

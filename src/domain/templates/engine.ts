@@ -10,11 +10,16 @@ import {
   type Value,
   type ValueToken,
 } from "liquidjs";
-import { addFormatFilters, addMarkupFilters, keepCharactersWhole } from "./filters.ts";
+import { readBooleansInConditions, withBooleanOperands } from "./booleans.ts";
+import { addFormatFilters, keepCharactersWhole } from "./filters.ts";
 import { LIMITS } from "./limits.ts";
-import { makeArithmeticStrict, operators, spellingsOf } from "./numbers.ts";
-import { type Escape, LimitedOutput, Markup, print } from "./output.ts";
+import { Markup, piecesOf } from "./markup.ts";
+import { addMarkupFilters } from "./markup-filters.ts";
+import { makeArithmeticStrict, operatorsOf, spellingsOf } from "./numbers.ts";
+import { type Escape, unchanged } from "./output.ts";
+import { printed, Recorder } from "./printer.ts";
 import { RenderError } from "./render-error.ts";
+import type { Dialect } from "./templates.ts";
 
 const FILE_TAGS = ["include", "render", "layout", "block"];
 /** These are random, use the machine's time zone, or switch escaping off. */
@@ -27,25 +32,30 @@ const REMOVED_FILTERS = [
   "raw",
 ];
 
-/** An engine whose outputs are text. Without `escapeText`, nothing is escaped. */
-export function createEngine(timezone: string, escapeText?: Escape): Liquid {
-  const escapeValue: Escape = escapeText ?? ((text) => text);
-  // liquidjs passes the result to LimitedOutput unchanged, though its types ask for a string.
-  const liquid = strictLiquid(timezone, {
-    outputEscape: (value) => print(value, escapeValue) as unknown as string,
-  });
-  liquid.registerTag("capture", captureTag(escapeValue));
-  if (escapeText) addMarkupFilters(liquid, escapeText);
+export interface EngineSettings {
+  timezone: string;
+  dialect: Dialect;
+}
+
+/** An engine whose outputs are pieces for a `Printer`. */
+export function createEngine(settings: EngineSettings, escapeText: Escape = unchanged): Liquid {
+  // liquidjs passes the result to the printer unchanged, though its types ask for a string.
+  const liquid = strictLiquid(settings, { outputEscape: (value) => piecesOf(value) as unknown as string });
+  liquid.registerTag("capture", captureTag(settings.dialect, escapeText));
+  addMarkupFilters(liquid, settings.dialect, escapeText);
   return liquid;
 }
 
 /** An engine whose outputs keep their types, for JSON. */
-export function createValueEngine(timezone: string): Liquid {
-  return strictLiquid(timezone, {});
+export function createValueEngine(settings: EngineSettings): Liquid {
+  const liquid = strictLiquid(settings, {});
+  addMarkupFilters(liquid, settings.dialect, unchanged);
+  return liquid;
 }
 
 /** liquidjs with strict variables, the same result on every run, and no access to files. */
-function strictLiquid(timezone: string, options: LiquidOptions): Liquid {
+function strictLiquid({ timezone, dialect }: EngineSettings, options: LiquidOptions): Liquid {
+  const operators = operatorsOf(dialect);
   const liquid = new Liquid({
     strictVariables: true,
     strictFilters: true,
@@ -53,13 +63,14 @@ function strictLiquid(timezone: string, options: LiquidOptions): Liquid {
     ownPropertyOnly: true,
     locale: "en-US",
     templates: {},
-    operators,
+    operators: dialect > 1 ? withBooleanOperands(operators) : operators,
     memoryLimit: LIMITS.allocations,
     ...options,
   });
   for (const name of FILE_TAGS) liquid.registerTag(name, FileTag);
   liquid.registerTag("assign", StrictAssignTag);
-  liquid.registerTag("case", TextMatchingCaseTag);
+  liquid.registerTag("case", caseTag(dialect));
+  if (dialect > 1) readBooleansInConditions(liquid);
   for (const name of REMOVED_FILTERS) liquid.unregisterFilter(name);
   makeArithmeticStrict(liquid);
   keepCharactersWhole(liquid);
@@ -86,30 +97,30 @@ class StrictAssignTag extends AssignTag {
 }
 
 /** Lets `when 1` match the "1" of a CSV file, as `== 1` does. */
-class TextMatchingCaseTag extends CaseTag {
-  constructor(...parts: ConstructorParameters<typeof CaseTag>) {
-    super(...parts);
-    for (const branch of this.branches) branch.values = branch.values.flatMap(withSpellings);
-  }
+function caseTag(dialect: Dialect): typeof CaseTag {
+  const withSpellings = (token: ValueToken): ValueToken[] => [
+    token,
+    ...spellingsOf("content" in token ? token.content : null, dialect).map((spelling) =>
+      new Tokenizer(JSON.stringify(spelling)).readValueOrThrow(),
+    ),
+  ];
+  return class extends CaseTag {
+    constructor(...parts: ConstructorParameters<typeof CaseTag>) {
+      super(...parts);
+      for (const branch of this.branches) branch.values = branch.values.flatMap(withSpellings);
+    }
+  };
 }
 
-function withSpellings(token: ValueToken): ValueToken[] {
-  const texts = spellingsOf("content" in token ? token.content : null);
-  return [token, ...texts.map((text) => new Tokenizer(`"${text}"`).readValueOrThrow())];
-}
-
-function captureTag(escapeText: Escape): typeof CaptureTag {
+function captureTag(dialect: Dialect, escapeText: Escape): typeof CaptureTag {
   return class extends CaptureTag {
     override *render(context: Context): Generator<unknown, void, string> {
-      const output = new LimitedOutput();
-      yield this.liquid.renderer.renderTemplates(this.templates, context, output);
-      const { plain, buffer } = output;
-      context.memoryLimit.use(buffer.length);
-      Reflect.set(
-        context.bottom(),
-        this.variable,
-        escapeText(plain) === buffer ? plain : new Markup(plain, buffer),
-      );
+      const recorder = new Recorder();
+      yield this.liquid.renderer.renderTemplates(this.templates, context, recorder);
+      context.memoryLimit.use(recorder.buffer.length);
+      const markup = new Markup(recorder.pieces, dialect);
+      const isText = dialect === 1 && escapeText(markup.plain) === printed(markup.pieces, escapeText);
+      Reflect.set(context.bottom(), this.variable, isText ? markup.plain : markup);
     }
   };
 }

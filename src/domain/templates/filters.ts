@@ -2,7 +2,7 @@ import { type Context, filters, type Liquid, toValue } from "liquidjs";
 import { formatMoney, isCurrency } from "../../support/money.ts";
 import { ZoneCalendar } from "./dates.ts";
 import { memoize } from "./memoize.ts";
-import { type Escape, escapeHtml, Markup, print, textOf } from "./output.ts";
+import { textOf } from "./output.ts";
 import { RenderError } from "./render-error.ts";
 import { strftime } from "./strftime.ts";
 
@@ -57,40 +57,4 @@ function money(this: Call, amount: unknown, currency?: unknown): string {
     throw new RenderError("money needs a whole number in the currency's minor unit, such as 1250 for $12.50");
   }
   return formatMoney(Number(digits), code);
-}
-
-/** Changes the filters that make or trim markup, so that their result is not escaped a second time. */
-export function addMarkupFilters(liquid: Liquid, escapeText: Escape): void {
-  const wrap = (name: string, replace: (original: Handler) => Handler): void =>
-    liquid.registerFilter(name, replace(filters[name] as Handler));
-
-  for (const name of ["escape", "xml_escape"]) liquid.registerFilter(name, (value: unknown) => value);
-  wrap("escape_once", (original) =>
-    escapeText === escapeHtml
-      ? function (value) {
-          return value instanceof Markup
-            ? value
-            : new Markup(textOf(value), textOf(original.call(this, value)));
-        }
-      : (value) => value,
-  );
-  wrap(
-    "size",
-    (original) =>
-      function (value) {
-        return original.call(this, toValue(value));
-      },
-  );
-  for (const name of ["strip", "lstrip", "rstrip", "strip_newlines", "newline_to_br"]) {
-    wrap(
-      name,
-      (original) =>
-        function (value, ...options) {
-          // With an argument, `strip` could cut an entity in half.
-          if (options.length > 0) return original.call(this, value, ...options);
-          const { plain, escaped } = print(value, escapeText);
-          return new Markup(textOf(original.call(this, plain)), textOf(original.call(this, escaped)));
-        },
-    );
-  }
 }

@@ -1,40 +1,57 @@
 import { type Liquid, Output, type Template, TypeGuards, toValue } from "liquidjs";
 import type { Json } from "../members/member.ts";
+import { checkPlaces } from "./check-places.ts";
 import { evaluate } from "./context.ts";
 import { createEngine, createValueEngine } from "./engine.ts";
 import { explain } from "./explain.ts";
-import { type Escape, escapeHtml, escapeSlack, LimitedOutput, oneLine, textOf } from "./output.ts";
-import { parse } from "./parse.ts";
+import { markLiterals } from "./literals.ts";
+import { type Escape, escapeHtml, escapeSlack, oneLine, textOf, unchanged } from "./output.ts";
+import { checkDateFormats, parse } from "./parse.ts";
+import { Place } from "./place.ts";
 import { plainRenderer } from "./plain.ts";
-import type { Destination, Templates } from "./templates.ts";
+import { Printer } from "./printer.ts";
+import { type Destination, DIALECT, type Dialect, type Templates } from "./templates.ts";
 
-const ESCAPES: Partial<Record<Destination, Escape>> = { html: escapeHtml, slack: escapeSlack };
-const unchanged = (text: string): string => text;
+const ESCAPES: Record<Destination, Escape> = {
+  text: unchanged,
+  header: unchanged,
+  html: escapeHtml,
+  slack: escapeSlack,
+};
 
 type Render<Result> = (variables: object) => Result;
 
+interface Engine {
+  liquid: Liquid;
+  dialect: Dialect;
+}
+
 /** Strict Liquid: the same variables always give the same text, and a missing one is an error. */
-export function liquidTemplates({ timezone }: { timezone: string }): Templates {
-  const plain = createEngine(timezone);
-  const jsonEngines = { text: plain, value: createValueEngine(timezone) };
+export function liquidTemplates({
+  timezone,
+  dialect = DIALECT,
+}: {
+  timezone: string;
+  dialect?: Dialect;
+}): Templates {
+  const settings = { timezone, dialect };
+  const plain = { liquid: createEngine(settings), dialect };
+  const jsonEngines = { text: plain, value: { liquid: createValueEngine(settings), dialect } };
   const engines = {
     text: plain,
     header: plain,
-    html: createEngine(timezone, ESCAPES.html),
-    slack: createEngine(timezone, ESCAPES.slack),
+    html: { liquid: createEngine(settings, ESCAPES.html), dialect },
+    slack: { liquid: createEngine(settings, ESCAPES.slack), dialect },
   };
   return {
-    text(source, destination = "text") {
-      const liquid = engines[destination];
-      return textRenderer(liquid, parse(liquid, source), destination);
-    },
+    text: (source, destination = "text") => textRenderer(engines[destination], source, destination),
     json: (shape, { asText = false } = {}) => jsonRenderer(jsonEngines, shape, asText),
   };
 }
 
 /** The paths that a template reads from outside itself, such as [["name"], ["coupon", "code"]]. */
 export function variablePaths(source: string): string[][] {
-  const liquid = createEngine("UTC");
+  const liquid = createEngine({ timezone: "UTC", dialect: DIALECT });
   const paths = liquid.globalVariableSegmentsSync(parse(liquid, source), { partials: false });
   return paths
     .map((segments) => {
@@ -45,15 +62,29 @@ export function variablePaths(source: string): string[][] {
     .filter((path) => path.length > 0);
 }
 
-function textRenderer(liquid: Liquid, nodes: Template[], destination: Destination = "text"): Render<string> {
+function read({ liquid, dialect }: Engine, source: string): Template[] {
+  const nodes = parse(liquid, source);
+  if (dialect > 1) {
+    checkDateFormats(liquid, nodes);
+    markLiterals(nodes, dialect);
+  }
+  return nodes;
+}
+
+function textRenderer(engine: Engine, source: string, destination: Destination = "text"): Render<string> {
+  const { liquid, dialect } = engine;
+  const nodes = read(engine, source);
+  const start = dialect > 1 ? Place.start(destination === "html") : undefined;
+  if (start && destination === "html") checkPlaces(nodes, start);
+  const newPrinter = (): Printer => new Printer(ESCAPES[destination], start);
   const finish = destination === "header" ? oneLine : unchanged;
-  const plain = plainRenderer(nodes, ESCAPES[destination] ?? unchanged);
+  const plain = plainRenderer(nodes, newPrinter);
   const render: Render<string> = (variables) => {
     try {
       return finish(
         plain?.(variables) ??
           evaluate<string>(liquid, variables, (context) =>
-            liquid.renderer.renderTemplates(nodes, context, new LimitedOutput()),
+            liquid.renderer.renderTemplates(nodes, context, newPrinter()),
           ),
       );
     } catch (error) {
@@ -65,12 +96,12 @@ function textRenderer(liquid: Liquid, nodes: Template[], destination: Destinatio
   return () => constant;
 }
 
-function jsonRenderer(engines: { text: Liquid; value: Liquid }, shape: Json, asText: boolean): Render<Json> {
+function jsonRenderer(engines: { text: Engine; value: Engine }, shape: Json, asText: boolean): Render<Json> {
   if (typeof shape === "string") {
-    const [first, ...others] = parse(engines.value, shape);
+    const [first, ...others] = read(engines.value, shape);
     return !asText && others.length === 0 && first instanceof Output
-      ? valueRenderer(engines.value, first)
-      : textRenderer(engines.text, parse(engines.text, shape));
+      ? valueRenderer(engines.value.liquid, first)
+      : textRenderer(engines.text, shape);
   }
   if (shape === null || typeof shape !== "object") return () => shape;
   if (Array.isArray(shape)) {

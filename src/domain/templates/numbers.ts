@@ -1,5 +1,7 @@
 import { type Context, defaultOperators, filters, type Liquid, type Operators, toValue } from "liquidjs";
+import { spellingsOfBoolean } from "./booleans.ts";
 import { RenderError } from "./render-error.ts";
+import type { Dialect } from "./templates.ts";
 
 // A CSV file gives every value as text. These make a template treat "100" as it would treat 100.
 
@@ -13,16 +15,18 @@ const ARITHMETIC = "abs at_least at_most ceil divided_by floor minus modulo plus
 const isNumeric = (value: unknown): boolean =>
   typeof value === "number" || (typeof value === "string" && DECIMAL.test(value));
 
-/** The texts that equal a number or a boolean. "00123" is not 123, and a spreadsheet saves true as TRUE. */
-export function spellingsOf(value: unknown): string[] {
+/** The other values that equal a number or a boolean. "00123" is not 123, and a spreadsheet saves true as TRUE. */
+export function spellingsOf(value: unknown, dialect: Dialect): unknown[] {
+  if (typeof value === "boolean" && dialect > 1) return spellingsOfBoolean(value);
   if (value === true) return ["true", "True", "TRUE"];
   if (value === false) return ["false", "False", "FALSE"];
   return typeof value === "number" ? [String(value)] : [];
 }
 
-function equality(name: string): Binary {
+function equality(name: string, dialect: Dialect): Binary {
   const compare = defaultOperators[name] as Binary;
-  const spells = (text: unknown, value: unknown): boolean => spellingsOf(value).includes(toValue(text));
+  const spells = (text: unknown, value: unknown): boolean =>
+    spellingsOf(value, dialect).includes(toValue(text));
   return (left, right, context) =>
     spells(left, right) || spells(right, left) ? name === "==" : compare(left, right, context);
 }
@@ -35,7 +39,7 @@ function ordering(name: string): Binary {
     const others = [left, right].map(toValue).filter((operand) => !isNumeric(operand));
     if (others.length === 0) return compare(Number(left), Number(right), context);
     // A date and a year in quotes sort correctly as text.
-    if (typeof left === "string" && typeof right === "string" && ISO_DATE.test(others[0]))
+    if (typeof toValue(left) === "string" && typeof toValue(right) === "string" && ISO_DATE.test(others[0]))
       return compare(left, right, context);
     // Every comparison with a word is false. That is right for "n/a", but wrong for "1,200".
     if (others.length === 1 && /\p{Nd}/u.test(others[0])) throw notNumberError(name);
@@ -43,11 +47,12 @@ function ordering(name: string): Binary {
   };
 }
 
-export const operators = {
-  ...defaultOperators,
-  ...Object.fromEntries(["==", "!="].map((name) => [name, equality(name)])),
-  ...Object.fromEntries(["<", "<=", ">", ">="].map((name) => [name, ordering(name)])),
-} as Operators;
+export const operatorsOf = (dialect: Dialect): Operators =>
+  ({
+    ...defaultOperators,
+    ...Object.fromEntries(["==", "!="].map((name) => [name, equality(name, dialect)])),
+    ...Object.fromEntries(["<", "<=", ">", ">="].map((name) => [name, ordering(name)])),
+  }) as Operators;
 
 /** Plain Liquid counts "1,200" and "n/a" as 0. */
 export function makeArithmeticStrict(liquid: Liquid): void {

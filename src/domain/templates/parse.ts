@@ -8,9 +8,11 @@ import {
   toValueSync,
   Value,
 } from "liquidjs";
+import { evaluate } from "./context.ts";
 import { explain, explainAt } from "./explain.ts";
 import { LIMITS } from "./limits.ts";
 import { RenderError } from "./render-error.ts";
+import { strftime } from "./strftime.ts";
 
 /** Parses a template, and refuses now what liquidjs would accept, or would refuse only for some members. */
 export function parse(liquid: Liquid, source: string): Template[] {
@@ -35,15 +37,39 @@ export function parse(liquid: Liquid, source: string): Template[] {
 function visit(liquid: Liquid, node: Template, depth: number): void {
   try {
     if (depth > LIMITS.nesting) throw new RenderError(`tags are nested more than ${LIMITS.nesting} deep`);
-    for (const argument of node.arguments?.() ?? []) {
-      if (argument instanceof Value) checkValue(argument);
-      // `cycle` looks its filters up only when it renders.
-      else if (TypeGuards.isFilteredValueToken(argument)) checkValue(new Value(argument, liquid));
-    }
+    for (const value of valuesOf(liquid, node)) checkValue(value);
   } catch (error) {
     throw explainAt(node.token, (error as Error).message);
   }
-  for (const child of toValueSync(node.children?.(false, true) ?? [])) visit(liquid, child, depth + 1);
+  for (const child of childrenOf(node)) visit(liquid, child, depth + 1);
+}
+
+/** Tries each date format, zone and locale that is written in the template. A wrong one would fail every member. */
+export function checkDateFormats(liquid: Liquid, nodes: readonly Template[]): void {
+  for (const node of nodes) {
+    try {
+      for (const filter of valuesOf(liquid, node).flatMap(({ filters }) => filters)) {
+        if (filter.name !== "date") continue;
+        const [format] = filter.args;
+        if (TypeGuards.isQuotedToken(format)) strftime(format.content, "en-US");
+        if (filter.args.every((each) => TypeGuards.isQuotedToken(Array.isArray(each) ? each[1] : each)))
+          evaluate(liquid, {}, (context) => filter.render("2001-01-15", context));
+      }
+    } catch (error) {
+      throw explain(error, node.token);
+    }
+    checkDateFormats(liquid, childrenOf(node));
+  }
+}
+
+export const childrenOf = (node: Template): Template[] => toValueSync(node.children?.(false, true) ?? []);
+
+function valuesOf(liquid: Liquid, node: Template): Value[] {
+  return [...(node.arguments?.() ?? [])].flatMap((argument) => {
+    if (argument instanceof Value) return argument;
+    // `cycle` looks its filters up only when it renders.
+    return TypeGuards.isFilteredValueToken(argument) ? new Value(argument, liquid) : [];
+  });
 }
 
 function checkValue({ initial: { postfix }, filters }: Value): void {

@@ -1,19 +1,19 @@
 import { Output, type Template, TypeGuards } from "liquidjs";
-import { LIMITS } from "./limits.ts";
-import type { Escape } from "./output.ts";
+import type { Printer } from "./printer.ts";
+import { RenderError } from "./render-error.ts";
 
 const PLAIN_PATH = /^[a-z_]\w*(\.[a-z_]\w*)*$/;
 /** Liquid reads these as literals, whatever the variables hold. */
 const LITERAL = /^(true|false|nil|null|empty|blank|not)\b/;
 
 /**
- * Most messages are text with a few fields. Joining two fields takes 0.2 µs here, and 1.6 µs in liquidjs.
+ * Most messages are text with a few fields. Joining them here is several times faster than in liquidjs.
  * Undefined for any other template. The function gives undefined unless every field holds text, so that
  * liquidjs still does all conversions and reports all errors.
  */
 export function plainRenderer(
   nodes: readonly Template[],
-  escapeText: Escape,
+  newPrinter: () => Printer,
 ): ((variables: object) => string | undefined) | undefined {
   const parts: (string | string[])[] = [];
   for (const node of nodes) {
@@ -23,14 +23,19 @@ export function plainRenderer(
     else return undefined;
   }
   return (variables) => {
-    let text = "";
-    for (const part of parts) {
-      const value = typeof part === "string" ? part : textAt(variables, part);
-      if (value === undefined) return undefined;
-      text += typeof part === "string" ? value : escapeText(value);
-      if (text.length > LIMITS.outputCharacters) return undefined;
+    const printer = newPrinter();
+    try {
+      for (const part of parts) {
+        const text = typeof part === "string" ? part : textAt(variables, part);
+        if (text === undefined) return undefined;
+        printer.print({ kind: typeof part === "string" ? "markup" : "value", text });
+      }
+    } catch (error) {
+      // liquidjs meets the same error, and adds the template's line to it.
+      if (error instanceof RenderError) return undefined;
+      throw error;
     }
-    return text;
+    return printer.buffer;
   };
 }
 

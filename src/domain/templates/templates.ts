@@ -3,6 +3,13 @@ import type { Json } from "../members/member.ts";
 /** Where rendered text goes, which decides how members' values are escaped in it. */
 export type Destination = "text" | "html" | "header" | "slack";
 
+/**
+ * The rules that a template is read by. A snapshot keeps its dialect, so that a retry has the same bytes after an
+ * upgrade. Dialect 2 reads `FALSE` and `0` as false, and encodes a value for its place in a link or in HTML.
+ */
+export type Dialect = 1 | 2;
+export const DIALECT: Dialect = 2;
+
 /** Parsing and rendering both throw a RenderError. */
 export interface Templates {
   text(source: string, destination?: Destination): (variables: object) => string;
