@@ -8,6 +8,7 @@ import { consentContract } from "./contract-consent.js";
 import { couponContract } from "./contract-coupons.js";
 import { memberContract } from "./contract-members.js";
 import { recordContract } from "./contract-records.js";
+import { upkeepContract } from "./contract-upkeep.js";
 
 /**
  * What every `Ledger` must do. `open` is called once and resolves to an empty ledger, which is closed at
@@ -31,6 +32,7 @@ export function ledgerContract(name, open) {
       consentContract,
       memberContract,
       brakeContract,
+      upkeepContract,
     ];
     for (const part of parts) part(() => ledger);
   });

@@ -36,6 +36,10 @@ export function configSchema(types: readonly ChannelType[], step: StepSchema) {
         .describe("Who the messages are from: name, postal address and contact."),
       drain: duration.prefault("20s").describe("How long a stopping process waits for sends in flight."),
       audiences: audienceOptions.default({}).describe("How audience files are read."),
+      retention: duration
+        .refine((ms) => ms > 0, "write a time above zero, such as 400d, or leave the key out")
+        .optional()
+        .describe("Members' fields are dropped this long after a grant's last use. Default: they are kept."),
       channels: z.record(identifier, channelSchema(types)),
       campaigns: z.record(identifier, campaignSchema(step)),
       ...timingKeys,

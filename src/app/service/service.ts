@@ -17,6 +17,7 @@ import type { Runtime, ServicePart, StartPart } from "../runtime.ts";
 import { liveness } from "./liveness.ts";
 import { drain, type Incoming } from "./shutdown.ts";
 import { startGoogle } from "./start-google.ts";
+import { startMaintenance } from "./start-maintenance.ts";
 import { startSchedules } from "./start-schedules.ts";
 
 export interface ServiceOptions {
@@ -39,7 +40,7 @@ export interface Service {
   stop(): Promise<{ drained: boolean }>;
 }
 
-const PARTS = [startSchedules, startGoogle, startCallbacks, startUnsubscribe];
+const PARTS = [startSchedules, startGoogle, startCallbacks, startUnsubscribe, startMaintenance];
 
 /** Runs a worker, the parts and their HTTP server in this process. */
 export async function startService(context: Context, options: ServiceOptions = {}): Promise<Service> {

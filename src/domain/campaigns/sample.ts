@@ -12,14 +12,15 @@ import { offerFor } from "./variants.ts";
 /** This code is never issued. It has the shape of a real one, so that a message's size is measured correctly. */
 export const SAMPLE_CODE = "TEST-0000-0000-0000";
 
+const stringsIn = (value: unknown): string[] => {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+};
+
+export const templatesOf = (step: Step): string[] => stringsIn(step.content);
+
 /** The variables that a step's templates read, such as ["coupon", "code"]. Throws a RenderError for bad syntax. */
-export function pathsReadBy(step: Step): string[][] {
-  const stringsIn = (value: unknown): string[] => {
-    if (typeof value === "string") return [value];
-    return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-  };
-  return stringsIn(step.content).flatMap(variablePaths);
-}
+export const pathsReadBy = (step: Step): string[][] => templatesOf(step).flatMap(variablePaths);
 
 /** A member who has every field in `paths`, each holding what `fill` gives. */
 export function sampleMember(paths: readonly string[][], fill: (field: string) => string): Member {

@@ -62,6 +62,11 @@ export interface ChannelType<Settings = unknown, Content = unknown, Frozen = unk
   name: string;
   /** The member field that it sends to, or null if the settings say where. */
   address: AddressField | null;
+  /**
+   * The member fields that its composer reads by itself, beside the id, the address and what templates read.
+   * Without this list it may read any, so every field of every member is stored.
+   */
+  reads?: readonly string[];
   /** Its own keys under `channels.<name>`. */
   settings: z.ZodObject & z.ZodType<Settings>;
   /** Its keys in a campaign's message. The parsed value must be plain JSON: snapshots store it. */

@@ -45,6 +45,10 @@ export const audienceOptions = z.strictObject({
     .array(z.string().min(1))
     .optional()
     .describe(`The fields that hold dates. Default: ${DEFAULT_DATE_FIELDS.join(", ")}.`),
+  keep: z
+    .array(z.string().trim().min(1))
+    .optional()
+    .describe("Fields to store although no campaign reads them."),
   sheet: z
     .string()
     .min(1)

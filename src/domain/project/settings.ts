@@ -17,6 +17,8 @@ export interface ProjectSettings {
   channelTypes: readonly ChannelType[];
   quietHours?: { from: string; to: string } | undefined;
   frequencyCap?: FrequencyCap | undefined;
+  /** How long after a grant's last use its member's fields are dropped, in milliseconds. */
+  retention?: number | undefined;
   locate: Locate;
 }
 

@@ -62,6 +62,19 @@ export function variablePaths(source: string): string[][] {
     .filter((path) => path.length > 0);
 }
 
+/**
+ * Every variable that a template might read, including one that it also assigns, as that may happen on only one branch.
+ * Null if a name is worked out while rendering, as in `{{ [key] }}` or in the text given to `where_exp`.
+ */
+export function possibleVariables(source: string): string[] | null {
+  const liquid = createEngine({ timezone: "UTC", dialect: DIALECT });
+  const variables = liquid.variablesSync(parse(liquid, source), { partials: false });
+  // liquidjs reports `[key]` as the variable `key`, so the tags' own text is searched, without its strings.
+  const tags = source.match(/\{[{%](?:"[^"]*"|'[^']*'|[^"'])*?[}%]\}/g) ?? [];
+  const code = tags.join("").replace(/"[^"]*"|'[^']*'/g, "");
+  return /[^\p{L}\p{N}_\]]\[|_exp\s*:/u.test(code) ? null : variables;
+}
+
 function read({ liquid, dialect }: Engine, source: string): Template[] {
   const nodes = parse(liquid, source);
   if (dialect > 1) {

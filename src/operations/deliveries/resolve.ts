@@ -2,9 +2,11 @@ import * as transitions from "../../domain/deliveries/transitions.ts";
 import type { Selection } from "../../pipeline/ledger/record-store.ts";
 import { IchidoError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
+import { restoreForRepeat } from "../members/dropped-fields.ts";
 import { operation } from "../operation.ts";
 import type { DeliverOptions } from "./deliver.ts";
 import { type RevisionReport, reviseAndDeliver } from "./revise.ts";
+import { checkedSelection } from "./selection.ts";
 
 export interface ResolveRequest extends Omit<Selection, "states">, DeliverOptions {
   /** `resend` accepts the risk of a duplicate. */
@@ -30,10 +32,17 @@ export const resolve = operation({
         "Name a member with --member, or decide every unknown delivery with --all.",
       );
     }
+    const canGo =
+      request.as === "resend"
+        ? await restoreForRepeat(
+            context,
+            await checkedSelection(context, { ...request, states: ["unknown"] }),
+          )
+        : () => true;
     return reviseAndDeliver(
       context,
       { ...request, states: ["unknown"] },
-      ({ delivery }) => transitions.resolve(delivery, request.as),
+      (entry) => (canGo(entry) ? transitions.resolve(entry.delivery, request.as) : null),
       { ...request, detach: request.detach || request.as !== "resend" },
     );
   },

@@ -1,6 +1,7 @@
 import { applicantsOf, checkCurrency, type NewGrant, skipped } from "../../domain/admission/admission.ts";
 import { refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
 import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
+import { memberTrimmer } from "../../domain/campaigns/needed-fields.ts";
 import { type Grain, periodOf } from "../../domain/campaigns/period.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
 import type { Coupon } from "../../domain/coupons/coupon.ts";
@@ -44,13 +45,14 @@ export const importGrants = operation({
     const periodOfRow = (row: Member): string => valueOr(periodResult(row), "");
 
     const deliveries = snapshot.messages.map((message) => skipped(message, "imported"));
+    const trim = memberTrimmer(context);
     let snapshotId: string | undefined;
 
     async function record(rows: Member[]): Promise<number> {
       snapshotId ??= await register(context, snapshot);
       const grants = rows.map(
         (member): NewGrant => ({
-          member,
+          member: trim(member),
           period: periodOfRow(member),
           coupon: valueOr<Coupon | null>(couponOf(member), null),
           deliveries,

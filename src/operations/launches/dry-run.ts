@@ -41,6 +41,8 @@ export interface DryRun extends Totals {
   repeatedRows: number;
   /** Addresses that several members of the audience have. Each of those members gets their own messages. */
   sharedAddresses: SharedAddresses;
+  /** Columns that would not be stored, because no campaign reads them and `audiences.keep` does not list them. */
+  droppedColumns: string[];
   /** The first few. */
   badRows: Pick<BadRow, "line" | "problem">[];
   /** Why the audience's size would stop the launch. */
@@ -138,6 +140,7 @@ export async function simulateLaunch(
     invalidRows: staged.invalidRows,
     repeatedRows: staged.repeatedRows,
     sharedAddresses: await countSharedAddresses(context, plan, options.signal),
+    droppedColumns: staged.droppedColumns ?? [],
     badRows: (await firstBadRows(context, staged)).map(({ line, problem }) => ({ line, problem })),
     sizeProblem: sizeWarning(context, plan, options),
     stakes,

@@ -2,6 +2,7 @@ import type { MemberTexts } from "../../domain/members/member.ts";
 import type { Plan, RunCounts } from "../../pipeline/admit/admit-run.ts";
 import { admitRun } from "../../pipeline/admit/admit-run.ts";
 import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
+import { maintain } from "../../pipeline/maintain/maintain.ts";
 import type { Conclusion } from "../audit-record.ts";
 import type { Context } from "../context.ts";
 import {
@@ -16,6 +17,8 @@ export interface LaunchReport extends DeliveryReport, RunCounts {
   invalidRows: number;
   repeatedRows: number;
 }
+
+const LEAST_UPKEEP_MS = 5000;
 
 /** Admits a staged audience and delivers at the same time. Launching the same audience again resumes. */
 export async function launch(context: Context, plan: Plan, options: DeliverOptions): Promise<LaunchReport> {
@@ -32,7 +35,11 @@ export async function launch(context: Context, plan: Plan, options: DeliverOptio
     });
   };
   const scope = { campaign: snapshot.campaign, periods: [period] };
+  const started = context.clock.elapsed();
   const report = await deliver(context, scope, options, { snapshot, admitMembers });
+  // A project may have no running process to do this. Upkeep that lasts as long as the launches keeps pace with them.
+  const forMs = Math.max(LEAST_UPKEEP_MS, context.clock.elapsed() - started);
+  await maintain(context, { forMs, signal: options.signal });
   return { period, ...counts, invalidRows, repeatedRows, ...report };
 }
 

@@ -1,11 +1,12 @@
 import { hasEnded } from "../../domain/admission/admission.ts";
 import { sizeProblem } from "../../domain/admission/expected-size.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
+import { fieldsOfMessages } from "../../domain/campaigns/needed-fields.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
 import { Timetable } from "../../domain/campaigns/timetable.ts";
 import { expiryOf } from "../../domain/coupons/expiry.ts";
-import type { Audience } from "../../domain/members/audience.ts";
+import type { Audience, GoodRow } from "../../domain/members/audience.ts";
 import { remindedCoupons } from "../../pipeline/admit/admit.ts";
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
 import { checkIdentity } from "../../pipeline/admit/register.ts";
@@ -15,6 +16,7 @@ import { isoTime } from "../../support/time.ts";
 import { requirePeriod } from "../campaigns/find-campaign.ts";
 import { totalsOf, unfinished } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";
+import { withRestoredFields } from "../members/dropped-fields.ts";
 import { type AudienceRequest, openAudience } from "./open-audience.ts";
 
 export interface PlanRequest extends StageOptions, Omit<AudienceRequest, "period"> {
@@ -91,20 +93,21 @@ function whyTooLate(snapshot: Snapshot, now: number): string | null {
 }
 
 /** A reminder that is given no audience goes to everyone who holds a coupon to be reminded of. */
-function holdersFor(
-  { campaigns, ledger, clock }: Context,
-  { campaign, reminds }: Snapshot,
-  request: PlanRequest,
-): Audience | undefined {
+function holdersFor(context: Context, snapshot: Snapshot, request: PlanRequest): Audience | undefined {
+  const { config, campaigns, ledger, clock } = context;
+  const { campaign, reminds } = snapshot;
   if (!reminds || request.audience !== undefined || campaignNamed(campaigns, campaign).definition.audience)
     return undefined;
+  const coupons = remindedCoupons(reminds, clock.now());
+  async function* rows(): AsyncGenerator<GoodRow[]> {
+    let line = 0;
+    for await (const members of ledger.coupons.holders(coupons)) {
+      yield members.map((member) => ({ line: ++line, member }));
+    }
+  }
   return {
     name: `open coupons of ${reminds.campaign}`,
-    async *batches() {
-      let line = 0;
-      for await (const members of ledger.coupons.holders(remindedCoupons(reminds, clock.now()))) {
-        yield members.map((member) => ({ line: ++line, member }));
-      }
-    },
+    batches: () =>
+      withRestoredFields(context, campaign, fieldsOfMessages(config.channelTypes, snapshot), rows()),
   };
 }

@@ -1,6 +1,8 @@
 import type { BadRow } from "../../domain/members/audience.ts";
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
 import { checkIdentity } from "../../pipeline/admit/register.ts";
+import type { PreviewTimes } from "../../pipeline/maintain/maintain.ts";
+import { ABANDONED_AFTER_MS } from "../../pipeline/maintain/maintain.ts";
 import { discard } from "../../pipeline/stage/stage-audience.ts";
 import { badRowsOf } from "../../pipeline/stage/staging.ts";
 import { IchidoError } from "../../support/errors.ts";
@@ -49,6 +51,8 @@ export const launchPreview = operation({
     await checkIdentity(context, plan.snapshot);
     await refuseIfEnded(context, plan.snapshot, plan.period);
     await guardLaunch(context, plan, request);
+    const neededUntil = context.clock.now() + ABANDONED_AFTER_MS;
+    await context.ledger.audiences.setPlan(request.id, JSON.stringify({ ...plan, neededUntil }));
     const report = await launch(context, plan, request);
     // An interrupted preview is kept, so that it can be launched again.
     if (report.ending !== "stopped") await discard(context, plan.staged);
@@ -77,7 +81,7 @@ export const discardPreview = operation({
 });
 
 async function loadPreviewPlan({ ledger, clock }: Context, id: string): Promise<Plan> {
-  const plan: (Plan & { expiresAt: number }) | null = JSON.parse((await ledger.audiences.plan(id)) ?? "null");
+  const plan: (Plan & PreviewTimes) | null = JSON.parse((await ledger.audiences.plan(id)) ?? "null");
   if (plan && clock.now() < plan.expiresAt) return plan;
   throw new IchidoError("not_found", "That preview was launched, discarded or is over a day old.");
 }

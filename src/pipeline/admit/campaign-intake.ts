@@ -4,6 +4,7 @@ import { memberChecker } from "../../domain/admission/member-check.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
 import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
 import { memberFields } from "../../domain/campaigns/member-fields.ts";
+import { memberTrimmer } from "../../domain/campaigns/needed-fields.ts";
 import { periodOf } from "../../domain/campaigns/period.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
@@ -32,6 +33,7 @@ export class CampaignIntake {
   readonly #wake: () => void;
   readonly #snapshot: Snapshot;
   readonly #renderer: Renderer;
+  readonly #trim: ReturnType<typeof memberTrimmer>;
   readonly #batches = new Coalescer<SerializedCandidate, Answer>(EVENTS_PER_TRANSACTION, (candidates, bulk) =>
     this.#admitBatch(candidates, bulk),
   );
@@ -45,6 +47,7 @@ export class CampaignIntake {
     this.#wake = wake;
     this.#snapshot = checkedSnapshot(context, campaign, context.clock.now());
     this.#renderer = new Renderer(this.#snapshot, context.config.channelTypes);
+    this.#trim = memberTrimmer(context);
     this.wanted = memberFields(this.#snapshot);
   }
 
@@ -75,11 +78,10 @@ export class CampaignIntake {
   }
 
   admit(candidates: readonly Candidate[], bulk: boolean): Promise<Answer[]> {
-    const serialized = candidates.map(({ member, period }) => ({
-      member,
-      period,
-      text: JSON.stringify(member),
-    }));
+    const serialized = candidates.map((candidate) => {
+      const member = this.#trim(candidate.member);
+      return { member, period: candidate.period, text: JSON.stringify(member) };
+    });
     return this.#batches.addAll(serialized, bulk);
   }
 

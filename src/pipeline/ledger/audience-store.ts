@@ -1,7 +1,6 @@
 import { REASONS } from "../../domain/deliveries/delivery.ts";
 import type { BadRow } from "../../domain/members/audience.ts";
 import type { MemberTexts } from "../../domain/members/member.ts";
-import { DAY_MS } from "../../support/units.ts";
 
 /** The problem of each row that `omitSharedCodes` omits. */
 export const SHARED_CODE = "another member's row has the same coupon code; give each a code of their own";
@@ -10,8 +9,6 @@ export const SHARED_CODE = "another member's row has the same coupon code; give 
 export const CONFLICTING_ROWS = "member_id %s is also on line %s, and its rows differ; keep one";
 /** The problem of a bad row whose member has been erased. */
 export const ERASED_ROW = REASONS.erased;
-/** A staged audience that is older than this was left behind. A preview can be launched for half as long. */
-export const ABANDONED_AFTER_MS = 2 * DAY_MS;
 /** What is left of an erased member on a page. */
 export const ERASED = "{}";
 
@@ -27,8 +24,9 @@ export interface AudiencePage {
 
 /** Holds an audience while it is checked and admitted. Every write is safe to repeat. */
 export interface AudienceStore {
-  /** Also clears away audiences that are older than `ABANDONED_AFTER_MS`. */
   create(id: string): Promise<void>;
+  /** Every staged audience. Its age goes by the ledger's clock. */
+  list(): Promise<{ id: string; ageMs: number; plan: string | null }[]>;
   addPage(id: string, number: number, page: AudiencePage): Promise<void>;
   /** Leaves out a member's identical later rows, and makes all of a member's rows bad if they differ. */
   omitRepeats(id: string): Promise<{ identical: number; conflicting: number }>;

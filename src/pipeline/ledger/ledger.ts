@@ -12,6 +12,7 @@ import type { GrantStore } from "./grant-store.ts";
 import type { MemberStore } from "./member-store.ts";
 import type { RecordStore } from "./record-store.ts";
 import type { ScheduleStore } from "./schedule-store.ts";
+import type { UpkeepStore } from "./upkeep-store.ts";
 
 /**
  * The store that guarantees "once". A ledger decides nothing: it loads facts, passes them to a pure
@@ -36,5 +37,6 @@ export interface Ledger {
   readonly schedules: ScheduleStore;
   readonly chunks: ChunkStore;
   readonly audit: AuditStore;
+  readonly upkeep: UpkeepStore;
   close(): Promise<void>;
 }

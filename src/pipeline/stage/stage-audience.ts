@@ -2,6 +2,7 @@ import { inPeriod } from "../../domain/admission/admission.ts";
 import { ColumnCheck } from "../../domain/admission/column-check.ts";
 import { memberChecker } from "../../domain/admission/member-check.ts";
 import { cohortsWith } from "../../domain/campaigns/cohort.ts";
+import { memberTrimmer } from "../../domain/campaigns/needed-fields.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
@@ -25,6 +26,7 @@ export interface BadRowsOption {
 }
 
 const SHOWN_BAD_ROWS = 20;
+const NAMED_COLUMNS = 100;
 export const BAD_ROWS_FIX = "Mend the audience or the message, or use --skip-invalid.";
 
 /** An audience with bad rows. Nothing was issued. */
@@ -64,7 +66,9 @@ export async function stageAudience(
   const check = memberChecker(new Renderer(snapshot, config.channelTypes), clock.now());
   const codeFrom = snapshot.coupon?.codeFrom;
   const columns = new ColumnCheck(snapshot);
+  const dropped = new Set<string>();
   const staged = await stage(audience, {
+    stored: memberTrimmer(context, (field) => dropped.size < NAMED_COLUMNS && dropped.add(field)),
     store: ledger.audiences,
     logger: context.logger,
     retryWhileUnavailable: launchRetrier(context, signal),
@@ -78,6 +82,8 @@ export async function stageAudience(
       onRows?.(rows);
     },
   });
+
+  staged.droppedColumns = [...dropped].sort();
 
   const { problem, defaulted } = columns.verdict(staged.columns);
   if (problem) {
@@ -141,6 +147,6 @@ export async function discard({ ledger, logger }: PipelineContext, staged: Stage
     await ledger.audiences.discard(staged.id);
   } catch (error) {
     if (!isUnavailable(error)) throw error;
-    logger.warn({ cause: error.message }, "The staged audience is left for a later launch to clear");
+    logger.warn({ cause: error.message }, "The staged audience is left to be removed later");
   }
 }

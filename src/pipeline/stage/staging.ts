@@ -23,6 +23,8 @@ export interface StagedAudience {
   repeatedRows: number;
   /** Members who look like an admitted member, but are other people, because the audience holds both. */
   pairs?: readonly Pair[] | undefined;
+  /** The first of the columns that are not stored, because nothing reads them. */
+  droppedColumns?: string[] | undefined;
 }
 
 export interface Staging {
@@ -37,6 +39,8 @@ export interface Staging {
   keyOf?(member: Member): string;
   /** The key of the coupon code that a row brings, or "". */
   codeOf?(member: Member): string;
+  /** What to store of a good row. Default: all of it. */
+  stored?(member: Member): Member;
   /** Called before each batch, with the rows so far. It may throw to give up. */
   onBatch?(rows: number): void;
 }
@@ -58,10 +62,11 @@ export async function stage(audience: Audience, staging: Staging): Promise<Stage
   try {
     const filled = fillPages(audience, staging);
     for (;;) {
-      const [{ done, value: page }] = await Promise.all([filled.next(), written]);
+      const [{ done, value: builder }] = await Promise.all([filled.next(), written]);
       if (done) break;
       const number = pages++;
-      digest.update(`${page.members}\n\n`);
+      const page = builder.build();
+      digest.update(`${builder.asRead}\n\n`);
       goodRows += page.lines.length;
       badRows += page.badRows.length;
       written = retryWhileUnavailable(() => store.addPage(id, number, page));
@@ -79,7 +84,7 @@ export async function stage(audience: Audience, staging: Staging): Promise<Stage
       repeatedRows: identical,
     };
   } catch (error) {
-    // The first failure is the one to report. What is left behind is cleared by a later launch.
+    // The first failure is the one to report. What is left behind is cleared by maintenance.
     await written
       .then(() => store.discard(id))
       .catch((failure) => {
@@ -114,8 +119,8 @@ export async function* badRowsOf(store: AudienceStore, staged: StagedAudience): 
   }
 }
 
-async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<AudiencePage, void> {
-  const { check, checkBatch, keyOf, codeOf, onBatch } = staging;
+async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<PageBuilder, void> {
+  const { check, checkBatch, keyOf, codeOf, stored, onBatch } = staging;
   let page = new PageBuilder();
   let rows = 0;
   for await (const batch of audience.batches()) {
@@ -127,19 +132,30 @@ async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<
         const { line, member } = row;
         const problem = check(member) ?? checkInBatch?.(member);
         if (problem) page.reject({ line, problem, fields: member });
-        else page.add(line, member, keyOf?.(member) ?? member.member_id, codeOf?.(member));
+        else
+          page.add(
+            line,
+            member,
+            stored?.(member) ?? member,
+            keyOf?.(member) ?? member.member_id,
+            codeOf?.(member),
+          );
       } else {
         page.reject(row);
       }
       if (page.full) {
-        yield page.build();
+        yield page;
         page = new PageBuilder();
       }
     }
   }
-  if (page.rows > 0) yield page.build();
+  if (page.rows > 0) yield page;
 }
 
+/**
+ * The digest and the pages' limits go by the rows as they were read, not by what is stored of them. So an audience
+ * resumes its run whatever the config now keeps.
+ */
 class PageBuilder {
   readonly #page = {
     memberIds: [] as string[],
@@ -148,7 +164,12 @@ class PageBuilder {
     badRows: [] as BadRow[],
   };
   readonly #members: string[] = [];
+  readonly #asRead: string[] = [];
   #characters = 0;
+
+  get asRead(): string {
+    return this.#asRead.join("\n");
+  }
 
   get rows(): number {
     return this.#members.length + this.#page.badRows.length;
@@ -158,10 +179,11 @@ class PageBuilder {
     return this.rows >= PAGE_ROWS || this.#characters >= PAGE_CHARACTERS;
   }
 
-  add(line: number, member: Member, key: string, code: string | undefined): void {
+  add(line: number, member: Member, stored: Member, key: string, code: string | undefined): void {
     const json = JSON.stringify(member);
     this.#characters += json.length;
-    this.#members.push(json);
+    this.#asRead.push(json);
+    this.#members.push(stored === member ? json : JSON.stringify(stored));
     this.#page.memberIds.push(key);
     if (code !== undefined) this.#page.codes.push(code);
     this.#page.lines.push(line);

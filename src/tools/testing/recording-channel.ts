@@ -49,6 +49,7 @@ export function recordingChannel(options: RecordingOptions = {}): RecordingChann
     sent,
     name: options.name ?? "recording",
     address: options.address ?? null,
+    reads: [],
     settings: z.strictObject({}),
     content,
     defaults: { concurrency: 16 },

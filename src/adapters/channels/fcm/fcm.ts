@@ -80,6 +80,7 @@ export function fcmType(
   return {
     name: "fcm",
     address: "push_token",
+    reads: [],
     settings,
     content,
     defaults: { concurrency: 64, rate: "10000/s" },

@@ -62,6 +62,7 @@ export function lineType(
   return {
     name: "line",
     address: "line_user_id",
+    reads: [],
     settings,
     content,
     defaults: { concurrency: 64, rate: "2000/s" },

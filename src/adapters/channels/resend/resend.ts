@@ -52,6 +52,7 @@ export function resendType(
   return {
     name: "resend",
     address: "email",
+    reads: [],
     settings,
     content: emailContent,
     // The lowest limit that Resend has published for a new team.

@@ -69,6 +69,7 @@ export function slackType(
   return {
     name: "slack",
     address: null,
+    reads: [],
     settings,
     content,
     defaults: { concurrency: 1, rate: "1/s" },

@@ -13,6 +13,7 @@ import { type SmtpSettings, smtpSettings } from "./settings.ts";
 export const smtp: ChannelType<SmtpSettings, EmailContent, EmailSender, Email> = {
   name: "smtp",
   address: "email",
+  reads: [],
   settings: smtpSettings,
   content: emailContent,
   // Each send in flight holds a connection, and becomes unknown if the process is killed.

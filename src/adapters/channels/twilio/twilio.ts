@@ -62,6 +62,7 @@ export function twilioType(
   return {
     name: "twilio",
     address: "phone",
+    reads: [],
     settings,
     content,
     defaults: { concurrency: 8 },

@@ -105,6 +105,7 @@ export function webhookType(
   return {
     name: "webhook",
     address: null,
+    reads: [],
     settings,
     content,
     defaults: { concurrency: 64 },

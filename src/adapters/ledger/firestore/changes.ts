@@ -3,6 +3,7 @@ import type { CouponChange } from "../../../domain/coupons/checkout.ts";
 import { codeKey } from "../../../domain/coupons/code.ts";
 import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 import { priorityOf } from "../../../domain/deliveries/priority.ts";
+import type { Member } from "../../../domain/members/member.ts";
 import type { HistoryStep } from "../../../pipeline/ledger/record-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { GrantDoc, StoredDelivery, StoredGrant } from "./grant-table.ts";
@@ -83,6 +84,10 @@ export class Changes {
     });
     this.tallies.countCoupon(grant, 1);
     if (replaced) await this.#reserveCodes([[doc.id, grant]]);
+  }
+
+  replaceMember(doc: GrantDoc, member: Member): void {
+    this.#edit(doc).grant.member = member;
   }
 
   /** `token` is the claim that may still settle it. */
@@ -193,6 +198,9 @@ export class Changes {
     for (const [id, entry] of this.#added) transaction.put(queue, id, undefined, entry);
     for (const [id, { before, grant, steps }] of this.#edits) {
       transaction.put(grants, id, before, grant);
+      // Retention may have passed this grant already.
+      if (before && grant.member !== before.value.member && !grant.erased)
+        transaction.overwrite(this.#tables.retention, id, { usedAt: this.#now });
       if (steps.length > 0) transaction.put(this.#tables.historyOf(id), randomId(), undefined, { steps });
     }
     tallies.write(transaction, this.tallies);

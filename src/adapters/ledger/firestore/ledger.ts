@@ -18,6 +18,7 @@ import type { FirestoreConfig } from "./settings.ts";
 import { Staging } from "./staging.ts";
 import { Table } from "./table.ts";
 import { Tables } from "./tables.ts";
+import { firestoreUpkeep } from "./upkeep.ts";
 
 /** Raise it with any change to the documents that an older Ichido would misread. */
 export const FORMAT = 1;
@@ -48,6 +49,7 @@ export async function firestoreLedger(config: FirestoreConfig): Promise<Ledger> 
       consent: firestoreConsent(tables, audiences),
       brakes: firestoreBrakes(tables),
       audit: firestoreAudit(connection),
+      upkeep: firestoreUpkeep(tables),
       close: () => connection.close(),
     };
   } catch (error) {

@@ -3,7 +3,6 @@ import type { BadRow } from "../../../domain/members/audience.ts";
 import type { MemberTexts } from "../../../domain/members/member.ts";
 import { memberIdPattern } from "../../../domain/members/values/id.ts";
 import {
-  ABANDONED_AFTER_MS,
   type AudiencePage,
   type AudienceStore,
   CONFLICTING_ROWS,
@@ -39,11 +38,15 @@ export class Staging implements AudienceStore {
   }
 
   async create(id: string): Promise<void> {
-    for (const audience of await this.#connection.find(this.#audiences)) {
-      if (createdAt(audience) < this.#connection.now() - ABANDONED_AFTER_MS)
-        await this.discard(audience.value.id);
-    }
     await this.#connection.update(this.#audiences, hashedId(id), (found) => found ?? { id, plan: null });
+  }
+
+  async list(): ReturnType<AudienceStore["list"]> {
+    const found = await this.#connection.find(this.#audiences);
+    return found.map((audience) => ({
+      ...audience.value,
+      ageMs: this.#connection.now() - createdAt(audience),
+    }));
   }
 
   addPage(id: string, number: number, page: AudiencePage): Promise<void> {

@@ -29,6 +29,13 @@ export interface StoredOptOut {
   removedAt: number | null;
 }
 
+/** Its id is that of a grant to look at again, or the key of a cohort to go on with. */
+export interface RetentionTask {
+  usedAt: number;
+  /** `passed` is the id of the last grant that was looked at. */
+  cohort?: { passed: string | null };
+}
+
 /** Every collection that more than one store uses, and the connection to them. */
 export class Tables {
   readonly connection: Connection;
@@ -43,6 +50,8 @@ export class Tables {
   readonly tallies: Tallies;
   readonly holds: Table<Hold>;
   readonly failures: Table<Omit<FailedDelivery, "id"> & { heldUntil: number }>;
+
+  readonly retention: Table<RetentionTask>;
 
   readonly pauses: Table<Pause>;
   /** The active opt-outs. */
@@ -73,6 +82,7 @@ export class Tables {
     });
     this.tallies = new Tallies(connection);
     this.holds = new Table(firestore, "holds");
+    this.retention = new Table(firestore, "retention", { indexed: ({ usedAt }) => ({ usedAt }) });
     this.pauses = new Table(firestore, "pauses");
     this.optOuts = new Table(firestore, "opt_outs", {
       indexed: ({ optOut }) => ({

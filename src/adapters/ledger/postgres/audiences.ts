@@ -1,5 +1,4 @@
 import {
-  ABANDONED_AFTER_MS,
   type AudienceStore,
   CONFLICTING_ROWS,
   ERASED,
@@ -80,13 +79,13 @@ const linesOf = (column: string): string[] => (column === "" ? [] : column.split
 export function postgresAudiences(database: Database): AudienceStore {
   return {
     async create(id) {
-      await database.query(
-        `with abandoned as (delete from ichido.audiences where created_at < now() - $2 * interval '1 ms')
-         insert into ichido.audiences (id) values ($1) on conflict do nothing`,
-        [id, ABANDONED_AFTER_MS],
-        LONG_TIMEOUT,
-      );
+      await database.query("insert into ichido.audiences (id) values ($1) on conflict do nothing", [id]);
     },
+
+    list: () =>
+      database.read(
+        `select id, ichido.to_ms(now()) - ichido.to_ms(created_at) as "ageMs", plan from ichido.audiences`,
+      ),
 
     async addPage(id, number, { memberIds, lines, codes = [], members, badRows }) {
       await database.query(

@@ -1,4 +1,4 @@
-import { type ChunkStore, REFUSAL_KEPT_MS } from "../../../pipeline/ledger/chunk-store.ts";
+import type { ChunkStore } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Database } from "../../postgres/database.ts";
 
 const ADVANCE = `
@@ -12,12 +12,6 @@ const ADVANCE = `
 
 // In key order, so that two workers with the same messages cannot deadlock.
 const RECORD_REFUSALS = `
-  with expired as (
-    delete from ichido.refusals where key in (
-      select key from ichido.refusals where at < ichido.to_time($4) and key <> all ($1)
-      limit 1000 for update skip locked
-    )
-  )
   insert into ichido.refusals
   select key, reason, ichido.to_time($3) from unnest($1::text[], $2::text[]) as given (key, reason) order by key
   on conflict (key) do update set reason = excluded.reason, at = excluded.at`;
@@ -51,7 +45,7 @@ export function postgresChunk(database: Database): ChunkStore {
     async recordRefusals(refusals, now) {
       const reasons = refusals.map(({ reason }) => reason);
       const keys = refusals.map(({ key }) => key);
-      await database.query(RECORD_REFUSALS, [keys, reasons, now, now - REFUSAL_KEPT_MS]);
+      await database.query(RECORD_REFUSALS, [keys, reasons, now]);
     },
 
     refusals: (keys) => database.read("select key, reason from ichido.refusals where key = any ($1)", [keys]),

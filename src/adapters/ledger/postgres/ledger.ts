@@ -14,6 +14,7 @@ import { postgresMembers } from "./members.ts";
 import { postgresRecords } from "./records.ts";
 import { onlyRow } from "./rows.ts";
 import { postgresSchedule } from "./schedules.ts";
+import { postgresUpkeep } from "./upkeep.ts";
 
 /** The ledger on a migrated database, whether that is a server or embedded. */
 export async function postgresLedger(database: Database): Promise<Ledger> {
@@ -37,6 +38,7 @@ export async function postgresLedger(database: Database): Promise<Ledger> {
     schedules: postgresSchedule(database),
     chunks: postgresChunk(database),
     audit: postgresAudit(database),
+    upkeep: postgresUpkeep(database),
     close: () => database.close(),
   };
 }

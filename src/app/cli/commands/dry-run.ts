@@ -51,6 +51,7 @@ function describe(result: DryRun): string[] {
     `Dry run of ${campaign}, ${period}: nothing was issued or sent.`,
     `${plural(members, "member")} would be admitted; ${count(alreadyAdmitted)} already are; ${plural(invalidRows, "bad row")}.`,
     ...describeShared(result.sharedAddresses),
+    ...describeDropped(result.droppedColumns),
     ...describeStatus(result),
     ...stakes.map((total) => `  ${count(total.coupons)} × ${describeWorth(total)}`),
     ...Object.entries(variants).map(([name, size]) => `  ${count(size)} in variant ${name}`),
@@ -69,6 +70,12 @@ function describeShared({ addresses, members, most }: DryRun["sharedAddresses"])
   if (addresses === 0) return [];
   const shared = addresses === 1 ? "1 address" : `${count(addresses)} addresses, up to ${count(most)} at one`;
   return [`${plural(members, "member")} share ${shared}. Each member gets their own messages.`];
+}
+
+function describeDropped(columns: readonly string[]): string[] {
+  if (columns.length === 0) return [];
+  const names = columns.map((column) => JSON.stringify(column)).join(", ");
+  return [`Not stored, because no campaign reads them: ${names}. To store one, list it in audiences.keep.`];
 }
 
 function describeSample(label: string, { memberId, variant, title, text }: SampleMessage): string[] {

@@ -9,6 +9,7 @@ import { EXIT } from "../exit.ts";
 
 const starterConfig = (timezone: string): string => `# yaml-language-server: $schema=./ichido.schema.json
 timezone: ${timezone}
+retention: 400d   # members' names and addresses are dropped this long after their last use
 # database: \${DATABASE_URL}   # PostgreSQL, for production. Without it the ledger lives in .ichido/
 
 channels:

@@ -8,12 +8,14 @@ import type { Consumer } from "../../../operations/pubsub/consumers.ts";
 import { relayFailures } from "../../../operations/pubsub/failure-relay.ts";
 import type { GoogleContext } from "../../../operations/pubsub/google-context.ts";
 import type { RequestWorker } from "../../../pipeline/deliver/request-worker.ts";
+import { maintain } from "../../../pipeline/maintain/maintain.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { InFlight } from "../../../support/in-flight.ts";
 
 /** With the drain time added, a push ends within an ack deadline of 60 s, and a sweep ends before the next one. */
 const PUSH_SENDS_FOR_MS = 20_000;
 const SWEEP_SENDS_FOR_MS = 45_000;
+const SWEEP_MAINTAINS_FOR_MS = 30_000;
 const MAX_REQUEST_BYTES = 2_000_000;
 
 const pushBody = z.object({
@@ -80,7 +82,10 @@ export function pushRoutes(
 
   routes.post("/google/sweep", async (c) => {
     const recovered = await ledger.claims.takeBack(afterLostWorker, clock.now());
-    await worker.deliver(Number.POSITIVE_INFINITY, SWEEP_SENDS_FOR_MS);
+    await Promise.all([
+      worker.deliver(Number.POSITIVE_INFINITY, SWEEP_SENDS_FOR_MS),
+      maintain(googleContext, { forMs: SWEEP_MAINTAINS_FOR_MS, signal: stopping }),
+    ]);
     return c.json({ recovered, deadLettered: await relayFailures(googleContext, stopping) });
   });
 

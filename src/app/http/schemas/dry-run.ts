@@ -24,6 +24,7 @@ const dryRun = {
   sharedAddresses: z
     .object({ addresses: count, members: count, most: count.describe("The most members at one address.") })
     .describe("Addresses that several members of the audience have."),
+  droppedColumns: z.array(z.string()).describe("Not stored, because no campaign reads them."),
   badRows: z.array(z.object({ line: count, problem: z.string() })).describe("The first few."),
   sizeProblem: z.string().nullable().describe("Why the audience's size would stop the launch."),
   stakes: z.array(

@@ -1,0 +1,121 @@
+import { SqlMemberLookup } from "../../adapters/audiences/sql/member-lookup.ts";
+import { fieldsOfMessages } from "../../domain/campaigns/needed-fields.ts";
+import type { AudienceRow, GoodRow } from "../../domain/members/audience.ts";
+import { droppedAmong, withRestored } from "../../domain/members/dropped-fields.ts";
+import type { Member } from "../../domain/members/member.ts";
+import type { Entry, Selection } from "../../pipeline/ledger/record-store.ts";
+import { groupBy } from "../../support/collections.ts";
+import { IchidoError } from "../../support/errors.ts";
+import { ok, type Result } from "../../support/result.ts";
+import type { Context } from "../context.ts";
+
+/** Gets dropped fields back from the member lookup. */
+class FieldRestorer {
+  readonly #lookup: SqlMemberLookup | undefined;
+  readonly #campaign: string;
+  readonly #otherWay: string;
+
+  constructor({ config: { members, audiences, timezone } }: Context, campaign: string, otherWay: string) {
+    this.#lookup = members && new SqlMemberLookup(members, { ...audiences, timezone });
+    this.#campaign = campaign;
+    this.#otherWay = otherWay;
+  }
+
+  /** Throws if the lookup has no such field for anyone. A failure that it returns concerns only this member. */
+  async restore(member: Member, wanted: readonly string[]): Promise<Result<Member>> {
+    const dropped = droppedAmong(member, wanted);
+    if (dropped.length === 0) return ok(member);
+    const lookup = this.#lookup;
+    if (!lookup)
+      throw this.#refusal(member, dropped, "Add a member lookup (members, in the config) that returns it");
+    const bare = { member_id: member.member_id };
+    const found = await lookup.complete(bare, dropped);
+    const absent = dropped.filter((field) => !lookup.couldAdd(bare, [field]));
+    if (absent.length > 0) throw this.#refusal(member, absent, "Make members.query return it");
+    return found.ok ? ok(withRestored(member, dropped, found.value)) : found;
+  }
+
+  async close(): Promise<void> {
+    await this.#lookup?.close();
+  }
+
+  #refusal({ member_id }: Member, fields: readonly string[], fix: string): IchidoError {
+    const names = fields.map((field) => JSON.stringify(field)).join(" and ");
+    return new IchidoError(
+      "usage",
+      `Campaign "${this.#campaign}" needs ${names} of member ${JSON.stringify(member_id)}, which is not stored: ` +
+        "no campaign read it when they were admitted, or retention has dropped it. Nothing was sent. " +
+        `${fix}, or ${this.#otherWay}.`,
+    );
+  }
+}
+
+/**
+ * Stores again the dropped fields that these deliveries need to be sent. A member whom the lookup cannot find stays
+ * without them, so the caller must still leave alone each grant that `droppedAmong` finds a field for.
+ */
+export async function restoreFields(
+  context: Context,
+  selection: Selection,
+  wantedBy: (entry: Entry) => readonly string[] | Promise<readonly string[]>,
+): Promise<void> {
+  const { ledger, clock, logger } = context;
+  const otherWay = "choose other deliveries with --period or --member";
+  const restorer = new FieldRestorer(context, selection.campaign, otherWay);
+  try {
+    for await (const entries of ledger.records.entries(selection)) {
+      const restored = new Map<string, Member>();
+      const grants = groupBy(entries, ({ delivery }) => delivery.grantId);
+      const restoring = Array.from(grants, async ([grantId, ofGrant]) => {
+        const { member } = (ofGrant[0] as Entry).grant;
+        const result = await restorer.restore(member, (await Promise.all(ofGrant.map(wantedBy))).flat());
+        if (!result.ok)
+          logger.warn({ member: member.member_id, cause: result.problem }, "A delivery is left as it was");
+        else if (result.value !== member) restored.set(grantId, result.value);
+      });
+      await Promise.all(restoring);
+      if (restored.size > 0) await ledger.upkeep.restoreFields(restored, clock.now());
+    }
+  } finally {
+    await restorer.close();
+  }
+}
+
+/** `restoreFields` for deliveries that keep their own text. Returns the test of whether one has all that it needs. */
+export async function restoreForRepeat(
+  context: Context,
+  selection: Selection,
+): Promise<(entry: Entry) => boolean> {
+  const { config, ledger } = context;
+  const loading = new Map<string, Promise<void>>();
+  const wanted = new Map<string, string[]>();
+  async function load(id: string): Promise<void> {
+    wanted.set(id, fieldsOfMessages(config.channelTypes, await ledger.campaigns.snapshot(id)));
+  }
+  await restoreFields(context, selection, async ({ delivery: { snapshotId } }) => {
+    if (!loading.has(snapshotId)) loading.set(snapshotId, load(snapshotId));
+    await loading.get(snapshotId);
+    return wanted.get(snapshotId) ?? [];
+  });
+  return ({ grant, delivery }) =>
+    droppedAmong(grant.member, wanted.get(delivery.snapshotId) ?? []).length === 0;
+}
+
+/** Gives a reminder's rows the dropped fields that it needs. The row of a member whom the lookup cannot find is bad. */
+export async function* withRestoredFields(
+  context: Context,
+  campaign: string,
+  wanted: readonly string[],
+  batches: AsyncIterable<readonly GoodRow[]>,
+): AsyncGenerator<AudienceRow[]> {
+  const restorer = new FieldRestorer(context, campaign, "name the members with --audience <file>");
+  async function restore({ line, member }: GoodRow): Promise<AudienceRow> {
+    const result = await restorer.restore(member, wanted);
+    return result.ok ? { line, member: result.value } : { line, problem: result.problem, fields: member };
+  }
+  try {
+    for await (const rows of batches) yield await Promise.all(rows.map(restore));
+  } finally {
+    await restorer.close();
+  }
+}
