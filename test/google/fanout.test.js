@@ -344,6 +344,20 @@ describe.skipIf(lacksPstest())("a fan-out", () => {
     expect(idsOf(await ichido.rows())).toEqual(["m1", "m2", "m3"]);
   });
 
+  test("refuses a damaged id, and admits two members whose ids look alike", async () => {
+    const shop = await fanoutShop();
+    const [row] = memberRows(1);
+    const withId = (member_id) => ({ ...row, member_id });
+    await shop.admit([{ ...OCTOBER, ...withId("00456") }]);
+    shop.bigquery.shards = [["00123", "456", "123"].map(withId)];
+    await expect(shop.fanout({ step: "export" })).rejects.toThrow('"456" looks like "00456"');
+
+    await shop.fanout({ step: "export", skipInvalid: true });
+    await shop.fanout({ step: "chunk" });
+    const results = await shop.admit(await shop.pubsub.take("deliveries"));
+    expect(results.map(({ status }) => status)).toEqual(["admitted", "admitted"]);
+  });
+
   test("honours the opt-out of a member in a later chunk who shares an address", async () => {
     const shop = await fanoutShop();
     const [first, last] = memberRows(2);

@@ -116,6 +116,12 @@ describe("faults", () => {
     const { ledger, server } = await standIn();
     const campaign = await registerCampaign(ledger);
     let tries = 0;
+    // This makes the commits that come before a period's first admission.
+    await ledger.members.prepareAdmission({
+      campaign: campaign.name,
+      cohort: OCTOBER,
+      applicants: { ids: ["m1"] },
+    });
     server.onCommit = () => (tries++ === 0 ? "lose" : "abort");
     await expect(campaign.admit(members(2))).rejects.toMatchObject({ kind: "unavailable" });
     server.onCommit = () => {};
@@ -235,7 +241,7 @@ describe("cost", () => {
       for (let claims = 0; claims < 4; claims++) await (await campaign.claim(250)).settle(SENT);
     });
 
-    expect(bill).toEqual({ reads: 3038, writes: 4032, deletes: 9 });
+    expect(bill).toEqual({ reads: 3050, writes: 4044, deletes: 9 });
     expect(await ledger.records.count(campaign.name)).toMatchObject([
       { tallies: [{ ...SENT, count: 1000 }] },
     ]);
@@ -253,7 +259,7 @@ describe("cost", () => {
       await campaign.admit(members(1, 2), { urgent: true });
       await (await campaign.claim(256)).settle(SENT);
     });
-    expect(bill).toEqual({ reads: 11, writes: 13, deletes: 2 });
+    expect(bill).toEqual({ reads: 13, writes: 14, deletes: 2 });
   });
 
   test("an idle worker does not pay for every look", async () => {
