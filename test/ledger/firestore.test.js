@@ -140,6 +140,14 @@ describe("faults", () => {
     await expect.poll(() => ledger.claims.takeBack(afterLostWorker, NOW)).toBe(1);
   });
 
+  test("members are found by address before the index of addresses is created", async () => {
+    const fieldOverrides = DECLARED.fieldOverrides.filter(({ fieldPath }) => fieldPath !== "addressKeys");
+    const { ledger } = await standIn({ indexes: { ...DECLARED, fieldOverrides } });
+    const member = { member_id: "m0", email: "a@example.com" };
+    await (await registerCampaign(ledger)).admit([member, ...members(510)]);
+    expect(await ledger.members.atAddresses(["A@example.com"])).toEqual([member]);
+  });
+
   test("a missing index is a fault of the set-up, and says what to do", async () => {
     const { ledger } = await standIn({ indexes: { ...DECLARED, indexes: [] } });
     await expect((await registerCampaign(ledger)).claim(1)).rejects.toMatchObject({

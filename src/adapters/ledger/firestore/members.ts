@@ -7,7 +7,9 @@ import type { MemberGrant, Pair } from "../../../domain/members/two-people.ts";
 import type { AdmissionBatch } from "../../../pipeline/ledger/grant-store.ts";
 import type { MemberStore } from "../../../pipeline/ledger/member-store.ts";
 import { slices } from "../../../support/collections.ts";
+import { IchidoError } from "../../../support/errors.ts";
 import { Backfills } from "./backfills.ts";
+import type { GrantDoc } from "./grant-table.ts";
 import { cohortKey, hashedId, SHARDS } from "./ids.ts";
 import { MOST_ALTERNATIVES, type Narrowing, Table } from "./table.ts";
 import type { Tables } from "./tables.ts";
@@ -118,21 +120,41 @@ export class FirestoreMembers implements MemberStore {
   }
 
   async atAddresses(addresses: readonly string[]): Promise<Member[]> {
-    const { connection, grants } = this.#tables;
-    await this.#backfills.once("address keys", () => this.#addAddressKeys());
+    const { grants } = this.#tables;
     const wanted = new Set(addresses.map((address) => address.toLowerCase()));
     const members = new Map<string, Member>();
-    for (const some of slices([...wanted], MOST_ALTERNATIVES)) {
-      const keys = some.map((address) => grants.addressKey(address));
-      const found = await connection.find(grants, (all) =>
-        all.where("addressKeys", "array-contains-any", keys),
-      );
-      for (const { value } of found) members.set(JSON.stringify(value.member), value.member);
+    const pages = (await this.#hasAddressIndex())
+      ? this.#indexedAt([...wanted])
+      : this.#backfills.pages(grants);
+    for await (const docs of pages) {
+      for (const { member } of docs.map(({ value }) => value)) {
+        if (addressesOf(member).some((address) => wanted.has(address.toLowerCase())))
+          members.set(JSON.stringify(member), member);
+      }
     }
-    // An older Ichido leaves the keys when it erases a member.
-    return [...members.values()].filter((member) =>
-      addressesOf(member).some((address) => wanted.has(address.toLowerCase())),
-    );
+    return [...members.values()];
+  }
+
+  /** A database that was set up for 0.1.0 lacks it, and opt-outs must work there too. */
+  async #hasAddressIndex(): Promise<boolean> {
+    try {
+      await this.#withAddressKeys([""]);
+      return true;
+    } catch (error) {
+      if (error instanceof IchidoError && error.kind === "config") return false;
+      throw error;
+    }
+  }
+
+  async *#indexedAt(addresses: readonly string[]): AsyncGenerator<GrantDoc[]> {
+    await this.#backfills.once("address keys", () => this.#addAddressKeys());
+    for (const some of slices(addresses, MOST_ALTERNATIVES))
+      yield this.#withAddressKeys(some.map((address) => this.#tables.grants.addressKey(address)));
+  }
+
+  #withAddressKeys(keys: readonly string[]): Promise<GrantDoc[]> {
+    const { connection, grants } = this.#tables;
+    return connection.find(grants, (all) => all.where("addressKeys", "array-contains-any", keys));
   }
 
   #admitted({ campaign, applicants, run }: Batch, possible: Map<string, string[]>): Promise<LookAlikes> {
