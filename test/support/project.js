@@ -9,7 +9,7 @@ import { embeddedFolder } from "./embedded.js";
 import { lacks } from "./programs.js";
 import { scratchDatabase, scratchFolder } from "./scratch.js";
 
-const COMMAND = fileURLToPath(new URL("../../dist/bin/ichido.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../../dist/bin/ichido.js", import.meta.url));
 
 /** For `describe.for(LEDGERS)` with `describe.skipIf(missing)` inside. */
 export const LEDGERS = [

@@ -27,3 +27,15 @@ export function exitCodeOfError(error: unknown): number {
   const refused = error instanceof IchidoError && ["usage", "config", "audience"].includes(error.kind);
   return refused ? EXIT.refused : EXIT.error;
 }
+
+/** A disk that is full or cannot be written is the user's to mend, wherever Ichido meets it. */
+const DISK_CODES = ["ENOSPC", "EDQUOT", "EFBIG", "EROFS"];
+
+/** Only an error that Ichido does not expect is shown with its stack. */
+export function describeError(error: unknown): unknown {
+  if (!(error instanceof Error)) return error;
+  if ("kind" in error) return error.message;
+  if (DISK_CODES.includes((error as NodeJS.ErrnoException).code ?? ""))
+    return `A file could not be written (${error.message}). Make room on a disk that can be written, and try again.`;
+  return error.stack;
+}

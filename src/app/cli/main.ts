@@ -1,17 +1,12 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { EXIT, exitCodeOfError } from "./exit.ts";
+import { describeError, EXIT, exitCodeOfError } from "./exit.ts";
 import { tuneHeap } from "./heap.ts";
 import { createProgram } from "./program.ts";
+import { outputFailed, watchStandardStreams } from "./standard-streams.ts";
 
 tuneHeap();
-
-// A reader such as `head` may close the pipe early. That must not cut a run short.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
-}
+watchStandardStreams();
 
 try {
   await createProgram().parseAsync();
@@ -20,7 +15,6 @@ try {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.refused;
   } else {
     process.exitCode = exitCodeOfError(error);
-    const expected = error instanceof Error && "kind" in error;
-    console.error(expected ? error.message : error instanceof Error ? error.stack : error);
+    if (!outputFailed.aborted || error !== outputFailed.reason) console.error(describeError(error));
   }
 }

@@ -1,11 +1,10 @@
-import { createWriteStream } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { REJECTS_SUFFIX, rejectsCsv } from "../../adapters/audiences/files/rejects.ts";
 import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
+import { writeWholeFile } from "./whole-output.ts";
 
 /**
  * Writes bad rows with their reasons, for the user to correct. The file holds personal data, so only its
@@ -20,7 +19,7 @@ export async function writeRejects(
     place.file ?? join(new StateFolder(place.stateFolder).rejected, basename(name) + REJECTS_SUFFIX);
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await pipeline(rejectsCsv(rows, columns), createWriteStream(file, { mode: 0o600 }));
+    await writeWholeFile(file, rejectsCsv(rows, columns), { mode: 0o600 });
     console.error(`The bad rows, with reasons, are in ${file}`);
   } catch (error) {
     if (error instanceof IchidoError) throw error;

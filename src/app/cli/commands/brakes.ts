@@ -1,4 +1,3 @@
-import { writeFile } from "node:fs/promises";
 import { cancel } from "../../../operations/brakes/cancel.ts";
 import { pause, resume } from "../../../operations/brakes/pause.ts";
 import { exportDeliveries, exportText } from "../../../operations/deliveries/export.ts";
@@ -8,6 +7,7 @@ import { EXIT } from "../exit.ts";
 import { count, plural, print } from "../print.ts";
 import { inProject } from "../project.ts";
 import { describeStatus } from "../views/status.ts";
+import { writeWholeFile } from "../whole-output.ts";
 
 interface BrakeFlags extends ProjectOptions {
   reason?: string;
@@ -49,7 +49,7 @@ export function runCancel(
     const byExport = `by: ichido export ${campaign}${period ? ` --period ${period}` : ""} --state sent unknown`;
     if (reached) {
       const rows = exportDeliveries(context, { campaign, period, states: ["sent", "unknown"] });
-      await writeFile(reached, exportText(rows, "csv"), { mode: 0o600 }).catch((cause) => {
+      await writeWholeFile(reached, exportText(rows, "csv"), { mode: 0o600 }).catch((cause) => {
         const problem = `${campaign} is cancelled, but ${reached} could not be written: ${messageOf(cause)}`;
         throw new IchidoError("conflict", `${problem}\nIts members are listed ${byExport}`, { cause });
       });

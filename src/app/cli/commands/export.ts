@@ -1,8 +1,8 @@
-import { pipeline } from "node:stream/promises";
 import type { DeliveryState } from "../../../domain/deliveries/delivery.ts";
 import { exportDeliveries, exportText } from "../../../operations/deliveries/export.ts";
 import { EXIT } from "../exit.ts";
 import { inProject, type SelectionOptions, selectionOf } from "../project.ts";
+import { printWhole } from "../whole-output.ts";
 
 export function run(
   campaign: string,
@@ -10,12 +10,7 @@ export function run(
 ): Promise<number> {
   return inProject(flags, async (context) => {
     const batches = exportDeliveries(context, { ...selectionOf(campaign, flags), states: flags.state });
-    try {
-      await pipeline(exportText(batches, flags.format), process.stdout, { end: false });
-    } catch (error) {
-      // EPIPE means that the reader, such as `head`, has read enough. That is not an error.
-      if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
-    }
+    await printWhole(exportText(batches, flags.format));
     return EXIT.done;
   });
 }

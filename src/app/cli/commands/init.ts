@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { builtInChannelTypes } from "../../../adapters/channels/registry.ts";
-import { IchidoError } from "../../../support/errors.ts";
+import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { configJsonSchema } from "../../config/schema.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
+import { writeWholeFile } from "../whole-output.ts";
 
 const starterConfig = (timezone: string): string => `# yaml-language-server: $schema=./ichido.schema.json
 timezone: ${timezone}
@@ -42,15 +43,21 @@ export async function run(folder: string, flags: ProjectOptions): Promise<number
   if (existsSync(config)) throw new IchidoError("usage", `${config} already exists, and was left as it is.`);
   const beside = (name: string): string => join(dirname(config), name);
   const files = [
-    [config, starterConfig(Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC")],
     [beside("ichido.schema.json"), `${JSON.stringify(configJsonSchema(builtInChannelTypes), null, 2)}\n`],
     [beside("members.csv"), STARTER_AUDIENCE],
+    // Last, so that `init` can run again after a write has failed.
+    [config, starterConfig(Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC")],
   ] as const;
 
   await mkdir(dirname(config), { recursive: true });
   for (const [file, text] of files) {
     const kept = existsSync(file);
-    if (!kept) await writeFile(file, text, { flag: "wx" });
+    if (!kept) {
+      await writeWholeFile(file, text, { flag: "wx" }).catch((cause) => {
+        const problem = `${file} could not be written (${messageOf(cause)}). Mend that, and run init again.`;
+        throw new IchidoError("unavailable", problem, { cause });
+      });
+    }
     console.log(`${kept ? "Kept" : "Wrote"} ${file}`);
   }
   console.log(`
