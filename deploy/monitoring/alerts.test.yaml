@@ -58,6 +58,21 @@ tests:
             exp_annotations: { summary: 2 messages of sale failed in the last hour. }
       - { eval_time: 75m, alertname: IchidoDeadLetters }
 
+  - name: wrong keys add up over pods, and missing ones do not count
+    interval: 1m
+    input_series:
+      - { series: 'ichido_key_failures_total{pod="a",reason="wrong"}', values: 0+1x10 70x20 }
+      - { series: 'ichido_key_failures_total{pod="b",reason="wrong"}', values: 0x10 60x20 }
+      - { series: 'ichido_key_failures_total{pod="a",reason="missing"}', values: 0+500x30 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: IchidoWrongKeys }
+      - eval_time: 13m
+        alertname: IchidoWrongKeys
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: At least 100 requests had a wrong API key in the last 10 minutes. }
+      - { eval_time: 25m, alertname: IchidoWrongKeys }
+
   - name: one pod without its ledger alerts, and so does silence
     interval: 1m
     input_series:

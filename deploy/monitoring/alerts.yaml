@@ -37,6 +37,14 @@ groups:
         annotations:
           summary: "{{ $value }} messages of {{ $labels.campaign }} failed in the last hour."
 
+      - alert: IchidoWrongKeys
+        # A few wrong keys are typing mistakes, and requests with no key at all are the internet's usual scanning.
+        expr: sum by (namespace) (increase(ichido_key_failures_total{reason="wrong"}[10m])) >= 100
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: At least 100 requests had a wrong API key in the last 10 minutes.
+
       - alert: IchidoLedgerDown
         expr: min by (namespace) (ichido_ledger_up) == 0
         for: 2m

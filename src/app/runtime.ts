@@ -18,7 +18,7 @@ export interface Runtime {
 
 /** Something that runs beside the worker, such as the scheduler. */
 export interface ServicePart {
-  /** Routes outside /v1. They must authenticate their own requests. */
+  /** Routes outside /v1. They must authenticate their own requests. For a body over 16 KiB, use `wholeBody`. */
   routes?: Hono;
   /** Takes no more work and finishes what it has. Called while the worker still runs. */
   stop?(): Promise<void>;

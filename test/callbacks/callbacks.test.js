@@ -98,7 +98,7 @@ describe("twilio", () => {
       await callBack(shop, fields, { edit: (path) => `${path}0` }),
       await shop.service.post("/callbacks/通知?ref=10", "MessageStatus=failed", { key: null }),
       await callBack(shop, fields, { edit: () => "/callbacks/constructor" }),
-      await callBack(shop, { ...fields, Padding: "x".repeat(300_000) }),
+      await callBack(shop, { ...fields, Padding: "x".repeat(2 ** 20) }),
     ];
     expect(replies.map(({ status }) => status)).toEqual([401, 401, 401, 404, 413]);
     expect((await shop.delivery()).state).toBe("unknown");

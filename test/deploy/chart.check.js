@@ -5,7 +5,7 @@ import { parse, stringify } from "yaml";
 import { scratchDatabase, scratchFolder } from "../support/scratch.js";
 import { startApiServer } from "./api-server.js";
 import { CHART, helm, ofKind, render, template } from "./helm.js";
-import { mount, startContainer } from "./ichido.js";
+import { mount, parseCommandLine, startContainer } from "./ichido.js";
 import { argoObjections, scalerObjections } from "./schemas.js";
 import { complaintOf, lacksSpecs, outputOf, read, readSpec } from "./tools.js";
 
@@ -127,8 +127,29 @@ describe("the pods", () => {
     );
     for (const probe of [container.readinessProbe, container.livenessProbe])
       expect(await pod.statusOf(probe.httpGet.path)).toBe(200);
+    expect([await pod.statusOf("/metrics"), (await fetch(pod.metricsUrl)).status]).toEqual([401, 200]);
     await pod.stop();
   });
+
+  test.for(["plain", "cpu", "google", "firestore"])(
+    "of %s are scraped on a port that the Service leaves out",
+    async (variant) => {
+      const monitors = (await rendered(variant)).filter(({ kind }) => kind.startsWith("PodMonitor"));
+      const endpoints = monitors.flatMap(({ spec }) => spec.endpoints ?? spec.podMetricsEndpoints);
+      for (const { spec } of await find(variant, "Deployment")) {
+        const [{ args, ports }] = spec.template.spec.containers;
+        const portNamed = (name) => ports.find((each) => each.name === name).containerPort;
+        const annotated =
+          JSON.stringify(spec.template.metadata.annotations).match(/(?<=port":"|%%:)\d+/g) ?? [];
+        const { metricsPort } = await parseCommandLine(args);
+        expect([...annotated.map(Number), ...endpoints.map(({ port }) => portNamed(port))]).toEqual([
+          metricsPort,
+        ]);
+        const [service] = await find(variant, "Service");
+        expect(service.spec.ports.map(({ targetPort }) => portNamed(targetPort))).not.toContain(metricsPort);
+      }
+    },
+  );
 
   test.for([
     ["plain", 2, []],

@@ -35,9 +35,15 @@ export async function parseCommandLine(args) {
 
 /** Runs a container's `serve` or `worker` line, moved to a loopback port, until `readyPath` answers. */
 export async function startContainer(args, container, readyPath = "/health/ready") {
-  expect(await parseCommandLine(args)).toMatchObject({ host: "0.0.0.0", port: 8080 });
+  const parsed = await parseCommandLine(args);
+  expect(parsed).toMatchObject({ host: "0.0.0.0", port: 8080 });
   const port = await freePort();
-  const server = startIchido([...args, "--host", "127.0.0.1", "--port", String(port)], container);
+  const metricsPort = parsed.metricsPort && (await freePort());
+  const metricsArgs = metricsPort ? ["--metrics-port", String(metricsPort)] : [];
+  const server = startIchido(
+    [...args, "--host", "127.0.0.1", "--port", String(port), ...metricsArgs],
+    container,
+  );
   onTestFinished(async () => {
     server.child.kill("SIGKILL");
     await server.done;
@@ -47,6 +53,7 @@ export async function startContainer(args, container, readyPath = "/health/ready
   await untilReady(server, async () => (await statusOf(readyPath).catch(() => 0)) === 200);
   return {
     url,
+    metricsUrl: `http://127.0.0.1:${metricsPort}/metrics`,
     statusOf,
     async stop() {
       server.child.kill("SIGTERM");

@@ -1,5 +1,6 @@
 import { OAuth2Client } from "google-auth-library";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { listen } from "../../src/app/http/server.ts";
 import { startGoogle } from "../../src/app/service/start-google.ts";
 import { status } from "../../src/operations/campaigns/status.ts";
 import { createIntake } from "../../src/operations/events/events.ts";
@@ -33,14 +34,15 @@ async function pushShop(settings) {
   const context = { ...shop.context, clock };
   const intake = createIntake(context, { wake() {} });
   const part = await startGoogle({ context, role: "worker", intake, wake() {}, fail: expect.fail });
-  onTestFinished(() => part.stop().then(intake.close));
+  const server = await listen(part.routes.fetch, { host: "127.0.0.1", port: 0, clock: systemClock });
+  onTestFinished(() => part.stop().then(intake.close).finally(server.close));
   async function post(path, body, { key }) {
     const request = {
       method: "POST",
       body: JSON.stringify(body),
       headers: { authorization: `Bearer ${key}` },
     };
-    const response = await part.routes.request(path, request);
+    const response = await fetch(server.url + path, request);
     return { status: response.status, json: response.status === 204 ? undefined : await response.json() };
   }
   return Object.assign(shop, {
@@ -143,7 +145,8 @@ describe.skipIf(lacksPstest())("the push endpoint", () => {
     const service = await openService(project);
     const claim = vi.spyOn(service.context.ledger.claims, "claim");
     await service.post("/v1/events", birthday(1, { campaign: "birthday", period: "2026-10" }));
-    await service.get("/metrics");
+    // A push may be larger than the bodies of other routes outside /v1, so this one is read.
+    expect((await service.post("/google/push", " ".repeat(100_000), { key: idToken() })).status).toBe(400);
     expect(claim).not.toHaveBeenCalled();
     await service.post("/google/sweep", undefined, { key: idToken() });
     expect(receiver.requests).toHaveLength(1);

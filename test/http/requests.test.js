@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { Hono } from "hono";
 import { expect, test } from "vitest";
-import { MAX_JSON_BYTES } from "../../src/app/http/body.ts";
+import { MAX_JSON_BYTES } from "../../src/app/http/body/json.ts";
 import { quiet } from "../support/project.js";
 import { CAMPAIGN, eventFor, startApi } from "./api.js";
 

@@ -49,7 +49,7 @@ test.skipIf(lacks("initdb")).for(["cut", "silence"])(
   async (outage) => {
     const proxy = await startProxy(await scratchDatabase());
     const clock = skippingClock();
-    const project = await createProject(birthdayShop(NOWHERE, { database: proxy.url }));
+    const project = await createProject(birthdayShop(NOWHERE, { database: proxy.url, apiKeys: API_KEYS }));
     const worker = await openService(project, { role: "worker", clock });
     onTestFinished(() => proxy.close());
     proxy[outage]();
@@ -78,7 +78,7 @@ test("metrics count events, attempts, requests, deliveries and the backlog", asy
   await service.post("/v1/events", events);
   await service.get("/v1/members/m1");
 
-  const lines = async () => (await service.get("/metrics", { key: null })).text.split("\n");
+  const lines = async () => (await service.get("/metrics")).text.split("\n");
   await expect
     .poll(lines)
     .toEqual(
@@ -102,9 +102,10 @@ test("metrics count events, attempts, requests, deliveries and the backlog", asy
 
 test("the backlog's size and age grow while a channel is held", async () => {
   const receiver = await startReceiver({ answer: () => 401 });
-  const project = await createProject(birthdayShop(receiver.url, { channel: { concurrency: 1 } }), {
-    members: 20,
-  });
+  const project = await createProject(
+    birthdayShop(receiver.url, { apiKeys: API_KEYS, channel: { concurrency: 1 } }),
+    { members: 20 },
+  );
   const worker = await openService(project, { role: "worker" });
   await (await project.open()).sendAll({ detach: true });
   const gauge = async (name) =>
@@ -112,17 +113,4 @@ test("the backlog's size and age grow while a channel is held", async () => {
   await expect.poll(() => gauge("ichido_backlog_due")).toBe(20);
   await expect.poll(() => gauge("ichido_backlog_oldest_age_seconds")).toBeGreaterThan(0);
   expect((await worker.get("/v1/me")).status).toBe(404);
-});
-
-test("metrics that are asked for through a proxy need a key", async () => {
-  const service = await openService(
-    await createProject(birthdayShop("http://127.0.0.1:1/", { apiKeys: API_KEYS })),
-  );
-  const statusOf = async (key, headers) => (await service.get("/metrics", { key, headers })).status;
-  const proxied = { "x-forwarded-for": "203.0.113.7" };
-  expect([
-    await statusOf(null),
-    await statusOf(null, proxied),
-    await statusOf("viewer-key-for-tests", proxied),
-  ]).toEqual([200, 401, 200]);
 });

@@ -65,6 +65,7 @@ ingress:
   annotations: {}
 
 # Who scrapes /metrics: annotations (prometheus.io/*), prometheus-operator, google, datadog or none.
+# Unless it is none, pods serve the metrics on port 9464 with no key. The Service does not expose that port.
 metrics: annotations
 
 podAnnotations: {}

@@ -1,12 +1,14 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { type Handler, Hono } from "hono";
+import { type Context as Exchange, type Handler, Hono } from "hono";
 import type { Actor } from "../../operations/actor.ts";
 import { sendDownload } from "./api/download.ts";
 import { type ApiRuntime, type Download, type Endpoint, partsOf } from "./api/endpoint.ts";
 import { inputReader } from "./api/input.ts";
 import { authenticator } from "./api/keys.ts";
-import { withUpload } from "./body.ts";
+import { BodyBudget, type Share } from "./body/budget.ts";
+import { JSON_BUDGET_BYTES, readJson } from "./body/json.ts";
+import { withUpload } from "./body/upload.ts";
 import { consoleRoutes } from "./console.ts";
 import { ENDPOINTS } from "./endpoints/index.ts";
 import { allowSlowBody } from "./exchanges.ts";
@@ -18,6 +20,7 @@ type Env = { Bindings: HttpBindings; Variables: { caller: Actor } };
 export function apiRoutes(runtime: ApiRuntime): Hono {
   const authenticate = authenticator(runtime.context.config.apiKeys);
   const api = new Hono<Env>();
+  const budget = new BodyBudget(JSON_BUDGET_BYTES);
   let document: Promise<object> | undefined;
   api.get("/openapi.json", async (c) => {
     document ??= import("./api/openapi.ts").then(({ describeApi }) => describeApi(ENDPOINTS));
@@ -29,25 +32,25 @@ export function apiRoutes(runtime: ApiRuntime): Hono {
   });
   for (const endpoint of ENDPOINTS) {
     const { method, path } = partsOf(endpoint);
-    api.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handlerOf(endpoint, runtime));
+    api.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handlerOf(endpoint, runtime, budget));
   }
   return new Hono().route("/", api).route("/", consoleRoutes());
 }
 
-function handlerOf(endpoint: Endpoint, runtime: ApiRuntime): Handler<Env> {
+function handlerOf(endpoint: Endpoint, runtime: ApiRuntime, budget: BodyBudget): Handler<Env> {
   const { intake, wake, signal } = runtime;
   const { operation, upload, status = 200 } = endpoint;
   const readInput = inputReader(endpoint);
   const downloads = Array.isArray(endpoint.result);
 
-  return async (c) => {
+  async function answer(c: Exchange<Env>, share: Share): Promise<Response> {
     const { incoming, outgoing } = c.env;
     const context = { ...runtime.context, actor: c.get("caller") };
     const { campaign, member: memberId, code } = c.req.param();
     // The operation also checks the role, but only after the body has been read.
     await operation.authorize(context, { campaign, memberId, code });
     if (upload) allowSlowBody(incoming);
-    const { path, query, body } = await readInput(c.req, incoming);
+    const { path, query, body } = readInput(c.req, upload ? {} : await readJson(incoming, share));
 
     async function perform(file?: Parameters<Endpoint["run"]>[0]["file"]): Promise<unknown> {
       const result = await endpoint.run({ context, intake, wake, signal, path, query, body, file });
@@ -58,5 +61,10 @@ function handlerOf(endpoint: Endpoint, runtime: ApiRuntime): Handler<Env> {
     if (downloads) return RESPONSE_ALREADY_SENT;
     const headers = { "content-type": "application/json", ...PRIVATE_HEADERS };
     return new Response(JSON.stringify(result), { status, headers });
+  }
+
+  return (c) => {
+    const share = budget.share();
+    return answer(c, share).finally(share.release);
   };
 }

@@ -1,12 +1,12 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { type ErrorHandler, type Handler, Hono } from "hono";
 import { routePath } from "hono/route";
 import type { Context } from "../../operations/context.ts";
 import type { Metrics } from "../metrics/metrics.ts";
-import { authenticator } from "./api/keys.ts";
-import { MAX_JSON_BYTES, tooLarge } from "./body.ts";
+import { authenticator, KeyRefused } from "./api/keys.ts";
+import { wrongKeyLog } from "./api/wrong-key-log.ts";
+import { smallBodyByDefault } from "./body/whole-body.ts";
 import { Problem, problemOf, stoppingProblem } from "./problem.ts";
 
 export interface AppOptions {
@@ -19,12 +19,16 @@ export interface AppOptions {
   partRoutes: readonly Hono[];
 }
 
-type App = Hono<{ Bindings: HttpBindings }>;
+type Env = { Bindings: HttpBindings };
+type App = Hono<Env>;
+
+const METRICS_NEED_A_KEY =
+  "Send a key, as Authorization: Bearer <key>. To scrape without one, start Ichido with --metrics-port.";
 
 /** All HTTP routes of a process. While it stops, health and metrics still answer, and other routes return 503. */
 export function createApp({ context, metrics, isLive, stopping, api, partRoutes }: AppOptions): App {
-  const { clock, logger } = context;
-  const app: App = new Hono();
+  const { clock, config } = context;
+  const app = emptyApp(context, metrics);
 
   app.get("/health/live", async (c) => {
     if (await isLive()) return c.json({ status: "live" });
@@ -34,13 +38,18 @@ export function createApp({ context, metrics, isLive, stopping, api, partRoutes 
     if (stopping.aborted) throw stoppingProblem();
     return c.json({ status: "ready" });
   });
-  const authenticate = authenticator(context.config.apiKeys);
-  app.get("/metrics", async (c) => {
-    // A metrics scraper connects directly and needs no key. A request through the public proxy needs one.
-    if (c.req.header("x-forwarded-for") ?? c.req.header("forwarded"))
-      authenticate(c.req.header("authorization"));
-    return c.body(await metrics.scrape(), 200, { "content-type": metrics.contentType });
-  });
+  const authenticate = authenticator(config.apiKeys);
+  // Always a key, because nothing in a request shows reliably whether it came through a public proxy.
+  app.get(
+    "/metrics",
+    (c, next) => {
+      const authorization = c.req.header("authorization");
+      if (!authorization) throw new KeyRefused("missing", METRICS_NEED_A_KEY);
+      authenticate(authorization);
+      return next();
+    },
+    scrape(metrics),
+  );
 
   app.use(async (c, next) => {
     if (stopping.aborted) throw stoppingProblem();
@@ -49,23 +58,40 @@ export function createApp({ context, metrics, isLive, stopping, api, partRoutes 
     metrics.answered(routePath(c), c.res.status, clock.elapsed() - startedAt);
   });
   if (api) app.route("/", api);
-  app.use(bodyLimit({ maxSize: MAX_JSON_BYTES, onError: () => tooLarge(MAX_JSON_BYTES).response() }));
+  app.use(smallBodyByDefault);
   for (const routes of partRoutes) app.route("/", routes);
+  return app;
+}
 
-  app.notFound((c) => nothingAt(app, c.req.path).response());
-  app.onError((error, c) => {
-    const { incoming, outgoing } = c.env;
+/** The routes of the metrics port. They need no key, because only a scraper should be able to reach it. */
+export function createMetricsApp(context: Context, metrics: Metrics): App {
+  return emptyApp(context, metrics).get("/metrics", scrape(metrics));
+}
+
+function scrape(metrics: Metrics): Handler<Env> {
+  return async (c) => c.body(await metrics.scrape(), 200, { "content-type": metrics.contentType });
+}
+
+function emptyApp(context: Context, metrics: Metrics): App {
+  const app: App = new Hono();
+  return app.notFound((c) => nothingAt(app, c.req.path).response()).onError(errorHandler(context, metrics));
+}
+
+/** It logs the route's pattern and not the path, because the path may hold a coupon code or a token. */
+function errorHandler(context: Context, metrics: Metrics): ErrorHandler<Env> {
+  const logWrongKey = wrongKeyLog(context);
+  return (error, c) => {
+    if (error instanceof KeyRefused) {
+      metrics.keyRefused(error.reason);
+      if (error.reason === "wrong") logWrongKey(routePath(c));
+    }
     let problem = problemOf(error);
-    // A client that disconnects during its request is not a server error.
-    if (error === incoming.errored) problem = new Problem(400, "malformed", "The request was cut short.");
     if (!problem) {
-      // Log the route's pattern and not the path, because the path may hold a coupon code or a token.
-      logger.error({ route: routePath(c), stack_trace: error.stack }, "A request failed");
+      context.logger.error({ route: routePath(c), stack_trace: error.stack }, "A request failed");
       problem = new Problem(500, "internal", "Something went wrong. The service's log has the cause.");
     }
-    return outgoing.headersSent ? RESPONSE_ALREADY_SENT : problem.response();
-  });
-  return app;
+    return c.env.outgoing.headersSent ? RESPONSE_ALREADY_SENT : problem.response();
+  };
 }
 
 function nothingAt(app: App, path: string): Problem {

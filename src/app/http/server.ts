@@ -41,7 +41,7 @@ export interface HttpServer {
 
 export async function listen(
   fetch: Parameters<typeof getRequestListener>[0],
-  { host, port, clock }: { host: string; port: number; clock: Clock },
+  { host, port, clock, portFlag = "--port" }: { host: string; port: number; clock: Clock; portFlag?: string },
 ): Promise<HttpServer> {
   const handle = getRequestListener(fetch, {
     errorHandler: () =>
@@ -60,7 +60,7 @@ export async function listen(
     await once(server.listen({ host, port, backlog: 4096 }), "listening");
   } catch (error) {
     exchanges.close();
-    const message = `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another --port or --host.`;
+    const message = `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another ${portFlag} or --host.`;
     throw new IchidoError("unavailable", message, { cause: error });
   }
 

@@ -8,6 +8,9 @@ import { ledgerGauges } from "./ledger-gauges.ts";
 const SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
 const OUTCOMES = ["accepted", "retry", "rejected", "unknown"] satisfies Outcome["kind"][];
 const RESULTS = ["admitted", "already_admitted", "rejected", "retry"] satisfies EventResult["status"][];
+const KEY_FAILURES = ["missing", "wrong"] as const;
+
+export type KeyFailure = (typeof KEY_FAILURES)[number];
 
 /** What one process tells Prometheus. */
 export class Metrics implements DeliveryObserver {
@@ -41,11 +44,18 @@ export class Metrics implements DeliveryObserver {
     buckets: SECONDS,
     registers: [this.#registry],
   });
+  readonly #keyFailures = new Counter({
+    name: "ichido_key_failures_total",
+    help: "Requests that were refused because their API key was missing or wrong.",
+    labelNames: ["reason"],
+    registers: [this.#registry],
+  });
 
   constructor(context: Context) {
     this.#fromLedger = ledgerGauges(context);
     // A series that first appears at 1 shows no increase, so an alert would miss the first failure.
     for (const result of RESULTS) this.#events.inc({ result }, 0);
+    for (const reason of KEY_FAILURES) this.#keyFailures.inc({ reason }, 0);
     for (const channel of Object.keys(context.config.channels)) {
       this.#sends.zero({ channel });
       for (const outcome of OUTCOMES) this.#attempts.inc({ channel, outcome }, 0);
@@ -59,6 +69,10 @@ export class Metrics implements DeliveryObserver {
 
   answered(route: string, status: number, durationMs: number): void {
     this.#requests.observe({ route, status }, durationMs / 1000);
+  }
+
+  keyRefused(reason: KeyFailure): void {
+    this.#keyFailures.inc({ reason });
   }
 
   /** The same intake, with its results counted. */

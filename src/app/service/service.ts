@@ -7,8 +7,9 @@ import { checkIdentity } from "../../pipeline/admit/register.ts";
 import { startWorker } from "../../pipeline/deliver/start-worker.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import { configError } from "../../support/problems.ts";
+import { checkKeyLengths } from "../config/api-keys.ts";
 import type { ApiRuntime } from "../http/api/endpoint.ts";
-import { createApp } from "../http/app.ts";
+import { createApp, createMetricsApp } from "../http/app.ts";
 import { startCallbacks } from "../http/public/callbacks.ts";
 import { startUnsubscribe } from "../http/public/unsubscribe.ts";
 import { type HttpServer, listen } from "../http/server.ts";
@@ -27,6 +28,8 @@ export interface ServiceOptions {
   host?: string | undefined;
   /** Default: a free one. */
   port?: number | undefined;
+  /** A second port, which serves only `/metrics` and needs no key. 0 picks a free one. Default: none. */
+  metricsPort?: number | undefined;
   /** Parts of your own, beside the built-in ones. */
   parts?: readonly StartPart[] | undefined;
 }
@@ -34,6 +37,7 @@ export interface ServiceOptions {
 export interface Service {
   url: string;
   port: number;
+  metricsPort: number | undefined;
   /** Aborts, with the error as its reason, on an error that a retry cannot fix. The owner should then call `stop`. */
   failed: AbortSignal;
   /** Stops in stages, within the config's `drain`. `drained` is false if that ran out. The ledger stays open. */
@@ -58,6 +62,7 @@ export async function startService(context: Context, options: ServiceOptions = {
   const interrupted = new AbortController();
   const parts: ServicePart[] = [];
   let server: HttpServer | undefined;
+  let metricsServer: HttpServer | undefined;
 
   function fail(error: unknown): void {
     const stack_trace = error instanceof Error ? error.stack : undefined;
@@ -84,7 +89,10 @@ export async function startService(context: Context, options: ServiceOptions = {
     stopping.abort();
     stopped ??= drain(context, incoming, worker)
       .then((drained) => ({ drained }))
-      .finally(() => server?.close());
+      .finally(() => {
+        server?.close();
+        metricsServer?.close();
+      });
     return stopped;
   }
 
@@ -103,12 +111,17 @@ export async function startService(context: Context, options: ServiceOptions = {
     const isLive = liveness(context, worker);
     const app = createApp({ context, metrics, isLive, stopping: stopping.signal, api, partRoutes });
     server = await listen(app.fetch, { host, port, clock: context.clock });
+    if (options.metricsPort !== undefined) {
+      const place = { host, port: options.metricsPort, portFlag: "--metrics-port", clock: context.clock };
+      metricsServer = await listen(createMetricsApp(context, metrics).fetch, place);
+    }
   } catch (error) {
     await stop();
     throw error;
   }
-  context.logger.info({ role, host, port: server.port, url: server.url }, "listening");
-  return { url: server.url, port: server.port, failed: failure.signal, stop };
+  const address = { url: server.url, port: server.port, metricsPort: metricsServer?.port };
+  context.logger.info({ role, host, ...address }, "listening");
+  return { ...address, failed: failure.signal, stop };
 }
 
 async function loadApi(runtime: ApiRuntime): Promise<Hono> {
@@ -122,5 +135,6 @@ async function checkBeforeStart(context: Context, role: Runtime["role"]): Promis
       "the API is never open without a key; add one with a name, key and role, or run `ichido worker`";
     throw configError([{ path: ["apiKeys"], message }], config.locate);
   }
+  checkKeyLengths(config);
   for (const snapshot of checkProject(context, clock.now())) await checkIdentity(context, snapshot);
 }

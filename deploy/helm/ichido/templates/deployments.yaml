@@ -1,3 +1,4 @@
+{{- $scraped := ne .Values.metrics "none" }}
 {{- range $role, $command := dict "api" "serve" "worker" "worker" }}
 {{- $name := printf "%s-%s" (include "ichido.name" $) $role }}
 {{- $labels := include "ichido.labels" $ | fromYaml | merge (dict "app.kubernetes.io/component" $role) | toJson }}
@@ -36,10 +37,14 @@ spec:
             matchLabels: {{ $labels }}
       containers:
         - name: ichido
-          args: [{{ $command }}, --host, 0.0.0.0, --port, "8080"]
+          args: [{{ $command }}, --host, 0.0.0.0, --port, "8080"{{ if $scraped }}, --metrics-port, "9464"{{ end }}]
           {{- include "ichido.container" (list $ $role) | nindent 10 }}
           ports:
             - { name: http, containerPort: 8080 }
+            {{- if $scraped }}
+            # It needs no key, so keep it out of the Service and the Ingress.
+            - { name: metrics, containerPort: 9464 }
+            {{- end }}
           terminationMessagePolicy: FallbackToLogsOnError
           startupProbe:
             httpGet: { path: /health/ready, port: http }

@@ -1,7 +1,7 @@
 {{- define "ichido.scrapeAnnotations" -}}
 {{- if eq .Values.metrics "annotations" -}}
 prometheus.io/scrape: "true"
-prometheus.io/port: "8080"
+prometheus.io/port: "9464"
 prometheus.io/path: /metrics
 {{- else if eq .Values.metrics "datadog" -}}
 ad.datadoghq.com/ichido.checks: |
@@ -9,7 +9,7 @@ ad.datadoghq.com/ichido.checks: |
     "openmetrics": {
       "init_config": {},
       "instances": [{
-        "openmetrics_endpoint": "http://%%host%%:8080/metrics",
+        "openmetrics_endpoint": "http://%%host%%:9464/metrics",
         "namespace": "ichido",
         "raw_metric_prefix": "ichido_",
         "metrics": [".+"],
@@ -31,5 +31,5 @@ spec:
   selector:
     matchLabels: {{- include "ichido.labels" . | nindent 6 }}
   {{ ternary "endpoints" "podMetricsEndpoints" $google }}:
-    - { port: http, path: /metrics, interval: 30s }
+    - { port: metrics, path: /metrics, interval: 30s }
 {{- end }}

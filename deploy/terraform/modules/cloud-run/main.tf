@@ -183,6 +183,7 @@ output "log_alerts" {
   description = "For the alerts module. Nothing scrapes a service that scales to zero, so the alerts use its logs."
   value = {
     ServiceTrouble  = "resource.type=\"cloud_run_revision\" resource.labels.service_name=\"${var.name}\" (jsonPayload.message=\"Holding the channel\" OR (severity>=ERROR jsonPayload.message:*))"
+    WrongKeys       = "resource.type=\"cloud_run_revision\" resource.labels.service_name=\"${var.name}\" jsonPayload.message=\"Requests came with a wrong API key\" jsonPayload.count>=100"
     FanoutFailed    = "resource.type=\"cloud_run_job\" resource.labels.job_name=\"${local.job}\" severity>=ERROR"
     SchedulerFailed = "resource.type=\"cloud_scheduler_job\" resource.labels.job_id=~\"^${var.name}-\" severity>=ERROR"
   }

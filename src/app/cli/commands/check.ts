@@ -1,4 +1,5 @@
 import { checkProject } from "../../../operations/project/check.ts";
+import { checkKeyLengths } from "../../config/api-keys.ts";
 import { loadProject } from "../../config/load.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
@@ -7,6 +8,7 @@ import { plural, print } from "../print.ts";
 export async function run(flags: ProjectOptions): Promise<number> {
   const project = await loadProject({ config: flags.config });
   checkProject(project, Date.now());
+  checkKeyLengths(project.config);
   print(
     flags,
     { campaigns: project.campaigns.names(), channels: Object.keys(project.config.channels) },

@@ -10,11 +10,13 @@ import { type Service, startService } from "../../service/service.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { fitHeapTo } from "../heap.ts";
+import { outputFailed } from "../standard-streams.ts";
 import { stopSignal } from "../stop-signal.ts";
 
 interface ServeFlags extends ProjectOptions {
   host: string;
   port: number;
+  metricsPort?: number;
 }
 
 interface Running {
@@ -35,7 +37,8 @@ async function run(role: Runtime["role"], flags: ServeFlags): Promise<never> {
   const logger = jsonLogger();
   // Set the handler first, because PID 1 ignores a signal that it has no handler for.
   const signal = stopSignal(() => logger.info({}, "stopping"));
-  const signalled = once(signal, "abort");
+  // A service that cannot write its log stops in the same orderly way, and exits with an error.
+  const signalled = Promise.race([once(signal, "abort"), once(outputFailed, "abort")]);
   const starting = start(role, flags, logger);
   const running = await Promise.race([
     starting,
@@ -56,13 +59,13 @@ async function run(role: Runtime["role"], flags: ServeFlags): Promise<never> {
 
 async function start(
   role: Runtime["role"],
-  { config, host, port }: ServeFlags,
+  { config, host, port, metricsPort }: ServeFlags,
   logger: Logger,
 ): Promise<Running> {
   const context = await openContext({ config, logger });
   fitHeapTo(context.config);
   try {
-    return { context, service: await startService(context, { role, host, port }) };
+    return { context, service: await startService(context, { role, host, port, metricsPort }) };
   } catch (error) {
     await context.ledger.close();
     throw error;

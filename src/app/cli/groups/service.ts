@@ -15,7 +15,8 @@ function withAddress(command: Command, defaultPort: number): Command {
   const port = new Option("--port <port>", "the port to listen on; 0 picks a free one");
   return command
     .addOption(port.env("PORT").default(defaultPort).argParser(portNumber))
-    .option("--host <host>", "the address to listen on; 0.0.0.0 in a container", "127.0.0.1");
+    .option("--host <host>", "the address to listen on; 0.0.0.0 in a container", "127.0.0.1")
+    .option("--metrics-port <port>", "also serve /metrics on this port, with no key", portNumber);
 }
 
 function portNumber(text: string): number {

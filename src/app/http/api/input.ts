@@ -1,12 +1,12 @@
-import type { IncomingMessage } from "node:http";
 import type { HonoRequest } from "hono";
 import { z } from "zod";
-import { readJson } from "../body.ts";
 import { Problem } from "../problem.ts";
 import { text } from "../schemas/common.ts";
 import { type Endpoint, type Input, partsOf } from "./endpoint.ts";
 
 const SHOWN_ERRORS = 20;
+/** A message may quote the request, such as all of its unknown keys. */
+const SHOWN_LENGTH = 1000;
 /** A misspelt filter must not quietly widen an action, so whatever is not declared is refused. */
 const NOTHING = z.strictObject({});
 
@@ -16,21 +16,19 @@ export function pathSchema(endpoint: Endpoint): z.ZodObject<Record<string, typeo
   return z.object(Object.fromEntries(partsOf(endpoint).names.map((name) => [name, text])));
 }
 
-export function inputReader(
-  endpoint: Endpoint,
-): (request: HonoRequest, incoming: IncomingMessage) => Promise<AnyInput> {
+export function inputReader(endpoint: Endpoint): (request: HonoRequest, body: unknown) => AnyInput {
   const schema = z.object({
     path: pathSchema(endpoint),
     query: endpoint.query ?? NOTHING,
     body: endpoint.body ?? NOTHING,
   });
-  return async (request, incoming) => {
-    const body = endpoint.upload ? {} : await readJson(incoming);
+  return (request, body) => {
     const parsed = schema.safeParse({ path: request.param(), query: queryOf(request), body });
     if (parsed.success) return parsed.data;
-    const errors = parsed.error.issues
-      .slice(0, SHOWN_ERRORS)
-      .map(({ path, message }) => ({ at: path.join("."), message }));
+    const errors = parsed.error.issues.slice(0, SHOWN_ERRORS).map(({ path, message }) => ({
+      at: path.join(".").slice(0, SHOWN_LENGTH),
+      message: message.slice(0, SHOWN_LENGTH),
+    }));
     const detail = errors.map(({ at, message }) => `${at}: ${message}`).join("\n");
     throw new Problem(400, "usage", detail, { members: { errors } });
   };

@@ -2,10 +2,9 @@ import { z } from "zod";
 import { submitEvents } from "../../../operations/events/events.ts";
 import type { EventResult } from "../../../pipeline/admit/intake.ts";
 import { endpoint } from "../api/endpoint.ts";
+import { MAX_LIST_ITEMS } from "../body/json-shape.ts";
 import { Problem } from "../problem.ts";
 import { count } from "../schemas/common.ts";
-
-const MAX_EVENTS = 10_000;
 
 const EVENT = {
   type: "object",
@@ -19,9 +18,10 @@ const EVENT = {
 };
 
 /** The intake checks each event, so that a bad one does not fail the rest. */
-const events = z
-  .unknown()
-  .meta({ type: ["object", "array"], oneOf: [EVENT, { type: "array", items: EVENT, maxItems: MAX_EVENTS }] });
+const events = z.unknown().meta({
+  type: ["object", "array"],
+  oneOf: [EVENT, { type: "array", items: EVENT, maxItems: MAX_LIST_ITEMS }],
+});
 
 const admission = z
   .object({
@@ -51,8 +51,6 @@ async function submitOne(submit: Submit, event: unknown): Promise<z.output<typeo
 }
 
 async function submitAll(submit: Submit, all: unknown[]): Promise<z.output<typeof batch>> {
-  if (all.length > MAX_EVENTS)
-    throw new Problem(413, "too_large", `Send at most ${MAX_EVENTS} events at once.`);
   const results = await submit(all);
   // Return 503 if any event needs a retry. The caller may then send all of them again, which is safe.
   const retry = results.find((result) => result.status === "retry");

@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { resendCallbacks } from "../../../adapters/channels/resend/callbacks.ts";
 import { twilioCallbacks } from "../../../adapters/channels/twilio/callbacks.ts";
 import type { CallbackReader } from "../../../domain/channels/callback.ts";
@@ -7,19 +6,24 @@ import type { Context } from "../../../operations/context.ts";
 import { isOwnMessage } from "../../../operations/deliveries/own-message.ts";
 import { recordReceipt } from "../../../operations/deliveries/receipt.ts";
 import type { StartPart } from "../../runtime.ts";
-import { tooLarge } from "../body.ts";
+import { BodyBudget } from "../body/budget.ts";
+import { MIB } from "../body/receive.ts";
+import { wholeBody } from "../body/whole-body.ts";
 import { Problem } from "../problem.ts";
 
-const MAX_BODY_BYTES = 2 ** 18;
+/** A provider that reports in batches may post up to 768 KB. */
+const MAX_BODY_BYTES = MIB;
+/** For all callbacks in progress. A signature covers the body, so anyone can make Ichido read one. */
+const BUDGET_BYTES = 32 * MIB;
 
 /** `POST /callbacks/{channel}`, for the channels that have a secret to check a signature with. */
 export const startCallbacks: StartPart = async ({ context, role }) => {
   if (role !== "serve") return {};
   const { config, ledger } = context;
   const readers = readersOf(context);
-  const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => tooLarge(MAX_BODY_BYTES).response() });
+  const body = wholeBody(MAX_BODY_BYTES, new BodyBudget(BUDGET_BYTES));
 
-  const routes = new Hono().post("/callbacks/:channel", limit, async (c) => {
+  const routes = new Hono().post("/callbacks/:channel", body, async (c) => {
     const channel = c.req.param("channel");
     const read = readers.get(channel);
     if (!read) throw new Problem(404, "not_found", "No channel of this name takes callbacks.");

@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import { verifyGoogleCaller } from "../../../adapters/google/oidc.ts";
 import type { MessageResult } from "../../../adapters/pubsub/message.ts";
@@ -11,12 +10,15 @@ import type { RequestWorker } from "../../../pipeline/deliver/request-worker.ts"
 import { maintain } from "../../../pipeline/maintain/maintain.ts";
 import { IchidoError, messageOf } from "../../../support/errors.ts";
 import { InFlight } from "../../../support/in-flight.ts";
+import { MIB } from "../body/receive.ts";
+import { wholeBody } from "../body/whole-body.ts";
+import { Problem } from "../problem.ts";
 
 /** With the drain time added, a push ends within an ack deadline of 60 s, and a sweep ends before the next one. */
 const PUSH_SENDS_FOR_MS = 20_000;
 const SWEEP_SENDS_FOR_MS = 45_000;
 const SWEEP_MAINTAINS_FOR_MS = 30_000;
-const MAX_REQUEST_BYTES = 2_000_000;
+const MAX_REQUEST_BYTES = 2 * MIB;
 
 const pushBody = z.object({
   subscription: z.string(),
@@ -38,6 +40,7 @@ export function pushRoutes(
   const open = new InFlight();
 
   routes.onError((error, c) => {
+    if (error instanceof Problem) return error.response();
     logger.error({ path: c.req.path, cause: messageOf(error) }, "A request from Google Cloud failed");
     return error instanceof IchidoError
       ? c.json({ error: error.message }, 503)
@@ -53,12 +56,7 @@ export function pushRoutes(
     return open.track(next());
   });
 
-  const limit = bodyLimit({
-    maxSize: MAX_REQUEST_BYTES,
-    onError: (c) => c.json({ error: "the message is too large" }, 413),
-  });
-
-  routes.post("/google/push", limit, async (c) => {
+  routes.post("/google/push", wholeBody(MAX_REQUEST_BYTES), async (c) => {
     const body = pushBody.safeParse(await c.req.json().catch(() => undefined));
     if (!body.success)
       return c.json({ error: "expected a Pub/Sub push body; turn payload unwrapping off" }, 400);
