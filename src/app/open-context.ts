@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { openLedger } from "../adapters/ledger/open-ledger.ts";
 import type { Actor } from "../operations/actor.ts";
 import type { Context } from "../operations/context.ts";
+import { withTodaysNames } from "../pipeline/names/open-names.ts";
 import type { Clock, Random } from "../support/clock.ts";
 import { systemClock } from "../support/clock.ts";
 import type { Logger } from "../support/logger.ts";
@@ -21,7 +22,13 @@ export async function openContext(options: OpenOptions = {}): Promise<Context> {
   const { config, campaigns } = await loadProject(options);
   // Whoever can open the ledger directly can do anything to it.
   const actor: Actor = { name: systemUser(), role: "admin" };
-  return { config, campaigns, ledger: await openLedger(config, logger), actor, clock, random, logger };
+  const ledger = await openLedger(config, logger);
+  try {
+    return await withTodaysNames({ config, campaigns, ledger, actor, clock, random, logger });
+  } catch (error) {
+    await ledger.close();
+    throw error;
+  }
 }
 
 function systemUser(): string {

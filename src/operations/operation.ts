@@ -54,7 +54,8 @@ export function operation<Request = void, Result = void>(
   const { run, audit = {} } = definition;
   const { access, begin } = guardsOf(definition);
 
-  async function call(context: Context, request: Request): Promise<Result> {
+  async function call(context: Context, given: Request): Promise<Result> {
+    const request = underTodaysNames(context, given);
     const conclude = await begin(context, request);
     if (!audit) return run(context, request);
     const result = await run(context, request).catch(async (error) => {
@@ -74,7 +75,8 @@ export function streamingOperation<Request, Part>(
   const { run } = definition;
   const { access, begin } = guardsOf(definition);
 
-  async function* call(context: Context, request: Request): AsyncGenerator<Part> {
+  async function* call(context: Context, given: Request): AsyncGenerator<Part> {
+    const request = underTodaysNames(context, given);
     const conclude = await begin(context, request);
     let conclusion: Conclusion = { outcome: "failed", details: { error: "stopped" } };
     try {
@@ -88,6 +90,20 @@ export function streamingOperation<Request, Part>(
     }
   }
   return Object.assign(call, access, { run });
+}
+
+/** Scripts and other systems may go on using the former name of a campaign or channel. */
+function underTodaysNames<Request>({ config }: Context, request: Request): Request {
+  const { campaign, channel }: Subject = request ?? {};
+  const { campaigns, channels } = config.names;
+  if (!campaigns.anyRenamed && !channels.anyRenamed) return request;
+  return (
+    request && {
+      ...request,
+      ...(campaign && { campaign: campaigns.today(campaign) }),
+      ...(channel && { channel: channels.today(channel) }),
+    }
+  );
 }
 
 function guardsOf<Request, Result>({

@@ -7,6 +7,7 @@ import { claimContract } from "./contract-claims.js";
 import { consentContract } from "./contract-consent.js";
 import { couponContract } from "./contract-coupons.js";
 import { memberContract } from "./contract-members.js";
+import { nameContract } from "./contract-names.js";
 import { recordContract } from "./contract-records.js";
 import { upkeepContract } from "./contract-upkeep.js";
 
@@ -33,6 +34,7 @@ export function ledgerContract(name, open) {
       memberContract,
       brakeContract,
       upkeepContract,
+      nameContract,
     ];
     for (const part of parts) part(() => ledger);
   });

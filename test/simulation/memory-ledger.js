@@ -1,5 +1,6 @@
 import { identityOf } from "../../src/domain/campaigns/snapshot.ts";
 import { priorityOf } from "../../src/domain/deliveries/priority.ts";
+import { NO_HISTORY } from "../../src/domain/names/names.ts";
 import { claimOf } from "../../src/pipeline/ledger/claim-store.ts";
 
 const NEW_DELIVERY = {
@@ -21,6 +22,7 @@ export function memoryLedger() {
   return {
     installation: { id: "simulation", secret: "simulation" },
     campaigns,
+    names: memoryNames(),
     audiences: memoryAudiences(),
     grants: memoryGrants(rows, campaigns),
     claims: memoryClaims(rows, holds),
@@ -46,6 +48,16 @@ function memoryCampaigns() {
         return String(snapshots.indexOf(text) + 1 || snapshots.push(text));
       },
       snapshot: async (id) => JSON.parse(snapshots[id - 1]),
+    },
+  };
+}
+
+function memoryNames() {
+  let history = NO_HISTORY;
+  return {
+    read: async () => history,
+    async update(decide) {
+      history = decide(history);
     },
   };
 }

@@ -4,6 +4,7 @@ import { builtInChannelTypes } from "../../adapters/channels/registry.ts";
 import { stepsOnChannels } from "../../domain/campaigns/schema/message-schema.ts";
 import { definedCampaigns } from "../../domain/campaigns/source.ts";
 import type { ChannelType } from "../../domain/channels/channel.ts";
+import { declaredNames } from "../../domain/names/resolve.ts";
 import type { Config, Context } from "../../operations/context.ts";
 import { configError, problemsOf, wordIssue } from "../../support/problems.ts";
 import { configSchema, type Settings } from "./schema.ts";
@@ -48,7 +49,7 @@ export async function loadConfig(source: ConfigSource = {}): Promise<Config & Se
     );
   }
   const stateFolder = resolve(source.folder ?? (isFile ? dirname(config) : "."), ".ichido");
-  return { ...parsed.data, stateFolder, channelTypes, locate };
+  return { ...parsed.data, stateFolder, channelTypes, locate, names: declaredNames(parsed.data) };
 }
 
 /** The config, and the source of the campaigns in it. It opens no ledger. */

@@ -9,6 +9,7 @@ import { timingKeys } from "../../domain/campaigns/schema/timing-schema.ts";
 import type { ChannelType } from "../../domain/channels/channel.ts";
 import { channelSchema } from "../../domain/channels/channel-schema.ts";
 import { audienceOptions } from "../../domain/members/options.ts";
+import { formerlyProblems, nameList, retiredProblems } from "../../domain/names/formerly.ts";
 import { identifier, postgresUrl } from "../../support/schema.ts";
 import { duration } from "../../support/units.ts";
 import { serviceKeys } from "./api-keys.ts";
@@ -42,13 +43,14 @@ export function configSchema(types: readonly ChannelType[], step: StepSchema) {
         .describe("Members' fields are dropped this long after a grant's last use. Default: they are kept."),
       channels: z.record(identifier, channelSchema(types)),
       campaigns: z.record(identifier, campaignSchema(step)),
+      retired: nameList.default([]).describe("Launched campaigns that were removed on purpose."),
       ...timingKeys,
       ...serviceKeys,
       members: memberLookupSettings.optional(),
       ...googleKeys,
       ...firestoreKeys,
     })
-    .superRefine(({ channels, campaigns, drain, database, firestore }, context) => {
+    .superRefine(({ channels, campaigns, retired, drain, database, firestore }, context) => {
       if (database && firestore) {
         context.addIssue({
           code: "custom",
@@ -56,10 +58,20 @@ export function configSchema(types: readonly ChannelType[], step: StepSchema) {
           message: "a project has one ledger; remove this or database",
         });
       }
+      const namesWithCoupon = Object.entries(campaigns).flatMap(([name, { coupon, formerly }]) =>
+        coupon ? [name].concat(formerly ?? []) : [],
+      );
       for (const [name, { reminds }] of Object.entries(campaigns)) {
-        if (!reminds || campaigns[reminds.campaign]?.coupon) continue;
+        if (!reminds || namesWithCoupon.includes(reminds.campaign)) continue;
         const message = "name a campaign in this file that has a coupon";
         context.addIssue({ code: "custom", path: ["campaigns", name, "reminds"], message });
+      }
+      for (const { path, message } of [
+        ...formerlyProblems("campaigns", campaigns),
+        ...formerlyProblems("channels", channels),
+        ...retiredProblems(campaigns, retired),
+      ]) {
+        context.addIssue({ code: "custom", path: [...path], message });
       }
       for (const [name, { timeout }] of Object.entries(channels)) {
         if (timeout < drain) continue;

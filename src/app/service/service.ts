@@ -3,8 +3,9 @@ import { worksOnlyInRequests } from "../../adapters/google/settings.ts";
 import type { Context } from "../../operations/context.ts";
 import { createIntake } from "../../operations/events/events.ts";
 import { checkProject } from "../../operations/project/check.ts";
-import { checkIdentity } from "../../pipeline/admit/register.ts";
+import { checkPinnedIdentity } from "../../pipeline/admit/register.ts";
 import { startWorker } from "../../pipeline/deliver/start-worker.ts";
+import { rememberNames, unexplainedCampaigns } from "../../pipeline/names/name-history.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
 import { configError } from "../../support/problems.ts";
 import { checkKeyLengths } from "../config/api-keys.ts";
@@ -136,5 +137,12 @@ async function checkBeforeStart(context: Context, role: Runtime["role"]): Promis
     throw configError([{ path: ["apiKeys"], message }], config.locate);
   }
   checkKeyLengths(config);
-  for (const snapshot of checkProject(context, clock.now())) await checkIdentity(context, snapshot);
+  for (const snapshot of checkProject(context, clock.now())) await checkPinnedIdentity(context, snapshot);
+  await rememberNames(context);
+  // The other campaigns must go on, so this does not stop the process.
+  for (const { campaign, problem } of await unexplainedCampaigns(context))
+    context.logger.error(
+      { campaign, cause: problem },
+      "A campaign admits nobody until its name is explained",
+    );
 }

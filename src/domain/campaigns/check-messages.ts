@@ -35,6 +35,12 @@ export function messageProblems(
     );
 
   const base = ["campaigns", snapshot.campaign];
+  const ids = snapshot.messages.map(({ id }) => id);
+  const repeated = ids.findIndex((id, index) => ids.indexOf(id) < index);
+  if (repeated >= 0) {
+    const message = `an earlier message is also called "${ids[repeated]}", after a channel's former name; give this one another id`;
+    return [{ path: [...base, "messages", repeated], message }];
+  }
   const own = problemsIn(snapshot.messages, snapshot.variants?.[0]?.name, base);
   if (own.length > 0 || !snapshot.variants) return own;
   return snapshot.variants.flatMap(({ messages, name }, index) =>

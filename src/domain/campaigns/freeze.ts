@@ -3,7 +3,7 @@ import type { ProjectSettings } from "../project/settings.ts";
 import { channelNamed } from "../project/settings.ts";
 import { DIALECT } from "../templates/templates.ts";
 import type { CampaignDefinition } from "./schema/campaign-schema.ts";
-import { type MessageConfig, messageId, type StepConfig } from "./schema/message-schema.ts";
+import type { MessageConfig, StepConfig } from "./schema/message-schema.ts";
 import { endOf, startOf } from "./schema/timing-schema.ts";
 import type { Message, Snapshot, Step } from "./snapshot.ts";
 import type { Timing } from "./timetable.ts";
@@ -16,8 +16,12 @@ export function freeze(
   remindedTerms: CouponTerms | undefined,
 ): Snapshot {
   const { once, transactional, coupon = null, reminds, messages, holdout, variants } = definition;
+  const { campaigns, launchedMessageIds } = config.names;
+  const stored = campaigns.stored(campaign);
+  const launchedIds = launchedMessageIds.get(campaign) ?? [];
   return {
     campaign,
+    storedAs: stored === campaign ? undefined : stored,
     grain: once,
     timezone: config.timezone,
     dialect: DIALECT,
@@ -25,7 +29,7 @@ export function freeze(
     sender: config.sender ?? null,
     publicUrl: config.publicUrl ?? null,
     coupon,
-    messages: freezeMessages(config, messages),
+    messages: freezeMessages(config, messages, launchedIds),
     holdout,
     variants: variants?.map(({ name, weight, amount, percent, messages: own }) => ({
       name,
@@ -33,10 +37,10 @@ export function freeze(
       // Amount and percent are replaced together. Otherwise the campaign's fixed amount would cap a variant's
       // percentage.
       coupon: coupon && (amount ?? percent) ? { ...coupon, amount, percent } : coupon,
-      messages: freezeMessages(config, own ?? messages),
+      messages: freezeMessages(config, own ?? messages, launchedIds),
     })),
     reminds: reminds && {
-      campaign: reminds.campaign,
+      campaign: campaigns.today(reminds.campaign),
       withinMs: "expiringWithin" in reminds ? reminds.expiringWithin : undefined,
       terms: remindedTerms as CouponTerms,
     },
@@ -55,13 +59,23 @@ function timingOf(
   };
 }
 
-function freezeMessages(config: ProjectSettings, messages: readonly MessageConfig[]): Message[] {
+function freezeMessages(
+  config: ProjectSettings,
+  messages: readonly MessageConfig[],
+  launchedIds: readonly string[],
+): Message[] {
+  const { channels } = config.names;
   const stepOf = ({ channel, ...content }: StepConfig): Step => {
     const { type, settings } = channelNamed(config, channel);
     return { channel, type: type.name, address: type.address, content, frozen: type.freeze(settings) };
   };
-  return messages.map((message) => {
-    const { id: _id, fallback = [], ...first } = message;
-    return { id: messageId(message), steps: [stepOf(first), ...fallback.map(stepOf)] };
+  return messages.map((message, position) => {
+    const { id, fallback = [], ...first } = message;
+    // The default id is the name that the channel had at the launch, so a rename changes no key.
+    const launchedAs = channels.all(first.channel).find((name) => name === launchedIds[position]);
+    return {
+      id: id ?? launchedAs ?? channels.stored(first.channel),
+      steps: [stepOf(first), ...fallback.map(stepOf)],
+    };
   });
 }

@@ -19,6 +19,7 @@ export function identityConflict(pinned: Identity, wanted: Identity): string | n
   const id = pinned.messageIds[position];
   return (
     `it was launched with the messages [${pinned.messageIds.join(", ")}], and they cannot be removed, renamed ` +
-    `or reordered. Put "${id}" back as message ${position + 1}; to send it on another channel, give it "id: ${id}"`
+    `or reordered. Put "${id}" back as message ${position + 1}; to send it on another channel, give it "id: ${id}". ` +
+    `If you renamed the channel "${id}", add "formerly: ${id}" to the channel`
   );
 }

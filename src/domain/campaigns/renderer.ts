@@ -58,7 +58,7 @@ export class Renderer {
   }
 
   #recipient(step: Step, grant: Grant, { hasFooter, hasLink }: Composer, token: () => string): Recipient {
-    const { campaign, sender, timezone, publicUrl } = this.snapshot;
+    const { printedAs: campaign = this.snapshot.campaign, sender, timezone, publicUrl } = this.snapshot;
     const { member, period, variant } = grant;
     const coupon = grant.coupon && viewCoupon(grant.coupon, timezone);
     const unsubscribeUrl = hasLink && publicUrl ? `${publicUrl}/u/${token()}` : null;

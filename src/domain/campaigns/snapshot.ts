@@ -9,6 +9,8 @@ import type { Timing } from "./timetable.ts";
 /** One way to send a message: a link in its fallback chain. */
 export interface Step {
   channel: string;
+  /** The name that the ledger has for a renamed channel. A fallback's key is made from it. */
+  storedAs?: string | undefined;
   type: string;
   address: AddressField | null;
   content: unknown;
@@ -35,6 +37,10 @@ export interface Variant extends Offer {
 /** Every input to issuing and rendering, as plain JSON. Grants point to it, so edits cannot change a retry. */
 export interface Snapshot extends Offer {
   campaign: string;
+  /** The name that the ledger has for a renamed campaign. Keys and draws are made from it. */
+  storedAs?: string | undefined;
+  /** The name that messages print, if that is another: the campaign's name when this snapshot was made. */
+  printedAs?: string | undefined;
   grain: Grain;
   timezone: string;
   /** Snapshots of version 0.1.0 have none, which stands for 1. */

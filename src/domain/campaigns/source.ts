@@ -19,6 +19,7 @@ export interface Campaign {
  */
 export interface CampaignSource {
   names(): string[];
+  /** A former name finds the campaign too. */
   find(name: string): Campaign | undefined;
 }
 
@@ -50,11 +51,12 @@ export function definedCampaigns(
   config: ProjectSettings,
   definitions: Record<string, CampaignDefinition>,
 ): CampaignSource {
+  const { campaigns } = config.names;
   const byName = new Map(
     Object.entries(definitions).map(([name, definition]): [string, Campaign] => {
-      const reminded = definition.reminds && definitions[definition.reminds.campaign];
+      const reminded = definition.reminds && definitions[campaigns.today(definition.reminds.campaign)];
       return [name, { name, definition, snapshot: freeze(config, name, definition, reminded?.coupon) }];
     }),
   );
-  return { names: () => [...byName.keys()], find: (name) => byName.get(name) };
+  return { names: () => [...byName.keys()], find: (name) => byName.get(campaigns.today(name)) };
 }

@@ -6,10 +6,13 @@ export const HOLDOUT = "holdout";
 /** The variant of everyone else, where a campaign has a holdout and no variants. */
 const TREATED = "treated";
 
-/** Depends on the campaign's name and the member's id alone, so it is the same in every period and process. */
-export function variantOf({ campaign, holdout, variants }: Snapshot, memberId: string): string | undefined {
+/** Depends on the campaign's first name and the member's id alone, so it is the same in every period and process. */
+export function variantOf(
+  { campaign, storedAs = campaign, holdout, variants }: Snapshot,
+  memberId: string,
+): string | undefined {
   if (!holdout && !variants) return undefined;
-  const digest = hash("sha256", `${campaign}\n${memberId}`);
+  const digest = hash("sha256", `${storedAs}\n${memberId}`);
   // The holdout and the variant use separate parts of the hash, so that changing the holdout moves nobody
   // between variants.
   const draw = (at: number): number => Number.parseInt(digest.slice(at, at + 8), 16) / 2 ** 32;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { wholeNumber } from "../../support/schema.ts";
 import { duration, rate } from "../../support/units.ts";
+import { nameList } from "../names/formerly.ts";
 import type { ChannelType } from "./channel.ts";
 
 const positiveDuration = duration.refine((ms) => ms > 0, "write a time longer than zero");
@@ -20,6 +21,8 @@ const retry = z
 function commonKeys({ name, defaults }: ChannelType) {
   return {
     type: z.literal(name),
+    formerly: nameList.optional().describe("Its earlier name, if it was renamed. It stays the same channel."),
+    separateFrom: nameList.optional().describe("A removed channel whose opt-outs do not apply to this one."),
     concurrency: wholeNumber(1, 10_000)
       .default(defaults.concurrency)
       .describe("Sends in flight, per process."),

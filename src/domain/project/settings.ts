@@ -4,6 +4,7 @@ import type { ChannelType, Footer } from "../channels/channel.ts";
 import type { ChannelConfig } from "../channels/channel-schema.ts";
 import type { FrequencyCap } from "../consent/frequency-cap.ts";
 import type { AudienceOptions } from "../members/options.ts";
+import type { ProjectNames } from "../names/names.ts";
 
 /** The parts of the config that the rules and the pipeline read. */
 export interface ProjectSettings {
@@ -19,6 +20,9 @@ export interface ProjectSettings {
   frequencyCap?: FrequencyCap | undefined;
   /** How long after a grant's last use its member's fields are dropped, in milliseconds. */
   retention?: number | undefined;
+  /** Launched campaigns that were removed on purpose. */
+  retired: readonly string[];
+  names: ProjectNames;
   locate: Locate;
 }
 

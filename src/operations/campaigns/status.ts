@@ -168,7 +168,7 @@ async function waitsOf(
       return [{ channel, deliveries, reason: "paused", detail, until: null }];
     }
     if (!Object.hasOwn(config.channels, channel)) {
-      const detail = "the channel is no longer in the config; put it back";
+      const detail = `the channel is no longer in the config; put it back, or add "formerly: ${channel}" to its new name`;
       return [{ channel, deliveries, reason: "not_configured", detail, until: null }];
     }
     if (hold) {

@@ -9,6 +9,7 @@ import {
 import type { Member } from "../../domain/members/member.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
 import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
+import { rememberNames } from "../../pipeline/names/name-history.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { suggest } from "../../support/problems.ts";
 import { storable } from "../../support/text.ts";
@@ -117,7 +118,8 @@ export async function optOutsOf(context: Context, who: Resolved): Promise<OptOut
 }
 
 export function channelProblem({ config }: Context, channel: string | undefined): string | null {
-  if (channel === undefined || Object.hasOwn(config.channels, channel)) return null;
+  if (channel === undefined || Object.hasOwn(config.channels, config.names.channels.today(channel)))
+    return null;
   return `there is no channel ${JSON.stringify(channel.slice(0, 64))}; ${suggest(channel, Object.keys(config.channels))}`;
 }
 
@@ -130,7 +132,8 @@ export function optOutOf(
     kind: "opt_out",
     memberId,
     channel: channel ?? null,
-    field: channel === undefined ? null : channelNamed(config, channel).type.address,
+    field:
+      channel === undefined ? null : channelNamed(config, config.names.channels.today(channel)).type.address,
     source: storable(source),
     reason: reason ? storable(reason) : null,
     at: clock.now(),
@@ -139,10 +142,13 @@ export function optOutOf(
 
 /** Stores opt-outs with every address that their members are known by, in one write. Returns the subjects of new ones. */
 export async function recordOptOuts(
-  { ledger }: Context,
+  context: Context,
   optOuts: readonly OptOut[],
   rows: readonly Member[],
 ): Promise<string[]> {
+  const { ledger } = context;
+  // If the channel is removed later, the ledger must know which channels were separate from it.
+  if (optOuts.some(({ channel }) => channel !== null)) await rememberNames(context);
   const members = rows.concat(await ledger.consent.knownMembers(optOuts.map(({ memberId }) => memberId)));
   const own = groupBySubject(optOuts);
   const bound = members.flatMap((member) => {

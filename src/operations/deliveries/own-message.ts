@@ -1,13 +1,13 @@
 import { idempotencyKey } from "../../domain/deliveries/idempotency-key.ts";
 import { parseReference } from "../../domain/deliveries/reference.ts";
-import type { Ledger } from "../../pipeline/ledger/ledger.ts";
+import type { Context } from "../context.ts";
 
 /**
  * Whether this ledger sent the message with this reference and idempotency key. References repeat
  * between ledgers, so on a shared provider account a bounce in staging would name a real member.
  */
 export async function isOwnMessage(
-  ledger: Ledger,
+  { ledger, config: { names } }: Context,
   channel: string,
   reference: string,
   key: string,
@@ -20,13 +20,17 @@ export async function isOwnMessage(
       if (message === undefined) continue;
       const identity = {
         installationId: ledger.installation.id,
-        campaign,
+        campaign: names.campaigns.stored(campaign),
         period: grant.period,
         memberId: grant.member.member_id,
         message,
       };
       // The channel may have been the message's first step or a fallback, and the key differs between them.
-      if ([undefined, channel].some((fallback) => idempotencyKey({ ...identity, fallback }) === key))
+      if (
+        [undefined, ...names.channels.all(channel)].some(
+          (fallback) => idempotencyKey({ ...identity, fallback }) === key,
+        )
+      )
         return true;
     }
   }

@@ -1,3 +1,4 @@
+import { asToday } from "../../domain/campaigns/renamed-snapshot.ts";
 import type { BadRow } from "../../domain/members/audience.ts";
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
 import { checkIdentity } from "../../pipeline/admit/register.ts";
@@ -80,8 +81,9 @@ export const discardPreview = operation({
   },
 });
 
-async function loadPreviewPlan({ ledger, clock }: Context, id: string): Promise<Plan> {
+async function loadPreviewPlan({ ledger, clock, config }: Context, id: string): Promise<Plan> {
   const plan: (Plan & PreviewTimes) | null = JSON.parse((await ledger.audiences.plan(id)) ?? "null");
-  if (plan && clock.now() < plan.expiresAt) return plan;
+  if (plan && clock.now() < plan.expiresAt)
+    return { ...plan, snapshot: asToday(plan.snapshot, config.names) };
   throw new IchidoError("not_found", "That preview was launched, discarded or is over a day old.");
 }

@@ -8,6 +8,7 @@ import {
   type MessageResult,
   RUN,
 } from "../../adapters/pubsub/message.ts";
+import type { Names } from "../../domain/names/names.ts";
 import type { EventResult, Intake } from "../../pipeline/admit/intake.ts";
 import { Coalescer } from "../../support/coalescer.ts";
 import { messageOf } from "../../support/errors.ts";
@@ -38,7 +39,7 @@ export function eventHandler(context: Context, intake: Intake, subscription: Sub
     const events: Arrival[] = [];
     const members: Arrival[] = [];
     for (const [place, message] of messages.entries()) {
-      const event = eventOf(message, subscription);
+      const event = eventOf(message, subscription, context.config.names.campaigns);
       const { [KIND]: kind, [RUN]: run } = message.attributes;
       if (event.ok) (kind === KINDS.member ? members : events).push({ place, event: event.value, run });
       else outcomes[place] = { status: "rejected", reason: event.problem };
@@ -78,13 +79,18 @@ async function areCancelled(context: Context, members: readonly Arrival[]): Prom
   return members.map(({ run }) => cancelled.get(run) === true);
 }
 
-function eventOf(message: Message, { campaign, periodField }: SubscriptionConfig): Result<Arrival["event"]> {
+function eventOf(
+  message: Message,
+  { campaign, periodField }: SubscriptionConfig,
+  names: Names,
+): Result<Arrival["event"]> {
   const body = bodyOf(message);
   if (!body.ok) return body;
   const event = body.value;
   if (campaign !== undefined) {
     // Admitting it under the subscription's campaign would give a coupon that nobody asked for.
-    if ((event.campaign ?? campaign) !== campaign)
+    const named = event.campaign ?? campaign;
+    if (typeof named !== "string" || names.today(named) !== names.today(campaign))
       return fail(`this subscription is only for the campaign ${campaign}`);
     event.campaign = campaign;
   }

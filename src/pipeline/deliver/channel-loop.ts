@@ -159,7 +159,7 @@ export class ChannelLoop {
     if (!pacer?.runningLow(clock.now()) || (waiting === 0 && !this.#backlogged)) return;
     // The key includes the rate. Otherwise time reserved at 1/h would still block the channel after a change
     // to 100/s.
-    const schedule = `${this.#openChannel.name} every ${pacer.reservationMs} ms`;
+    const schedule = `${this.#openChannel.storedAs} every ${pacer.reservationMs} ms`;
     pacer.add(await ledger.channels.reserve(schedule, clock.now(), pacer.reservationMs));
     this.#sender.advance();
   }

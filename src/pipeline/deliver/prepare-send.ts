@@ -39,11 +39,11 @@ export function prepareSend(
 
   const key = idempotencyKey({
     installationId: installation.id,
-    campaign: renderer.snapshot.campaign,
+    campaign: renderer.snapshot.storedAs ?? renderer.snapshot.campaign,
     period: grant.period,
     memberId: grant.member.member_id,
     message: message.id,
-    fallback: step === message.steps[0] ? undefined : step.channel,
+    fallback: step === message.steps[0] ? undefined : (step.storedAs ?? step.channel),
   });
   const callbackUrl = openChannel.callbackUrl && `${openChannel.callbackUrl}?ref=${reference}`;
   return { send: true, outgoing: { key, payload: rendered.payload, reference, callbackUrl }, position };

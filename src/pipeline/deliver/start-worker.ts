@@ -34,6 +34,7 @@ export async function openChannel(
   const { concurrency, rate, timeout: timeoutMs, onUnknown } = settings;
   return {
     name,
+    storedAs: config.names.channels.stored(name),
     type: type.name,
     channel: await type.open(settings, { concurrency, timeoutMs, clock }),
     concurrency,

@@ -15,6 +15,8 @@ import type { SnapshotCache } from "./snapshot-cache.ts";
 /** An open channel, with the limits that the config puts on it. */
 export interface OpenChannel {
   name: string;
+  /** Its name in the ledger, which processes with an older config share. */
+  storedAs: string;
   type: ChannelType["name"];
   channel: Channel;
   concurrency: number;

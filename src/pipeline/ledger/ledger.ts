@@ -10,6 +10,7 @@ import type { ConsentStore } from "./consent-store.ts";
 import type { CouponStore } from "./coupon-store.ts";
 import type { GrantStore } from "./grant-store.ts";
 import type { MemberStore } from "./member-store.ts";
+import type { NameStore } from "./name-store.ts";
 import type { RecordStore } from "./record-store.ts";
 import type { ScheduleStore } from "./schedule-store.ts";
 import type { UpkeepStore } from "./upkeep-store.ts";
@@ -25,6 +26,7 @@ export interface Ledger {
   readonly capabilities: Partial<Capabilities>;
   readonly installation: { id: string; secret: string };
   readonly campaigns: CampaignStore;
+  readonly names: NameStore;
   readonly audiences: AudienceStore;
   readonly grants: GrantStore;
   readonly members: MemberStore;

@@ -6,6 +6,7 @@ import { isUnavailable, messageOf } from "../../support/errors.ts";
 import { isoTime } from "../../support/time.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import type { PipelineContext } from "../context.ts";
+import { unexplainedCampaigns } from "../names/name-history.ts";
 import type { LaunchDue } from "./fire.ts";
 import { fire } from "./fire.ts";
 
@@ -127,6 +128,8 @@ export class Scheduler {
    */
   async #forgetRemoved(): Promise<void> {
     const { schedules } = this.#context.ledger;
+    // A missing campaign may only have been renamed. It must catch up once `formerly` says so.
+    if ((await unexplainedCampaigns(this.#context)).length > 0) return;
     for (const [campaign, { watchedUntil }] of await schedules.all()) {
       if (
         watchedUntil === null ||

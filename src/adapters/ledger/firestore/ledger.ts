@@ -12,6 +12,7 @@ import { firestoreConsent } from "./consent.ts";
 import { firestoreCoupons } from "./coupons.ts";
 import { firestoreGrants } from "./grants.ts";
 import { FirestoreMembers } from "./members.ts";
+import { firestoreNames } from "./names.ts";
 import { firestoreRecords } from "./records.ts";
 import { firestoreSchedules } from "./schedules.ts";
 import type { FirestoreConfig } from "./settings.ts";
@@ -40,6 +41,7 @@ export async function firestoreLedger(config: FirestoreConfig): Promise<Ledger> 
       audiences,
       grants: firestoreGrants(tables, campaigns, members),
       members,
+      names: firestoreNames(connection),
       claims: firestoreClaims(tables),
       channels: firestoreChannels(tables),
       records: firestoreRecords(tables),

@@ -11,6 +11,7 @@ import { postgresConsent } from "./consent.ts";
 import { postgresCoupons } from "./coupons.ts";
 import { postgresGrants } from "./grants.ts";
 import { postgresMembers } from "./members.ts";
+import { postgresNames } from "./names.ts";
 import { postgresRecords } from "./records.ts";
 import { onlyRow } from "./rows.ts";
 import { postgresSchedule } from "./schedules.ts";
@@ -26,6 +27,7 @@ export async function postgresLedger(database: Database): Promise<Ledger> {
       await database.read<Ledger["installation"]>("select id, secret from ichido.installation"),
     ),
     campaigns,
+    names: postgresNames(database),
     audiences: postgresAudiences(database),
     grants: postgresGrants(database, campaigns),
     members: postgresMembers(database),

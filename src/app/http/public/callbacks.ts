@@ -19,12 +19,13 @@ const BUDGET_BYTES = 32 * MIB;
 /** `POST /callbacks/{channel}`, for the channels that have a secret to check a signature with. */
 export const startCallbacks: StartPart = async ({ context, role }) => {
   if (role !== "serve") return {};
-  const { config, ledger } = context;
+  const { config } = context;
   const readers = readersOf(context);
   const body = wholeBody(MAX_BODY_BYTES, new BodyBudget(BUDGET_BYTES));
 
   const routes = new Hono().post("/callbacks/:channel", body, async (c) => {
-    const channel = c.req.param("channel");
+    // Providers keep calling the URL that has a former name.
+    const channel = config.names.channels.today(c.req.param("channel"));
     const read = readers.get(channel);
     if (!read) throw new Problem(404, "not_found", "No channel of this name takes callbacks.");
     const { pathname, search } = new URL(c.req.url);
@@ -41,7 +42,7 @@ export const startCallbacks: StartPart = async ({ context, role }) => {
     // stop calling.
     if (report !== "ignored") {
       const { reference, receipt, key } = report;
-      const ours = key === undefined || (await isOwnMessage(ledger, channel, reference, key));
+      const ours = key === undefined || (await isOwnMessage(context, channel, reference, key));
       if (ours) await recordReceipt(context, { reference, channel, receipt });
     }
     return c.body(null, 204);

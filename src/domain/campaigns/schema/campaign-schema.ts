@@ -2,6 +2,7 @@ import { z } from "zod";
 import { identifier, wholeNumber } from "../../../support/schema.ts";
 import { duration } from "../../../support/units.ts";
 import { couponTerms, worthKeys } from "../../coupons/terms.ts";
+import { nameList } from "../../names/formerly.ts";
 import { GRAINS } from "../period.ts";
 import { HOLDOUT } from "../variants.ts";
 import { audienceSettings } from "./audience-schema.ts";
@@ -29,6 +30,9 @@ function variantSchema(step: StepSchema) {
 export function campaignSchema(step: StepSchema) {
   return z
     .strictObject({
+      formerly: nameList
+        .optional()
+        .describe("Its earlier name, if it was renamed. It stays the same campaign."),
       once: z.enum(GRAINS).describe("How often one member can get this campaign."),
       transactional: z
         .boolean()

@@ -30,8 +30,12 @@ export interface FanoutPlan {
 }
 
 export function fanoutPlanOf({ config, campaigns, ledger }: Context, name: FanoutName): FanoutPlan {
-  const { campaign } = name;
-  const { once, audience } = campaignNamed(campaigns, campaign).definition;
+  const {
+    name: campaign,
+    definition: { once, audience },
+  } = campaignNamed(campaigns, name.campaign);
+  // A fan-out that began under a former name must be found again.
+  const storedAs = config.names.campaigns.stored(campaign);
   const period = requirePeriod(config, campaign, once, name.period);
   const label = name.period?.trim() || period;
   const given = name.audience ?? googleSourceOf(audience);
@@ -45,12 +49,12 @@ export function fanoutPlanOf({ config, campaigns, ledger }: Context, name: Fanou
     typeof given === "string" ? given : audienceQuery(config, given, { campaign, period, label });
   const reads = typeof source === "string" ? source : [source.sql, source.parameters, source.format];
   const key = createHash("sha256")
-    .update(JSON.stringify([ledger.installation.id, campaign, label, reads]))
+    .update(JSON.stringify([ledger.installation.id, storedAs, label, reads]))
     .digest("hex")
     .slice(0, 32);
   // `status` shows the folder, and so tells whoever resumes a scheduled fan-out which --period to give.
   const shown = label.replace(/[^\w.:+-]/g, "_").replace(/^\.+$/, "_");
-  const folder = `${requireKey(config, "exports", "fan out")}/${campaign}/${shown}/${key}`;
+  const folder = `${requireKey(config, "exports", "fan out")}/${storedAs}/${shown}/${key}`;
   return { campaign, period, label, source, key, folder };
 }
 

@@ -1,0 +1,54 @@
+/** One campaign or channel, with every name that it has had. */
+export interface NameRecord {
+  /** The ledger stores it under the first. */
+  names: string[];
+  latest: string;
+}
+
+export interface ChannelRecord extends NameRecord {
+  /** The other channels in the config when this one first appeared. It cannot be one of those, renamed. */
+  beside: string[];
+}
+
+/** What a ledger remembers of names, so that `formerly` is needed only until it has been used. */
+export interface NameHistory {
+  campaigns: NameRecord[];
+  channels: ChannelRecord[];
+}
+
+export const NO_HISTORY: NameHistory = { campaigns: [], channels: [] };
+
+/** Translates any name of a campaign, or of a channel. A name that it does not know stays as it is. */
+export class Names {
+  readonly anyRenamed: boolean;
+  readonly #byName: ReadonlyMap<string, NameRecord>;
+
+  constructor(records: readonly NameRecord[]) {
+    this.#byName = new Map(records.flatMap((record) => record.names.map((name) => [name, record])));
+    this.anyRenamed = records.some(({ names }) => names.length > 1);
+  }
+
+  today(name: string): string {
+    return this.#byName.get(name)?.latest ?? name;
+  }
+
+  /** The name in the ledger, which also goes into keys and draws. */
+  stored(name: string): string {
+    return this.all(name)[0] ?? name;
+  }
+
+  /** The stored name comes first. */
+  all(name: string): readonly string[] {
+    return this.#byName.get(name)?.names ?? [name];
+  }
+}
+
+export interface ProjectNames {
+  campaigns: Names;
+  channels: Names;
+  /** The message ids that campaigns were launched with. They are loaded only if a channel was renamed. */
+  launchedMessageIds: ReadonlyMap<string, readonly string[]>;
+}
+
+export const hasAnyName = (record: NameRecord, names: readonly string[]): boolean =>
+  record.names.some((name) => names.includes(name));

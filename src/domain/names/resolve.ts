@@ -1,0 +1,101 @@
+import type { ConfigProblem } from "../../support/problems.ts";
+import type { Declared } from "./formerly.ts";
+import { type ChannelRecord, hasAnyName, type NameRecord, Names, type ProjectNames } from "./names.ts";
+
+/** Today's config, matched with what the ledger knows. */
+export interface Resolution<Item extends NameRecord> {
+  /** One for each name in the config, whether or not the ledger knows it. */
+  declared: Item[];
+  /** Those that only the ledger knows. */
+  absent: Item[];
+  problems: ConfigProblem[];
+}
+
+/** `remembered`, and the campaigns that version 0.1.0 launched, which have no record. */
+export function launchedCampaigns(
+  remembered: readonly NameRecord[],
+  stored: readonly string[],
+): NameRecord[] {
+  const recorded = new Set(remembered.flatMap(({ names }) => names));
+  const others = stored.filter((name) => !recorded.has(name));
+  return [...remembered, ...others.map((name) => ({ names: [name], latest: name }))];
+}
+
+export function resolveCampaigns(
+  campaigns: Declared,
+  launched: readonly NameRecord[],
+): Resolution<NameRecord> {
+  const { matches, absent, problems } = match("campaigns", campaigns, launched);
+  for (const { record, earlier } of matches.filter(({ earlier }) => earlier.length > 1)) {
+    problems.push({
+      path: ["campaigns", record.latest, "formerly"],
+      message:
+        `${earlier.map(({ latest }) => `"${latest}"`).join(" and ")} were launched as separate campaigns, and cannot ` +
+        "become one. Take those that it does not continue out of formerly, and list them under retired",
+    });
+  }
+  return { declared: matches.map(({ record }) => record), absent, problems };
+}
+
+/** Unlike campaigns, two channels can become one: no member is counted by channel. */
+export function resolveChannels(
+  channels: Declared,
+  known: readonly ChannelRecord[],
+): Resolution<ChannelRecord> {
+  const { matches, absent, problems } = match("channels", channels, known);
+  const declared = matches.map(({ record, earlier }) => {
+    const others = Object.keys(channels).filter((name) => name !== record.latest);
+    const beside = earlier.length > 0 ? [...new Set(earlier.flatMap((each) => each.beside))] : others;
+    return { ...record, beside };
+  });
+  return { declared, absent, problems };
+}
+
+/** The names as the config alone gives them, before a ledger is open. */
+export function declaredNames({
+  campaigns,
+  channels,
+}: Record<"campaigns" | "channels", Declared>): ProjectNames {
+  return {
+    campaigns: new Names(resolveCampaigns(campaigns, []).declared),
+    channels: new Names(resolveChannels(channels, []).declared),
+    launchedMessageIds: new Map(),
+  };
+}
+
+function match<Item extends NameRecord>(section: string, declared: Declared, known: readonly Item[]) {
+  const owners = new Map<Item, string>();
+  const problems: ConfigProblem[] = [];
+  const matches = Object.entries(declared).map(([name, { formerly = [] }]) => {
+    const earlier = known.filter((record) => hasAnyName(record, [name, ...formerly]));
+    for (const record of earlier) {
+      const owner = owners.get(record);
+      if (owner !== undefined) {
+        const message =
+          `the ledger knows "${name}" and "${owner}" as the same, renamed (${record.names.join(", ")}). Remove ` +
+          "one of them, or give the new one a name that was never used and no formerly";
+        problems.push({ path: [section, name], message });
+      }
+      owners.set(record, name);
+    }
+    // With nothing stored yet, the former name is used, so that processes with the old config agree.
+    const names = [...new Set([...earlier.flatMap((record) => record.names), ...formerly, name])];
+    return { record: { names, latest: name }, earlier };
+  });
+  return { matches, absent: known.filter((record) => !owners.has(record)), problems };
+}
+
+/** Why a campaign that was never launched may admit nobody: it may be a missing one under a new name. */
+export function unexplainedName(absent: readonly NameRecord[], retired: readonly string[]): string | null {
+  const missing = absent.filter((record) => !hasAnyName(record, retired)).map(({ latest }) => latest);
+  if (missing.length === 0) return null;
+  const [subject, former] =
+    missing.length === 1
+      ? [`campaign "${missing[0]}" is`, missing[0]]
+      : [`campaigns ${missing.map((name) => `"${name}"`).join(", ")} are`, "<its old name>"];
+  return (
+    `this name is new, and the launched ${subject} no longer in the config, so members could get a second ` +
+    `coupon. If you renamed it, add "formerly: ${former}" to this campaign. If it is really new, add ` +
+    `"retired: [${[...retired, ...missing].join(", ")}]" at the top of the config`
+  );
+}

@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from "node:util";
+import { allCampaigns } from "../../domain/campaigns/source.ts";
+import { hasAnyName, type NameHistory, type NameRecord } from "../../domain/names/names.ts";
+import {
+  launchedCampaigns,
+  resolveCampaigns,
+  resolveChannels,
+  unexplainedName,
+} from "../../domain/names/resolve.ts";
+import { configError } from "../../support/problems.ts";
+import type { PipelineContext } from "../context.ts";
+
+type Context = Pick<PipelineContext, "config" | "campaigns" | "ledger">;
+
+interface NameFacts {
+  history: NameHistory;
+  /** The stored names of the launched campaigns. */
+  stored: readonly string[];
+}
+
+async function loadNameFacts({ ledger, config }: Context): Promise<NameFacts> {
+  const [history, launched] = await Promise.all([ledger.names.read(), ledger.records.campaigns()]);
+  return { history, stored: launched.map((name) => config.names.campaigns.stored(name)) };
+}
+
+export function resolveNames(context: Context, { history, stored }: NameFacts) {
+  const definitions = Object.fromEntries(
+    allCampaigns(context.campaigns).map((each) => [each.name, each.definition]),
+  );
+  const launched = launchedCampaigns(history.campaigns, stored);
+  const campaigns = resolveCampaigns(definitions, launched);
+  const channels = resolveChannels(context.config.channels, history.channels);
+  const problems = [...campaigns.problems, ...channels.problems];
+  if (problems.length > 0) throw configError(problems, context.config.locate);
+  const isLaunched = ({ names }: NameRecord): boolean => launched.some((each) => hasAnyName(each, names));
+  return { definitions, campaigns, channels, isLaunched };
+}
+
+/** Throws unless this campaign may admit members under its name. It writes nothing. */
+export async function checkName(context: Context, campaign: string): Promise<void> {
+  nextHistory(context, await loadNameFacts(context), campaign);
+}
+
+/** Stores today's names. With `launching`, it checks that campaign's name and adds it, in one commit. */
+export async function rememberNames(context: Context, launching?: string): Promise<void> {
+  const { history, stored } = await loadNameFacts(context);
+  const decide = (current: NameHistory): NameHistory =>
+    nextHistory(context, { history: current, stored }, launching);
+  if (!isDeepStrictEqual(decide(history), history)) await context.ledger.names.update(decide);
+}
+
+/** The campaigns in the config that may admit nobody yet, with the reason. */
+export async function unexplainedCampaigns(
+  context: Context,
+): Promise<{ campaign: string; problem: string }[]> {
+  const { campaigns, isLaunched } = resolveNames(context, await loadNameFacts(context));
+  const problem = unexplainedName(campaigns.absent, context.config.retired);
+  if (!problem) return [];
+  return campaigns.declared
+    .filter((each) => !isLaunched(each))
+    .map(({ latest }) => ({ campaign: latest, problem }));
+}
+
+function nextHistory(context: Context, facts: NameFacts, launching: string | undefined): NameHistory {
+  const { config } = context;
+  const { campaigns, channels, isLaunched } = resolveNames(context, facts);
+  const record = campaigns.declared.find(({ latest }) => latest === launching);
+  if (record) {
+    const { latest, names } = record;
+    const message =
+      (isLaunched(record) ? null : unexplainedName(campaigns.absent, config.retired)) ??
+      (names[0] === config.names.campaigns.stored(latest)
+        ? null
+        : "another process has used this name with another formerly; restart this process");
+    if (message) throw configError([{ path: ["campaigns", latest], message }], config.locate);
+  }
+  const used = campaigns.declared.filter((each) => each === record || isLaunched(each));
+  return {
+    campaigns: inOrderOf(facts.history.campaigns, [...used, ...campaigns.absent]),
+    channels: inOrderOf(facts.history.channels, [...channels.declared, ...channels.absent]),
+  };
+}
+
+/** Older records stay first, so that the config's order changes nothing. */
+function inOrderOf<Item extends NameRecord>(before: readonly Item[], records: readonly Item[]): Item[] {
+  const kept = before.flatMap(({ names }) => records.filter((record) => hasAnyName(record, names)));
+  return [...new Set([...kept, ...records])];
+}

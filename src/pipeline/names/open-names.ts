@@ -1,0 +1,33 @@
+import { definedCampaigns } from "../../domain/campaigns/source.ts";
+import { Names, type ProjectNames } from "../../domain/names/names.ts";
+import type { PipelineContext } from "../context.ts";
+import { holdingOptOuts } from "./held-opt-outs.ts";
+import { resolveNames } from "./name-history.ts";
+import { renamedLedger } from "./renamed-ledger.ts";
+
+/**
+ * Matches the config's names with those in a newly opened ledger. All code that uses the result sees today's
+ * names, and the ledger keeps the first ones.
+ */
+export async function withTodaysNames<Context extends PipelineContext>(context: Context): Promise<Context> {
+  const { ledger } = context;
+  const [history, stored] = await Promise.all([ledger.names.read(), ledger.records.campaigns()]);
+  const resolved = resolveNames(context, { history, stored });
+  const campaigns = new Names([...resolved.campaigns.declared, ...resolved.campaigns.absent]);
+  const channels = new Names([...resolved.channels.declared, ...resolved.channels.absent]);
+
+  const launchedMessageIds = new Map<string, readonly string[]>();
+  for (const name of channels.anyRenamed ? context.campaigns.names() : []) {
+    const identity = await ledger.campaigns.identity(campaigns.stored(name));
+    if (identity) launchedMessageIds.set(name, identity.messageIds);
+  }
+  const names: ProjectNames = { campaigns, channels, launchedMessageIds };
+  const config = { ...context.config, names };
+  const renamed = campaigns.anyRenamed || channels.anyRenamed;
+  return {
+    ...context,
+    config,
+    campaigns: renamed ? definedCampaigns(config, resolved.definitions) : context.campaigns,
+    ledger: holdingOptOuts(renamed ? renamedLedger(ledger, names) : ledger, config),
+  };
+}

@@ -1,0 +1,123 @@
+import { asStored, asToday } from "../../domain/campaigns/renamed-snapshot.ts";
+import type { ProjectNames } from "../../domain/names/names.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { renamedChannels, renamedClaims } from "./renamed-queue.ts";
+import { renamedRecords } from "./renamed-records.ts";
+import { translation } from "./translation.ts";
+
+/**
+ * A ledger that takes any name of a campaign or channel, stores the first one, and answers with today's.
+ * Every store is listed here, so that a new one does not compile until somebody has checked it for names.
+ */
+export function renamedLedger(ledger: Ledger, names: ProjectNames): Ledger {
+  const { campaigns, chunks, schedules, brakes } = ledger;
+  const campaign = translation("campaign", names.campaigns);
+  const channel = translation("channel", names.channels);
+  const stored = (name: string): string => names.campaigns.stored(name);
+  // A new name may have got a pause or a schedule's state before `formerly` explained it. Those have no effect.
+  const inUse = (name: string): boolean => stored(name) === name;
+
+  return {
+    name: ledger.name,
+    capabilities: ledger.capabilities,
+    installation: ledger.installation,
+    names: ledger.names,
+    audiences: ledger.audiences,
+    audit: ledger.audit,
+    upkeep: ledger.upkeep,
+    close: () => ledger.close(),
+    campaigns: {
+      identity: (name) => campaigns.identity(stored(name)),
+      register: (snapshot, approve) => campaigns.register(asStored(snapshot, names), approve),
+      snapshot: async (id) => asToday(await campaigns.snapshot(id), names),
+    },
+    grants: renamedGrants(ledger, names),
+    members: renamedMembers(ledger, names),
+    claims: renamedClaims(ledger, names),
+    channels: renamedChannels(ledger, names),
+    records: renamedRecords(ledger, names),
+    coupons: renamedCoupons(ledger, names),
+    consent: renamedConsent(ledger, names),
+    brakes: {
+      pauses: async () =>
+        (await brakes.pauses()).filter((pause) => inUse(pause.campaign)).map(campaign.today),
+      pause: (pause, replaces) => brakes.pause(campaign.stored(pause), replaces),
+      resume: (name, onlyFor) => brakes.resume(stored(name), onlyFor),
+      markRuns: (name, periods, at) => brakes.markRuns(stored(name), periods, at),
+    },
+    schedules: {
+      async all() {
+        const states = [...(await schedules.all())].filter(([name]) => inUse(name));
+        return new Map(states.map(([name, state]) => [names.campaigns.today(name), state]));
+      },
+      update: (name, decide) => schedules.update(stored(name), decide),
+    },
+    chunks: {
+      ...chunks,
+      takeFailures: async (...request) =>
+        (await chunks.takeFailures(...request)).map(campaign.today).map(channel.today),
+    },
+  };
+}
+
+function renamedGrants({ grants }: Ledger, names: ProjectNames): Ledger["grants"] {
+  const campaign = translation("campaign", names.campaigns);
+  const channel = translation("channel", names.channels);
+  return {
+    admit: (batch, decide) =>
+      grants.admit(campaign.stored(batch), (facts) =>
+        decide(facts).map((grant) => grant && { ...grant, deliveries: grant.deliveries.map(channel.stored) }),
+      ),
+    facts: (batch) => grants.facts(campaign.stored(batch)),
+    openRun: async (plan) => campaign.today(await grants.openRun(campaign.stored(plan))),
+    sealRun: (id, now) => grants.sealRun(id, now),
+    runs: async (name, periods) =>
+      (await grants.runs(names.campaigns.stored(name), periods)).map(campaign.today),
+  };
+}
+
+function renamedMembers({ members }: Ledger, names: ProjectNames): Ledger["members"] {
+  const { stored, today } = translation("campaign", names.campaigns);
+  return {
+    grantsOf: async (memberIds) => (await members.grantsOf(memberIds)).map(today),
+    pairsOf: (memberIds) => members.pairsOf(memberIds),
+    spellings: (source, headings) => members.spellings(source, headings),
+    lookAlikes: (batch) => members.lookAlikes(stored(batch)),
+    addPairs: (pairs) => members.addPairs(pairs),
+    atAddresses: (addresses) => members.atAddresses(addresses),
+  };
+}
+
+function renamedCoupons({ coupons }: Ledger, names: ProjectNames): Ledger["coupons"] {
+  const { stored, today } = translation("campaign", names.campaigns);
+  return {
+    async find(key) {
+      const record = await coupons.find(key);
+      return record && today(record);
+    },
+    change: (key, decide) => coupons.change(key, (record) => decide(today(record))),
+    changeOpen: (scope, decide) => coupons.changeOpen(stored(scope), (record) => decide(today(record))),
+    ofMember: async (memberId) => (await coupons.ofMember(memberId)).map(today),
+    owners: async (keys) =>
+      new Map([...(await coupons.owners(keys))].map(([key, owner]) => [key, today(owner)])),
+    tallies: (name, periods, now) => coupons.tallies(names.campaigns.stored(name), periods, now),
+    openOf: (which, memberIds) => coupons.openOf(stored(which), memberIds),
+    holders: (which) => coupons.holders(stored(which)),
+  };
+}
+
+function renamedConsent({ consent }: Ledger, names: ProjectNames): Ledger["consent"] {
+  const { stored, today } = translation("channel", names.channels);
+  return {
+    ...consent,
+    find: async (subjects) => (await consent.find(subjects)).map(today),
+    add: (optOuts) => consent.add(optOuts.map(stored)),
+    async remove(memberId, which, now) {
+      let removed = 0;
+      for (const channel of which.channel === undefined ? [undefined] : names.channels.all(which.channel))
+        removed += await consent.remove(memberId, { ...which, channel }, now);
+      return removed;
+    },
+    ofMember: async (memberId) => (await consent.ofMember(memberId)).map(today),
+  };
+}

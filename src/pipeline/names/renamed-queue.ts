@@ -1,0 +1,70 @@
+import type { Hold } from "../../domain/deliveries/breaker.ts";
+import type { ProjectNames } from "../../domain/names/names.ts";
+import type { Claim } from "../ledger/claim-store.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { translation } from "./translation.ts";
+
+/*
+ * A channel may have been used under a new name before `formerly` explained it. So deliveries may wait under any
+ * of its names, and a hold covers them all.
+ */
+
+export function renamedClaims({ claims }: Ledger, names: ProjectNames): Ledger["claims"] {
+  const campaign = translation("campaign", names.campaigns);
+  const channel = translation("channel", names.channels);
+  const underTodaysName = (claim: Claim): Claim => ({
+    ...claim,
+    deliveries: {
+      *[Symbol.iterator]() {
+        for (const claimed of claim.deliveries)
+          yield { ...claimed, delivery: channel.today(claimed.delivery) };
+      },
+    },
+  });
+
+  return {
+    async claim(request) {
+      const scope = request.scope && campaign.stored(request.scope);
+      let claim: Claim | undefined;
+      for (const name of names.channels.all(request.channel)) {
+        if (!claim?.size) claim = await claims.claim({ ...request, scope, channel: name });
+      }
+      return underTodaysName(claim as Claim);
+    },
+    renew: (tokens, leaseMs) => claims.renew(tokens, leaseMs),
+    settle: (settlements, finished, now) =>
+      claims.settle(
+        settlements.map((each) => ({ ...each, delivery: channel.stored(each.delivery) })),
+        finished,
+        now,
+      ),
+    takeBack: (decide, now, token) => claims.takeBack(decide, now, token),
+  };
+}
+
+export function renamedChannels({ channels }: Ledger, names: ProjectNames): Ledger["channels"] {
+  const { today } = translation("channel", names.channels);
+  return {
+    async holds() {
+      const holds = (await channels.holds()).map(today);
+      return [...new Map(holds.map((hold) => [hold.channel, hold])).values()];
+    },
+    async hold(hold) {
+      for (const channel of names.channels.all(hold.channel)) await channels.hold({ ...hold, channel });
+    },
+    async takeTrial(name, now, until) {
+      // The trial is taken under every name, or a second worker could take it under another.
+      let taken: Hold | undefined;
+      for (const channel of names.channels.all(name)) {
+        const hold = await channels.takeTrial(channel, now, until);
+        if (hold) taken ??= today(hold);
+      }
+      return taken ?? null;
+    },
+    async endTrial(name, hold) {
+      for (const channel of names.channels.all(name))
+        await channels.endTrial(channel, hold && { ...hold, channel });
+    },
+    reserve: (key, notBefore, lengthMs) => channels.reserve(key, notBefore, lengthMs),
+  };
+}

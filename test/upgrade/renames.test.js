@@ -1,0 +1,65 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
+import { parse, stringify } from "yaml";
+import { openIchido } from "../../src/index.ts";
+import { lacks } from "../support/programs.js";
+import { LEDGERS } from "./ledgers.js";
+import * as after from "./releases/0.1.0/after.js";
+import { readJson, startShop } from "./shop.js";
+
+const SUFFIX = "-renamed";
+const withOldNames = (value) => JSON.parse(JSON.stringify(value).replaceAll(SUFFIX, ""));
+
+/** Gives every campaign and channel another name, with `formerly`. */
+function renameAll(file) {
+  const references = (key, value) => (key === "channel" || key === "campaign" ? value + SUFFIX : value);
+  const config = JSON.parse(JSON.stringify(parse(readFileSync(file, "utf8"))), references);
+  for (const section of ["campaigns", "channels"]) {
+    const renamed = Object.entries(config[section]).map(([name, own]) => [
+      name + SUFFIX,
+      { ...own, formerly: name },
+    ]);
+    config[section] = Object.fromEntries(renamed);
+  }
+  writeFileSync(file, stringify(config));
+}
+
+// The story goes on using the old names, as a shop's scripts and its providers would.
+test.for(Object.keys(LEDGERS))(
+  "the %s ledger of 0.1.0 ends the same when everything is renamed",
+  async (kind, { skip }) => {
+    skip(kind === "postgres" && lacks("initdb"));
+    const released = readJson("0.1.0", kind, "record.json");
+    const shop = await startShop({
+      version: "0.1.0",
+      kind,
+      time: after.TIME,
+      postgresUrl: inject("postgresUrl"),
+    });
+    onTestFinished(() => {
+      shop.close();
+      vi.unstubAllEnvs();
+    });
+    for (const [name, value] of Object.entries(shop.environment)) vi.stubEnv(name, value);
+    await shop.restore();
+    renameAll(shop.config);
+    const ichido = await after.open(shop, openIchido);
+    onTestFinished(() => ichido.close());
+
+    const shown = await after.look(ichido);
+    expect(JSON.stringify(shown).match(/"(campaign|channel)":"[a-z]+"/g)).toBeNull();
+    expect(withOldNames(shown)).toMatchObject(released.shown);
+
+    async function* exportWithOldNames(selection) {
+      for await (const rows of ichido.export(selection)) yield withOldNames(rows);
+    }
+    const finished = await after.finish(
+      shop,
+      { ...ichido, export: exportWithOldNames },
+      released.earlier,
+      30_000,
+    );
+    const { audit: _, ...expected } = released.finished;
+    expect(withOldNames(finished)).toMatchObject(expected);
+  },
+);
