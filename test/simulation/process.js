@@ -58,7 +58,7 @@ export class SimulatedProcess {
           (...args) =>
             this.#call(store, method, args),
       });
-    const { installation, close: _, ...stores } = ledger;
+    const { name: _name, installation, close: _, ...stores } = ledger;
     const remotes = Object.entries(stores).map(([storeName, store]) => [storeName, remote(store)]);
     this.context = {
       config: scenario.config,

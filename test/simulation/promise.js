@@ -2,7 +2,7 @@ import { totalsOf } from "../../src/operations/campaigns/status.ts";
 import { CAMPAIGN, LONG_WINDOW_MS } from "./scenario.js";
 
 const distinct = (items, pick) => new Set(items.map(pick)).size;
-const UNCLEAR_ANSWERS = ["timeout", "ECONNRESET", 500];
+const UNCLEAR_ANSWERS = [408, "bare 503", "timeout", "ECONNRESET", 500];
 
 /** Holds the ledger against the provider's books, and lists each way in which the promise is broken. */
 export async function brokenPromises(world, members) {

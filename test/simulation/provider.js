@@ -48,7 +48,8 @@ export class Provider {
         resolve(result);
       };
       const answer = (result, late) => {
-        request.answer = result.status ?? result.code;
+        const bare = result.status === 503 && result.header("retry-after") === undefined;
+        request.answer = bare ? "bare 503" : (result.status ?? result.code);
         const got = request.delivered ? "delivered" : "not delivered";
         weather.note(sender.name, `${memberId} on ${channel}: ${got}, answer ${request.answer}`);
         const delayMs = late ? deadline - timeline.now : dice.between(0, scenario.providerMs);
