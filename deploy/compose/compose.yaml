@@ -3,8 +3,8 @@ name: ichido
 
 services:
   ichido:
-    build: { context: ../.., dockerfile: deploy/Dockerfile }
-    environment:
+    build: &image { context: ../.., dockerfile: deploy/Dockerfile }
+    environment: &environment
       DATABASE_URL: postgres://ichido:ichido@postgres:5432/ichido
       SMTP_URL: smtp://mail:1025
       ICHIDO_API_KEY: ${ICHIDO_API_KEY:?make one with openssl rand -hex 32}
@@ -21,8 +21,21 @@ services:
         [CMD, node, -e, "fetch('http://127.0.0.1:8080/health/ready').then((r) => process.exit(r.ok ? 0 : 1))"]
       interval: 10s
     depends_on:
-      postgres: { condition: service_healthy }
+      create-ledger: { condition: service_completed_successfully }
       mail: { condition: service_started }
+
+  # Creates the ledger on the first start only. If the ledger is lost later, Ichido refuses to start.
+  create-ledger:
+    build: *image
+    environment: *environment
+    entrypoint: [sh, -c]
+    command: ["test -e /var/tmp/created || { ichido migrate --new-ledger && touch /var/tmp/created; }"]
+    # The image's user may write to /var/tmp, and a new volume takes that permission over.
+    volumes: ["./project:/etc/ichido:ro", "first-start:/var/tmp"]
+    read_only: true
+    cap_drop: [ALL]
+    depends_on:
+      postgres: { condition: service_healthy }
 
   # No port is published, so only the services here can use this password.
   postgres:
@@ -43,3 +56,4 @@ services:
 
 volumes:
   ledger:
+  first-start:

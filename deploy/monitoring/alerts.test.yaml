@@ -91,3 +91,17 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations: { summary: "No Ichido process is being scraped, so no other alert can fire." }
+
+  - name: a restore alerts once for all pods, until it is accepted
+    interval: 1m
+    input_series:
+      - { series: 'ichido_ledger_restored{pod="a"}', values: 0 1 1 1 0 }
+      - { series: 'ichido_ledger_restored{pod="b"}', values: 0 1 1 1 0 }
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: IchidoLedgerRestored
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: The ledger has been restored. Nothing is issued or sent until that is accepted.
+      - { eval_time: 4m, alertname: IchidoLedgerRestored }

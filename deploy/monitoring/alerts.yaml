@@ -52,6 +52,13 @@ groups:
         annotations:
           summary: Ichido cannot reach its ledger.
 
+      - alert: IchidoLedgerRestored
+        expr: max by (namespace) (ichido_ledger_restored) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: The ledger has been restored. Nothing is issued or sent until that is accepted.
+
       - alert: IchidoAbsent
         expr: absent(ichido_ledger_up)
         for: 5m

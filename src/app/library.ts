@@ -23,6 +23,7 @@ import { dryRun } from "../operations/launches/dry-run.ts";
 import { discardPreview, launchPreview, preview } from "../operations/launches/preview.ts";
 import { send } from "../operations/launches/send.ts";
 import { sendTest } from "../operations/launches/send-test.ts";
+import { acceptRestore } from "../operations/ledger/accept-restore.ts";
 import { eraseMember } from "../operations/members/erase.ts";
 import { explain } from "../operations/members/explain.ts";
 import { listSchedules } from "../operations/schedules/list-schedules.ts";
@@ -60,6 +61,7 @@ const operations = {
   removeOptOut,
   importOptOuts,
   eraseMember,
+  acceptRestore,
 };
 
 type Bound<Operation> = Operation extends (context: Context, ...rest: infer Rest) => infer Result

@@ -17,12 +17,13 @@ export interface OpenOptions extends ConfigSource {
   random?: Random | undefined;
 }
 
-export async function openContext(options: OpenOptions = {}): Promise<Context> {
+/** With `newLedger`, it starts or adopts a ledger that the project does not know. */
+export async function openContext(options: OpenOptions = {}, newLedger = false): Promise<Context> {
   const { clock = systemClock, random = Math.random, logger = plainLogger(console.error) } = options;
   const { config, campaigns } = await loadProject(options);
   // Whoever can open the ledger directly can do anything to it.
   const actor: Actor = { name: systemUser(), role: "admin" };
-  const ledger = await openLedger(config, logger);
+  const ledger = await openLedger(config, logger, { newLedger, clock });
   try {
     return await withTodaysNames({ config, campaigns, ledger, actor, clock, random, logger });
   } catch (error) {

@@ -5,7 +5,7 @@ import { parse, stringify } from "yaml";
 import { scratchDatabase, scratchFolder } from "../support/scratch.js";
 import { startApiServer } from "./api-server.js";
 import { CHART, helm, ofKind, render, template } from "./helm.js";
-import { mount, parseCommandLine, startContainer } from "./ichido.js";
+import { mount, parseCommandLine, runIchido, startContainer } from "./ichido.js";
 import { argoObjections, scalerObjections } from "./schemas.js";
 import { complaintOf, lacksSpecs, outputOf, read, readSpec } from "./tools.js";
 
@@ -120,6 +120,8 @@ describe("the pods", () => {
       SMTP_URL: "smtp://127.0.0.1:1",
       ICHIDO_API_KEY: "admin-key-for-tests",
     };
+    const [job] = await find("cpu", "Job");
+    await runIchido(job.spec.template.spec.containers[0].args, { cwd: mount(data), env });
     const pod = await startContainer(
       container.args,
       { cwd: mount(data), env },
@@ -163,6 +165,14 @@ describe("the pods", () => {
     );
     expect(worker.spec.replicas).toBe(replicas);
   });
+});
+
+test("only a first install creates the ledger", async () => {
+  expect(await find("plain", "Job")).toHaveLength(1);
+  expect(await outputOf(helm(["template", "ichido", CHART, "--is-upgrade"], PLAIN))).not.toContain(
+    "--new-ledger",
+  );
+  expect(await outputOf(template({ ...PLAIN, createLedger: false }))).not.toContain("--new-ledger");
 });
 
 test("KEDA watches the ledger, if it is PostgreSQL, and each subscription", async () => {

@@ -47,6 +47,16 @@ test("the Compose project starts in the image, answers its probes, sends its mai
   cpSync(volumes[0].source, join(image.root, volumes[0].target), { recursive: true });
   const mail = await startSmtpServer();
   const env = { ...image.env, ...environment, DATABASE_URL: await scratchDatabase(), SMTP_URL: mail.url };
+  const { entrypoint, command: script } = services["create-ledger"];
+  const firstStart = mount({});
+  const createLedger = (DATABASE_URL) =>
+    runIchido([script[0].replaceAll("/var/tmp", firstStart)], {
+      ...image,
+      command: entrypoint,
+      env: { ...env, DATABASE_URL, PATH: `${join(image.root, "usr/local/bin")}:${process.env.PATH}` },
+    });
+  expect(await createLedger(env.DATABASE_URL)).toContain("up to date");
+  expect(await createLedger(await scratchDatabase())).toBe("");
   const container = await startContainer(image.args, { ...image, env });
 
   expect(await container.statusOf("/health/live")).toBe(200);

@@ -87,7 +87,7 @@ test("the ledger's URL trusts only the instance's authority, whatever name its c
   const { data } = ofKind(release, "ConfigMap")[0];
   expect(data).toHaveProperty(["database-ca.pem"]);
   const migrate = (authority) =>
-    runIchido(["migrate"], { cwd: mount({ ...data, "database-ca.pem": authority }), env });
+    runIchido(["migrate", "--new-ledger"], { cwd: mount({ ...data, "database-ca.pem": authority }), env });
   await migrate(cert);
   await expect(migrate(selfSigned().cert)).rejects.toThrow(/certificate/);
 });
@@ -98,6 +98,7 @@ test("the workflow's steps and a worker pod reach each member once, and KEDA's q
   cloud.bigquery.shards = [memberRows(3)];
   const env = { ...cloud.env, DATABASE_URL: await scratchDatabase(), ICHIDO_API_KEY: "admin-key-for-tests" };
   const container = { cwd: mount(cloud.files), env };
+  await runIchido(ofKind(release, "Job")[0].spec.template.spec.containers[0].args, container);
 
   const { templates } = ofKind(release, "WorkflowTemplate")[0].spec;
   function step(name, index) {

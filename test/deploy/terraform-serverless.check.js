@@ -98,6 +98,8 @@ test("the service answers its probes, each push and each scheduled call, and sta
   const [{ args, startup_probe, liveness_probe }] =
     example.all("cloud_run_v2_service")[0].template[0].containers;
   const container = { cwd: mount(cloud.files), env: { ...cloud.env, ICHIDO_API_KEY: "admin-key-for-tests" } };
+  const { input } = example.resources.find(({ type }) => type === "terraform_data").values;
+  await runIchido(input.match(/execute ichido-fanout .*--args=(\S+)/)[1].split(","), container);
   const service = await startContainer(args, container, startup_probe[0].http_get[0].path);
   expect(await service.statusOf(liveness_probe[0].http_get[0].path)).toBe(200);
 

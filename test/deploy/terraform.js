@@ -24,6 +24,7 @@ export async function applyExample({ cwd, tofu }) {
   return {
     name: basename(cwd),
     addresses: resources.map(({ address }) => address),
+    resources,
     output: (name) => outputs[name].value,
     all: (type) => resources.filter((each) => each.type === `google_${type}`).map(({ values }) => values),
     /** What a member may do, as sorted "role on resource" lines. */

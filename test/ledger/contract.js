@@ -5,6 +5,7 @@ import { brakeContract } from "./contract-brakes.js";
 import { channelContract } from "./contract-channels.js";
 import { claimContract } from "./contract-claims.js";
 import { consentContract } from "./contract-consent.js";
+import { continuityContract } from "./contract-continuity.js";
 import { couponContract } from "./contract-coupons.js";
 import { memberContract } from "./contract-members.js";
 import { nameContract } from "./contract-names.js";
@@ -29,6 +30,7 @@ export function ledgerContract(name, open) {
       claimContract,
       channelContract,
       recordContract,
+      continuityContract,
       couponContract,
       consentContract,
       memberContract,

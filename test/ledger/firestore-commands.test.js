@@ -57,7 +57,7 @@ test("a project may name only one ledger, and may not change it by accident", as
   const { project: other } = await firestoreProject(receiver);
   await other.open();
   other.configure(birthdayShop(receiver.url));
-  await expect(other.open()).rejects.toThrow("ledger is in Firestore");
+  await expect(other.open()).rejects.toThrow("a ledger in Firestore");
 });
 
 test("a run is retried, paused, cancelled, replayed, resolved, redeemed and explained", async () => {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { moveEmbeddedLedger } from "../../src/adapters/ledger/embedded/move.ts";
 import { openDatabase } from "../../src/adapters/ledger/open-database.ts";
-import { readMarker, writeMarker } from "../../src/adapters/ledger/state/postgres-marker.ts";
+import { readMoveNote, writeMoveNote } from "../../src/adapters/ledger/state/move-note.ts";
 import { StateFolder } from "../../src/adapters/ledger/state/state-folder.ts";
 import { connectPostgres } from "../../src/adapters/postgres/pooled-database.ts";
 import { openContext } from "../../src/app/open-context.ts";
@@ -44,7 +44,7 @@ const AWKWARD_ROWS = `
     (2, E'\\\\ "🎂"\\n(,)', null, null, null, null, null, null)`;
 
 async function using(folder, url, work = () => undefined) {
-  const database = await openDatabase({ url, folder, logger });
+  const database = await openDatabase({ url, folder, lockFile: join(folder, "ichido.lock"), logger });
   try {
     return await work(database);
   } finally {
@@ -107,7 +107,7 @@ describe.skipIf(lacks("initdb"))("moving the embedded ledger", () => {
     expect(await queryOnce(url, "select from ichido.a_child")).toHaveLength(4);
     await expect(using(folder, undefined)).rejects.toMatchObject(refusal("was moved to PostgreSQL at"));
     const other = await scratchDatabase();
-    await expect(using(folder, other)).rejects.toMatchObject(refusal("a different ledger"));
+    await expect(using(folder, other)).rejects.toMatchObject(refusal("there is no ledger in"));
     await expect(move(folder, other)).rejects.toMatchObject(refusal("may be out of date"));
   });
 
@@ -121,7 +121,7 @@ describe.skipIf(lacks("initdb"))("moving the embedded ledger", () => {
     const taken = await scratchDatabase();
     await using(scratchFolder(), taken, (database) => database.query(GRANTS));
     await expect(move(folder, taken)).rejects.toMatchObject(refusal("grants of another installation"));
-    expect(await readMarker(new StateFolder(folder))).toBeUndefined();
+    expect(await readMoveNote(new StateFolder(folder))).toBeUndefined();
 
     const copy = scratchFolder();
     cpSync(folder, copy, { recursive: true });
@@ -141,7 +141,7 @@ describe.skipIf(lacks("initdb"))("moving the embedded ledger", () => {
       await worker.stop();
       await context.ledger.close();
     }
-    expect(await readMarker(new StateFolder(folder))).toBeUndefined();
+    expect(await readMoveNote(new StateFolder(folder))).toBeUndefined();
     expect((await move(folder, url)).rows.grants).toBe(12_000);
   });
 
@@ -169,7 +169,7 @@ describe.skipIf(lacks("initdb"))("moving the embedded ledger", () => {
 
     const state = new StateFolder(folder);
     for (const committed of [true, false]) {
-      await writeMarker(state, { ...(await readMarker(state)), state: "moving" });
+      await writeMoveNote(state, { ...(await readMoveNote(state)), state: "moving" });
       if (!committed) await queryOnce(url, "drop schema ichido cascade");
       for (const either of [url, undefined]) {
         await expect(using(folder, either)).rejects.toMatchObject(refusal("was interrupted"));
@@ -184,7 +184,7 @@ describe.skipIf(lacks("initdb"))("changing `database`", () => {
   it("does not start an embedded ledger for a project that used PostgreSQL, until told to", async () => {
     const folder = join(scratchFolder(), ".ichido");
     await using(folder, await scratchDatabase());
-    await expect(using(folder, undefined)).rejects.toMatchObject(refusal(`delete ${folder}`));
+    await expect(using(folder, undefined)).rejects.toMatchObject(refusal("migrate --new-ledger"));
     expect(existsSync(join(folder, "ledger"))).toBe(false);
     rmSync(folder, { recursive: true });
     expect(await using(await embeddedFolder(folder), undefined, ({ embedded }) => embedded)).toBe(true);
@@ -198,7 +198,7 @@ describe.skipIf(lacks("initdb"))("changing `database`", () => {
 
     const url = await scratchDatabase();
     await Promise.all([1, 2, 3].map(() => using(folder, url)));
-    await expect(using(folder, undefined)).rejects.toMatchObject(refusal("is in PostgreSQL"));
+    await expect(using(folder, undefined)).rejects.toMatchObject(refusal("a ledger in PostgreSQL"));
     rmSync(join(folder, "ledger", "PG_VERSION"));
     expect(await using(folder, url, ({ embedded }) => embedded)).toBe(false);
   });

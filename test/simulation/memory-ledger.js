@@ -30,7 +30,32 @@ export function memoryLedger() {
     records: { ...memoryRecords(rows), campaigns: names },
     consent: { any: async () => false },
     brakes: { pauses: async () => [] },
+    continuity: memoryContinuity(),
     async close() {},
+  };
+}
+
+function memoryContinuity() {
+  /** By writer, the newest last. */
+  const marks = new Map();
+  let state = { era: 0, restore: null };
+  return {
+    restore: async () => state.restore,
+    async inspect(writers, add) {
+      if (add && (marks.get(add.writer)?.count ?? 0) === add.count - 1) {
+        marks.delete(add.writer);
+        marks.set(add.writer, add);
+      }
+      const asked = writers.flatMap((writer) => marks.get(writer) ?? []);
+      const newest = [...marks.values()].at(-1) ?? null;
+      return { installationId: "simulation", ...state, copied: false, marks: asked, newest };
+    },
+    async notice(era, restore) {
+      if (era === state.era) state.restore ??= restore;
+    },
+    async accept(at) {
+      state = { era: Math.max(state.era + 1, at), restore: null };
+    },
   };
 }
 

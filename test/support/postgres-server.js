@@ -1,5 +1,6 @@
 import { execFile, execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { chown, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -32,8 +33,11 @@ export async function createDatabase(serverUrl) {
   return new URL(name, serverUrl).href;
 }
 
-/** Starts a throwaway PostgreSQL on loopback, with stock settings apart from `settings`. */
-export async function startPostgres(settings = {}) {
+/**
+ * Starts a throwaway PostgreSQL on loopback, with stock settings apart from `settings`. With `copyOf`, its files are
+ * a base backup of the server at that URL, which it goes on following if it is a `standby`.
+ */
+export async function startPostgres(settings = {}, { copyOf, standby } = {}) {
   const user = unprivileged();
   const folder = await mkdtemp(join(tmpdir(), "ichido-pg-"));
   if (user.uid) await chown(folder, user.uid, user.gid);
@@ -52,15 +56,18 @@ export async function startPostgres(settings = {}) {
   const start = () => run("pg_ctl", "-o", options, "-l", "log", "-w", "start");
   const crash = () => run("pg_ctl", "-m", "immediate", "stop");
 
-  await run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync");
+  if (copyOf) await run("pg_basebackup", "-d", copyOf, "-c", "fast", "--no-sync", ...(standby ? ["-R"] : []));
+  else await run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync");
   await start();
   return {
     url: `postgres://postgres@127.0.0.1:${port}/postgres`,
     port,
     start,
     crash,
+    stop: () => run("pg_ctl", "-m", "fast", "stop"),
+    promote: () => run("pg_ctl", "-w", "promote"),
     async remove() {
-      await crash();
+      if (existsSync(join(folder, "data", "postmaster.pid"))) await crash();
       await rm(folder, { recursive: true });
     },
   };

@@ -41,6 +41,7 @@ export const enCodes: Codes = {
   wait: {
     ...reason,
     paused: "The campaign is paused",
+    restored: "A restore of the ledger has not been accepted yet",
     not_configured: "The channel is no longer in the config",
     not_due: "They are due later",
   },
@@ -132,6 +133,8 @@ export const enCodes: Codes = {
     addOptOut: "Opt out",
     removeOptOut: "Lift opt-out",
     importOptOuts: "Import opt-outs",
+    newLedger: "Start or adopt ledger",
+    acceptRestore: "Accept restore",
     importGrants: "Import coupons",
     eraseMember: "Erase member",
     fanout: "Fan out",

@@ -101,6 +101,9 @@ export const en = {
     allWell: "Nothing needs you",
   },
   alerts: {
+    restored: "The ledger has been restored",
+    restoredHint:
+      "Nothing is issued or sent. Put back what was lost, then run: ichido migrate --accept-restore",
     held: (channel: string) => `The channel ${channel} is held`,
     heldHint: (why: string, detail: string, next: string) =>
       `${why} (${detail}). Its messages wait. Next try: ${next}.`,

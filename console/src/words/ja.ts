@@ -87,6 +87,9 @@ export const ja: typeof en = {
     allWell: "対応が必要なものはありません",
   },
   alerts: {
+    restored: "台帳がバックアップから復元されています",
+    restoredHint:
+      "発行と送信を停止しています。失われた記録を戻してから ichido migrate --accept-restore を実行してください。",
     held: (channel) => `チャネル ${channel} の送信を保留しています`,
     heldHint: (why, detail, next) => `${why}（${detail}）。メッセージは待機中で、${next} に再試行します。`,
     scheduleFailed: (campaign) => `${campaign} の予約配信に失敗しました`,

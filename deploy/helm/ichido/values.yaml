@@ -15,6 +15,9 @@ env: {}
 maxGraceSeconds: 600
 # How long a pod may take to start, which includes migrating the ledger.
 startupSeconds: 300
+# The first install creates the ledger, and an upgrade never does. Argo CD and `helm template` treat
+# every release as a first install, so with them set this to false once the ledger exists.
+createLedger: true
 
 # `ichido serve`: the API, the schedules and a worker.
 api:

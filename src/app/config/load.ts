@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { builtInChannelTypes } from "../../adapters/channels/registry.ts";
+import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
 import { stepsOnChannels } from "../../domain/campaigns/schema/message-schema.ts";
 import { definedCampaigns } from "../../domain/campaigns/source.ts";
 import type { ChannelType } from "../../domain/channels/channel.ts";
@@ -13,7 +14,7 @@ import { type Environment, readYaml } from "./yaml-source.ts";
 export interface ConfigSource {
   /** The path of a YAML file, or the same settings as an object. Default: ichido.yaml. */
   config?: string | object | undefined;
-  /** Where .ichido goes. Default: beside the file, or in the working directory for an object. */
+  /** Where .ichido and ichido.lock go. Default: beside the file, or in the working directory for an object. */
   folder?: string | undefined;
   /** Your own kinds of channel. One replaces a built-in type of the same name. */
   channelTypes?: readonly ChannelType[] | undefined;
@@ -42,14 +43,28 @@ export async function loadConfig(source: ConfigSource = {}): Promise<Config & Se
   if (!parsed.success) throw configError(problemsOf(parsed.error.issues), locate);
   // The container image sets this variable. An embedded ledger would be lost with the container, and members
   // could get a second coupon.
-  if (environment.ICHIDO_REQUIRE_DATABASE === "1" && !parsed.data.database && !parsed.data.firestore) {
+  const inImage = environment.ICHIDO_REQUIRE_DATABASE === "1";
+  const embedded = !parsed.data.database && !parsed.data.firestore;
+  if (inImage && embedded) {
     throw configError(
       [{ path: ["database"], message: "is missing; in a container, set database or firestore" }],
       locate,
     );
   }
-  const stateFolder = resolve(source.folder ?? (isFile ? dirname(config) : "."), ".ichido");
-  return { ...parsed.data, stateFolder, channelTypes, locate, names: declaredNames(parsed.data) };
+  const folder = source.folder ?? (isFile ? dirname(config) : undefined);
+  const stateFolder = resolve(folder ?? ".", ".ichido");
+  // An object is beside no file. The working directory is its project only if an embedded ledger is there.
+  const hasFolder = folder !== undefined || embedded || new StateFolder(stateFolder).hasLedger();
+  const lockFile = hasFolder ? resolve(folder ?? ".", "ichido.lock") : undefined;
+  return {
+    ...parsed.data,
+    stateFolder,
+    lockFile,
+    neverCreate: inImage,
+    channelTypes,
+    locate,
+    names: declaredNames(parsed.data),
+  };
 }
 
 /** The config, and the source of the campaigns in it. It opens no ledger. */

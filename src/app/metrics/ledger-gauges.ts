@@ -36,6 +36,13 @@ async function read(context: Context): Promise<Registry> {
   const gauge = (name: string, labelNames: string[], help: string): Gauge =>
     new Gauge({ name, help, labelNames, registers: [registry] });
 
+  const restored = gauge(
+    "ichido_ledger_restored",
+    [],
+    "1 while a restore of the ledger waits to be accepted.",
+  );
+  restored.set((await ledger.continuity.restore()) ? 1 : 0);
+
   const now = clock.now();
   const backlog = await ledger.records.backlog(now);
   const due = gauge("ichido_backlog_due", ["channel"], "Deliveries that are due now.");

@@ -45,6 +45,7 @@ export const REASONS = {
   fell_back: "an earlier channel failed for certain, so the next one is used",
   no_answer: "the provider gave no clear answer",
   worker_lost: "the worker stopped before it recorded the outcome",
+  restored: "the ledger was restored, and has forgotten whether it was sent",
   window_passed: "the provider would no longer recognise a repeat",
   account_changed: "the channel's URL or account changed, and the new one would not recognise a repeat",
   confirmed: "the provider reported that it has the message",

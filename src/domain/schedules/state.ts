@@ -16,7 +16,7 @@ export interface Firing {
   failures: number;
   /** What its last try failed with, unless a later one succeeded. */
   error: string | null;
-  skippedBecause: "ended" | "too_late" | "superseded" | null;
+  skippedBecause: "ended" | "too_late" | "superseded" | "restored" | null;
 }
 
 export interface ScheduleState {

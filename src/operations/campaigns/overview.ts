@@ -5,11 +5,12 @@ import { REASONS } from "../../domain/deliveries/delivery.ts";
 import { isoTime } from "../../support/time.ts";
 import { VIEWERS } from "../actor.ts";
 import type { Context } from "../context.ts";
+import { type RestoreStatus, restoreStatus } from "../ledger/restore-status.ts";
 import { operation } from "../operation.ts";
 import { campaignNames, findCampaign } from "./find-campaign.ts";
 import { type Status, statusOf } from "./status.ts";
 
-export interface CampaignSummary extends Omit<Status, "periods" | "runs"> {
+export interface CampaignSummary extends Omit<Status, "periods" | "runs" | "restore"> {
   once: Grain;
   /** False for one that has records but has left the config. */
   configured: boolean;
@@ -25,6 +26,7 @@ export interface ChannelSummary {
 }
 
 export interface Overview {
+  restore: RestoreStatus | null;
   campaigns: CampaignSummary[];
   channels: ChannelSummary[];
 }
@@ -38,14 +40,18 @@ export const overview = operation({
   roles: VIEWERS,
   audit: false,
   async run(context: Context): Promise<Overview> {
-    const [campaigns, channels] = await Promise.all([campaignSummaries(context), channelSummaries(context)]);
-    return { campaigns, channels };
+    const [restore, campaigns, channels] = await Promise.all([
+      restoreStatus(context),
+      campaignSummaries(context),
+      channelSummaries(context),
+    ]);
+    return { restore, campaigns, channels };
   },
 });
 
 async function campaignSummaries(context: Context): Promise<CampaignSummary[]> {
   async function summaryOf(name: string): Promise<CampaignSummary> {
-    const [{ periods: _periods, runs: _runs, ...status }, { grain }] = await Promise.all([
+    const [{ periods: _periods, runs: _runs, restore: _restore, ...status }, { grain }] = await Promise.all([
       statusOf(context, name),
       findCampaign(context, name, undefined),
     ]);

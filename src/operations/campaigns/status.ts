@@ -6,6 +6,7 @@ import type { CohortCount, Tally } from "../../pipeline/ledger/record-store.ts";
 import { isoTime } from "../../support/time.ts";
 import { VIEWERS } from "../actor.ts";
 import type { Context } from "../context.ts";
+import { type RestoreStatus, restoreStatus } from "../ledger/restore-status.ts";
 import { operation } from "../operation.ts";
 import { isForCancelling, pauseOf } from "./cancel-pause.ts";
 import { countedPeriods } from "./find-campaign.ts";
@@ -27,7 +28,7 @@ export interface Totals {
 export interface Wait {
   channel: string;
   deliveries: number;
-  reason: Hold["reason"] | "paused" | "not_configured" | "not_due";
+  reason: Hold["reason"] | "restored" | "paused" | "not_configured" | "not_due";
   detail: string;
   /** When they will next be tried. */
   until: string | null;
@@ -44,6 +45,7 @@ export interface Status extends Totals {
   campaign: string;
   state: Progress | "not started";
   paused: { since: string; reason: string | null } | null;
+  restore: RestoreStatus | null;
   /** Every delivery, by channel, state and reason. */
   breakdown: Tally[];
   waiting: Wait[];
@@ -67,9 +69,10 @@ export async function statusOf(
 ): Promise<Status> {
   const { ledger, config } = context;
   // Read the runs before the counts. A run that is seen as sealed then has all its deliveries in the counts.
-  const [runs, pause] = await Promise.all([
+  const [runs, pause, restore] = await Promise.all([
     ledger.grants.runs(campaign, periods),
     pauseOf(context, campaign),
+    restoreStatus(context),
   ]);
   const cohorts = await ledger.records.count(campaign, periods);
   const totals = totalsOf(cohorts);
@@ -94,9 +97,10 @@ export async function statusOf(
     campaign,
     state: cohorts.length > 0 ? progress : "not started",
     paused: pause ? { since: isoTime(pause.since, config.timezone), reason: pause.reason } : null,
+    restore,
     ...totals,
     breakdown: merged(cohorts.flatMap(({ tallies }) => tallies)),
-    waiting: totals.deliveries.pending > 0 ? await waitsOf(context, campaign, cohorts, pause) : [],
+    waiting: totals.deliveries.pending > 0 ? await waitsOf(context, campaign, cohorts, pause, restore) : [],
     periods: cohorts.map((cohort) => ({ period: cohort.period, ...totalsOf([cohort]) })),
     runs: runStatuses,
   };
@@ -147,6 +151,7 @@ async function waitsOf(
   campaign: string,
   cohorts: CohortCount[],
   pause: Pause | undefined,
+  restore: RestoreStatus | null,
 ): Promise<Wait[]> {
   const scope = { campaign, periods: cohorts.map(({ period }) => period) };
   const [holds, backlog] = await Promise.all([
@@ -161,6 +166,10 @@ async function waitsOf(
     const deliveries = own.reduce((sum, { count }) => sum + count, 0);
     const { due = 0, nextDueAt = null } = backlog.find((each) => each.channel === channel) ?? {};
     const hold = holds.find((each) => each.channel === channel);
+    if (restore) {
+      const detail = "the ledger was restored; put back what was lost, then ichido migrate --accept-restore";
+      return [{ channel, deliveries, reason: "restored", detail, until: null }];
+    }
     if (pause) {
       // Resuming would send what somebody meant to cancel.
       const advice = isForCancelling(pause) ? "" : `; ichido resume ${campaign}`;

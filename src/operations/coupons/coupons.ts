@@ -6,6 +6,7 @@ import { expiryOf } from "../../domain/coupons/expiry.ts";
 import type { CouponView } from "../../domain/coupons/view.ts";
 import { viewCoupon } from "../../domain/coupons/view.ts";
 import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
+import { refuseIfRestored } from "../../pipeline/restore/restored-error.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { storable } from "../../support/text.ts";
 import { isoTime } from "../../support/time.ts";
@@ -148,6 +149,7 @@ export const reissueCoupon = operation({
   audit: COUPON_AUDIT,
   async run(context: Context, request: WithReason & { newCode?: string | undefined }): Promise<CouponResult> {
     const { ledger, clock } = context;
+    await refuseIfRestored(context.ledger);
     const old = await ledger.coupons.find(codeKey(request.code));
     if (!old) return refused("not_found");
     const snapshot = await ledger.campaigns.snapshot(old.snapshotId);

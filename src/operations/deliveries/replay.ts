@@ -7,6 +7,7 @@ import { droppedAmong } from "../../domain/members/dropped-fields.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
 import { register } from "../../pipeline/admit/register.ts";
 import type { Selection } from "../../pipeline/ledger/record-store.ts";
+import { refuseIfRestored } from "../../pipeline/restore/restored-error.ts";
 import type { Context } from "../context.ts";
 import { restoreFields } from "../members/dropped-fields.ts";
 import { operation } from "../operation.ts";
@@ -27,6 +28,7 @@ export const replay = operation({
     result: ({ changed }) => ({ changed }),
   },
   async run(context: Context, request: ReplayRequest): Promise<RevisionReport> {
+    await refuseIfRestored(context.ledger);
     const snapshot = checkedSnapshot(context, request.campaign, context.clock.now());
     // Do not register a campaign that was never launched. That would fix its identity, and it has nothing to replay.
     const launched = await context.ledger.campaigns.identity(request.campaign);

@@ -62,7 +62,15 @@ export const importGrants = operation({
       const cohorts = groupBy(grants, ({ period }) => cohortOutsideRuns(snapshot.grain, period));
       for (const [cohort, candidates] of cohorts) {
         const applicants = applicantsOf(candidates);
-        const batch = { campaign, cohort, snapshotId, applicants, urgent: false, now: clock.now() };
+        const batch = {
+          campaign,
+          cohort,
+          snapshotId,
+          applicants,
+          urgent: false,
+          imported: true,
+          now: clock.now(),
+        };
         const written = await ledger.grants.admit(batch, (facts) => {
           checkCurrency(snapshot, facts);
           refuseLateLookAlikes(applicants, facts);

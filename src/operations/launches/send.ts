@@ -1,3 +1,4 @@
+import { refuseIfRestored } from "../../pipeline/restore/restored-error.ts";
 import { type BadRowsOption, discard, reportBadRows } from "../../pipeline/stage/stage-audience.ts";
 import type { StagedAudience } from "../../pipeline/stage/staging.ts";
 import type { Context } from "../context.ts";
@@ -16,6 +17,7 @@ export const send = operation({
   name: "send",
   audit: { ...LAUNCH_AUDIT, request: ({ expect }) => ({ expect }) },
   async run(context: Context, request: SendRequest): Promise<LaunchReport> {
+    await refuseIfRestored(context.ledger);
     const plan = await planLaunch(context, request);
     try {
       await reportBadRows(context, plan.staged, request);

@@ -13,6 +13,7 @@ import { groupBy } from "../../support/collections.ts";
 import { IchidoError, isUnavailable } from "../../support/errors.ts";
 import { fail, type Result } from "../../support/result.ts";
 import type { PipelineContext } from "../context.ts";
+import { RestoredError } from "../restore/restored-error.ts";
 import { admit } from "./admit.ts";
 import { register } from "./register.ts";
 
@@ -35,7 +36,7 @@ export class CampaignIntake {
   readonly #renderer: Renderer;
   readonly #trim: ReturnType<typeof memberTrimmer>;
   readonly #batches = new Coalescer<SerializedCandidate, Answer>(EVENTS_PER_TRANSACTION, (candidates, bulk) =>
-    this.#admitBatch(candidates, bulk),
+    this.#admitOrDefer(candidates, bulk),
   );
   #snapshotId: string | undefined;
   #checker: { second: number; ended: boolean; check: ReturnType<typeof memberChecker> } | undefined;
@@ -83,6 +84,20 @@ export class CampaignIntake {
       return { member, period: candidate.period, text: JSON.stringify(member) };
     });
     return this.#batches.addAll(serialized, bulk);
+  }
+
+  /** A restore is an outage to those who send events: they keep them, and try again. */
+  async #admitOrDefer(candidates: readonly SerializedCandidate[], bulk: boolean): Promise<Answer[]> {
+    try {
+      return await this.#admitBatch(candidates, bulk);
+    } catch (error) {
+      if (!(error instanceof RestoredError)) throw error;
+      // The restored ledger may lack the snapshot.
+      this.#snapshotId = undefined;
+      if (await this.#context.ledger.continuity.restore())
+        throw new IchidoError("unavailable", error.message);
+      return this.#admitOrDefer(candidates, bulk);
+    }
   }
 
   async #admitBatch(candidates: readonly SerializedCandidate[], bulk: boolean): Promise<Answer[]> {
@@ -142,7 +157,7 @@ export class CampaignIntake {
         return rejected ? { rejected } : "already_admitted";
       });
     } catch (error) {
-      if (isUnavailable(error)) throw error;
+      if (isUnavailable(error) || error instanceof RestoredError) throw error;
       if (error instanceof IchidoError || candidates.length === 1) return candidates.map(() => ({ error }));
       // The member check did not predict this error. Halve the batch, so that only the bad event fails.
       const half = candidates.length >> 1;

@@ -185,7 +185,7 @@ export class ChannelLoop {
         leases.close(lease);
         return undefined;
       }
-      await snapshots.load(claim.snapshotIds);
+      await snapshots.load(claim.snapshotIds, claim.era);
       const deliveries = await withConsentFacts(claim, this.#context);
       lease.unsettled = claim.size;
       // The batch's age is counted from now. Otherwise a slow ledger would make every claim stale before it

@@ -7,6 +7,7 @@ interface Loaded {
   compiled: CompiledSnapshot;
   /** The version of the campaign that gave it its timing. */
   timedBy: Campaign | undefined;
+  era: number | undefined;
 }
 
 /** Snapshots never change, so each is loaded and parsed once for each version of its campaign. */
@@ -22,15 +23,16 @@ export class SnapshotCache {
    * Timing does not change a message's content, so the current timing also applies to deliveries that are
    * already waiting.
    */
-  async load(snapshotIds: Iterable<string>): Promise<void> {
+  async load(snapshotIds: Iterable<string>, era?: number): Promise<void> {
     const { ledger, campaigns, config } = this.#context;
     for (const id of snapshotIds) {
-      const known = this.#loaded.get(id);
+      const cached = this.#loaded.get(id);
+      const known = cached?.era === era ? cached : undefined;
       const snapshot = known?.compiled.renderer.snapshot ?? (await ledger.campaigns.snapshot(id));
       const today = campaigns.find(snapshot.campaign);
       if (known && known.timedBy === today) continue;
       const compiled = compileSnapshot(snapshot, config.channelTypes, today?.snapshot.timing);
-      this.#loaded.set(id, { compiled, timedBy: today });
+      this.#loaded.set(id, { compiled, timedBy: today, era });
     }
   }
 

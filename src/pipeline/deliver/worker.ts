@@ -105,6 +105,8 @@ export class Worker {
     while (!ended.aborted) {
       const recovered = await retryWhileUnavailable(async () => {
         await leases.renew();
+        // An idle worker is a witness too, and this is how a stopped one learns that a restore was accepted.
+        await ledger.continuity.restore();
         const now = clock.elapsed();
         // After an outage the leases of live workers have expired too. They get time to renew.
         if (now - lastRoundAt > OUTAGE_MS) recoverFrom = now + OUTAGE_MS;

@@ -35,6 +35,8 @@ export interface Claim {
   snapshotIds: ReadonlySet<string>;
   /** The ledger holds no opt-out at all, so none need be looked up. */
   noOptOuts: boolean;
+  /** Changes when a restore is accepted. A snapshot's id may then stand for another snapshot. */
+  era?: number | undefined;
 }
 
 export function claimOf(deliveries: readonly Claimed[], noOptOuts: boolean): Claim {

@@ -37,6 +37,8 @@ export interface AdmissionBatch {
   urgent: boolean;
   /** No member is on two pages of a run. */
   run?: { id: string; page: number };
+  /** It records grants that were made before, so it is allowed while a restore waits to be accepted. */
+  imported?: boolean;
   now: number;
 }
 

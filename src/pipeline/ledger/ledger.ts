@@ -7,6 +7,7 @@ import type { ChannelStore } from "./channel-store.ts";
 import type { ChunkStore } from "./chunk-store.ts";
 import type { ClaimStore } from "./claim-store.ts";
 import type { ConsentStore } from "./consent-store.ts";
+import type { ContinuityStore } from "./continuity-store.ts";
 import type { CouponStore } from "./coupon-store.ts";
 import type { GrantStore } from "./grant-store.ts";
 import type { MemberStore } from "./member-store.ts";
@@ -40,5 +41,6 @@ export interface Ledger {
   readonly chunks: ChunkStore;
   readonly audit: AuditStore;
   readonly upkeep: UpkeepStore;
+  readonly continuity: ContinuityStore;
   close(): Promise<void>;
 }

@@ -40,10 +40,11 @@ export function Alerts(facts: Facts): ReactNode {
 }
 
 function alertsOf(
-  { campaigns, channels, schedules }: Facts,
+  { restore, campaigns, channels, schedules }: Facts,
   { alerts: words, codes, format }: Words,
 ): Alert[] {
   const alerts: Alert[] = [];
+  if (restore) alerts.push({ tone: "bad", title: words.restored, text: words.restoredHint });
   for (const { channel, hold } of channels) {
     if (!hold) continue;
     const text = words.heldHint(codes.reason[hold.reason], hold.detail, format.time(hold.nextTrialAt));

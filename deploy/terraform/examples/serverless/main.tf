@@ -63,4 +63,5 @@ module "cloud_run" {
   timezone  = module.common.config.timezone
   campaigns = module.common.config.campaigns
   schedules = var.schedules
+  gcloud    = var.gcloud
 }

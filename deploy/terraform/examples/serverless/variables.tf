@@ -68,3 +68,9 @@ variable "public" {
   type        = bool
   default     = false
 }
+
+variable "gcloud" {
+  description = "The gcloud command, with which the first apply creates the ledger."
+  type        = string
+  default     = "gcloud"
+}

@@ -98,7 +98,16 @@ resource "google_cloud_run_v2_service" "ichido" {
       }
     }
   }
-  depends_on = [google_secret_manager_secret_iam_member.reader]
+  depends_on = [terraform_data.ledger]
+}
+
+# Creates the ledger on the first apply only, so that a lost ledger is never replaced by an empty one.
+# The provider cannot start a job's execution, so gcloud does.
+resource "terraform_data" "ledger" {
+  input = "${var.gcloud} run jobs execute ${google_cloud_run_v2_job.fanout.name} --project=${var.project.id} --region=${var.project.region} --args=migrate,--new-ledger --wait"
+  provisioner "local-exec" {
+    command = self.input
+  }
 }
 
 resource "google_cloud_run_v2_job" "fanout" {

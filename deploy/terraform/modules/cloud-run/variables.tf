@@ -57,3 +57,8 @@ variable "schedules" {
   description = "Cron patterns, by campaign."
   type        = map(string)
 }
+
+variable "gcloud" {
+  description = "The gcloud command, with which the first apply creates the ledger."
+  type        = string
+}

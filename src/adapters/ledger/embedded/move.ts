@@ -5,10 +5,12 @@ import type { Database, Sql } from "../../postgres/database.ts";
 import { serverEndpoint } from "../../postgres/endpoint.ts";
 import { PooledDatabase } from "../../postgres/pooled-database.ts";
 import { checkServer } from "../postgres/check-server.ts";
+import { forgetStorage, postgresContinuity } from "../postgres/continuity.ts";
 import { lockTables, replaceContents } from "../postgres/copy-schema.ts";
 import { installationId, migrate } from "../postgres/migrate.ts";
-import { readMarker, writeMarker } from "../state/postgres-marker.ts";
+import { readMoveNote, writeMoveNote } from "../state/move-note.ts";
 import { StateFolder } from "../state/state-folder.ts";
+import { embeddedFiles } from "./files.ts";
 import { irreplaceableRows, withSoleUse } from "./retire.ts";
 
 export interface Moved {
@@ -47,8 +49,7 @@ export async function moveEmbeddedLedger(options: {
 
 async function move(folder: StateFolder, source: Database, target: Database, place: string): Promise<Moved> {
   const installation = await installationId(source);
-  const marker = await readMarker(folder);
-  const earlier = marker?.state === "moving" || marker?.state === "moved" ? marker : undefined;
+  const earlier = await readMoveNote(folder);
   const refuse = (reason: string): IchidoError => new IchidoError("config", `Nothing was moved: ${reason}`);
 
   const moved = await target.transaction(async (sql): Promise<Moved> => {
@@ -63,7 +64,7 @@ async function move(folder: StateFolder, source: Database, target: Database, pla
     if (earlier && (earlier.state === "moved" || earlier.place !== place)) {
       throw refuse(
         `this ledger went to ${earlier.place}, so the copy here may be out of date. Use that database. ` +
-          `If it is lost for good, delete ${folder.marker} and try again.`,
+          `If it is lost for good, delete ${folder.postgresNote} and try again.`,
       );
     }
     const held = await irreplaceableRows(sql);
@@ -73,12 +74,15 @@ async function move(folder: StateFolder, source: Database, target: Database, pla
     if (await othersAreWaiting(sql))
       throw refuse(`another process is using ${place}. Stop it, and try again.`);
 
+    // Files that were put back from a backup must still show that after the move.
+    const { copied } = await postgresContinuity(source, await embeddedFiles(folder)).inspect([]);
     const rows = await replaceContents(source, sql);
+    if (!copied) await forgetStorage(sql);
     // Before the commit, so that there is no moment at which both ledgers can be used.
-    await writeMarker(folder, { state: "moving", installation, place });
+    await writeMoveNote(folder, { state: "moving", installation, place });
     return { alreadyMoved: false, rows };
   });
-  await writeMarker(folder, { state: "moved", installation, place });
+  await writeMoveNote(folder, { state: "moved", installation, place });
   return moved;
 }
 

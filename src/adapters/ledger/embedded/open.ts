@@ -2,7 +2,7 @@ import { IchidoError, messageOf } from "../../../support/errors.ts";
 import type { Logger } from "../../../support/logger.ts";
 import type { Database } from "../../postgres/database.ts";
 import { DEFAULT_LIMITS, type Limits, PooledDatabase } from "../../postgres/pooled-database.ts";
-import { refuseIfMarked } from "../state/postgres-marker.ts";
+import { refuseIfMoved } from "../state/move-note.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import { EmbeddedEndpoint } from "./endpoint.ts";
 import { tryFileLock, type Unlock } from "./file-lock.ts";
@@ -18,7 +18,7 @@ export async function connectEmbedded(
     throw new IchidoError("conflict", `The embedded ledger in ${folder.path} is being moved to PostgreSQL.`);
   }
   try {
-    await refuseIfMarked(folder);
+    await refuseIfMoved(folder);
   } catch (error) {
     unlock();
     throw error;

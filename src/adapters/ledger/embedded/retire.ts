@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { IchidoError } from "../../../support/errors.ts";
 import type { Logger } from "../../../support/logger.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
-import { MOVE_COMMAND } from "../state/postgres-marker.ts";
+import { MOVE_COMMAND } from "../state/move-note.ts";
 import type { StateFolder } from "../state/state-folder.ts";
 import type { Unlock } from "./file-lock.ts";
 import { lockIn, poolOn } from "./open.ts";

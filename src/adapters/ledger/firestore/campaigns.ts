@@ -21,7 +21,7 @@ export function firestoreCampaigns({ connection, campaigns }: Tables): CampaignS
         return { name, identity };
       });
       const id = hashedId(JSON.stringify(snapshot));
-      if (!loaded.has(id) && !(await snapshots.get(id))) await snapshots.put(id, snapshot);
+      if (!(await snapshots.get(id))) await snapshots.put(id, snapshot);
       return id;
     },
 

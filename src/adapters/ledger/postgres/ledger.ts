@@ -8,6 +8,7 @@ import { postgresChannels } from "./channels.ts";
 import { postgresChunk } from "./chunks.ts";
 import { postgresClaims } from "./claims.ts";
 import { postgresConsent } from "./consent.ts";
+import { type EmbeddedFiles, postgresContinuity } from "./continuity.ts";
 import { postgresCoupons } from "./coupons.ts";
 import { postgresGrants } from "./grants.ts";
 import { postgresMembers } from "./members.ts";
@@ -18,7 +19,7 @@ import { postgresSchedule } from "./schedules.ts";
 import { postgresUpkeep } from "./upkeep.ts";
 
 /** The ledger on a migrated database, whether that is a server or embedded. */
-export async function postgresLedger(database: Database): Promise<Ledger> {
+export async function postgresLedger(database: Database, files?: EmbeddedFiles): Promise<Ledger> {
   const campaigns = postgresCampaigns(database);
   return {
     name: database.embedded ? "the embedded ledger" : "PostgreSQL",
@@ -41,6 +42,7 @@ export async function postgresLedger(database: Database): Promise<Ledger> {
     chunks: postgresChunk(database),
     audit: postgresAudit(database),
     upkeep: postgresUpkeep(database),
+    continuity: postgresContinuity(database, files),
     close: () => database.close(),
   };
 }

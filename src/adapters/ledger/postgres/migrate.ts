@@ -27,9 +27,15 @@ const LOCK_KEY = 0x69636869646f;
 export async function migrate(database: Database, folder = MIGRATIONS): Promise<Migrated> {
   const known = await listMigrations(folder);
   const version = known.at(-1)?.version ?? 0;
-  try {
+  return explainingPrivileges(async () => {
     if (missing(known, await appliedVersions(database)).length === 0) return { version, applied: [] };
     return { version, applied: await database.transaction((sql) => applyMissing(sql, known, folder)) };
+  });
+}
+
+async function explainingPrivileges<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
   } catch (error) {
     if (!(error instanceof SqlError && error.code === INSUFFICIENT_PRIVILEGE)) throw error;
     throw new IchidoError(
@@ -98,4 +104,15 @@ export async function installationId(sql: Sql): Promise<string> {
   if (!row)
     throw new IchidoError("config", "The ledger has lost its installation row. Restore it from a backup.");
   return row.id;
+}
+
+/** The same for a database that may hold no ledger. It creates nothing. */
+export async function findInstallation(database: Database): Promise<string | undefined> {
+  const tables = await database.read(`
+    select from pg_class c join pg_namespace n on n.oid = c.relnamespace
+    where n.nspname = 'ichido' and c.relname = 'installation'`);
+  if (tables.length === 0) return undefined;
+  return explainingPrivileges(
+    async () => (await database.read<{ id: string }>("select id from ichido.installation"))[0]?.id,
+  );
 }

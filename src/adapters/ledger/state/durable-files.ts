@@ -7,9 +7,9 @@ export const CAN_SYNC_FOLDERS = process.platform !== "win32";
 const SYNCS_AT_ONCE = 32;
 
 /** After a crash or a power cut, the file holds either its old text or all of the new. */
-export async function replaceFile(path: string, text: string): Promise<void> {
+export async function replaceFile(path: string, text: string, mode = 0o600): Promise<void> {
   const draft = `${path}.${randomUUID()}`;
-  await writeFile(draft, text, { mode: 0o600, flush: true });
+  await writeFile(draft, text, { mode, flush: true });
   await rename(draft, path);
   await syncFolder(dirname(path));
 }
@@ -25,7 +25,7 @@ export async function readIfPresent(path: string): Promise<string | undefined> {
   try {
     return await readFile(path, "utf8");
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    if (isAbsent(error)) return undefined;
     throw error;
   }
 }
@@ -54,4 +54,9 @@ async function sync(path: string, flags: string): Promise<void> {
   } finally {
     await file.close();
   }
+}
+
+export function isAbsent(error: unknown): boolean {
+  const { code } = error as NodeJS.ErrnoException;
+  return code === "ENOENT" || code === "ENOTDIR";
 }

@@ -19,8 +19,12 @@ export class StateFolder {
   readonly usersLock: string;
   /** Lets only one process at a time try to take the embedded ledger out of use. */
   readonly retireLock: string;
-  /** Present once the project has used PostgreSQL. */
-  readonly marker: string;
+  /** Says where the embedded ledger was moved to. */
+  readonly postgresNote: string;
+  /** The first release wrote it for a project that had used Firestore. */
+  readonly firestoreNote: string;
+  /** Lists the ledgers of a config that has no folder of its own for ichido.lock. */
+  readonly privateLock: string;
   /** Files of bad rows, for a person to correct. */
   readonly rejected: string;
 
@@ -31,8 +35,15 @@ export class StateFolder {
     this.ownerAddress = join(this.path, "owner.json");
     this.usersLock = join(this.path, "users.lock");
     this.retireLock = join(this.path, "retire.lock");
-    this.marker = join(this.path, "postgres.json");
+    this.postgresNote = join(this.path, "postgres.json");
+    this.firestoreNote = join(this.path, "uses-firestore");
+    this.privateLock = join(this.path, "ledgers.lock");
     this.rejected = join(this.path, "rejected");
+  }
+
+  /** What this folder has seen of one ledger's history. */
+  sightings(installation: string): string {
+    return join(this.path, `seen-${encodeURIComponent(installation)}.json`);
   }
 
   hasLedger(): boolean {

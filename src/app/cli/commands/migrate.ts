@@ -1,21 +1,44 @@
 import { moveEmbeddedLedger } from "../../../adapters/ledger/embedded/move.ts";
+import { type AcceptedRestore, acceptRestore } from "../../../operations/ledger/accept-restore.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import { plainLogger } from "../../../support/logger.ts";
 import { loadConfig } from "../../config/load.ts";
+import { newLedger } from "../../new-ledger.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { print } from "../print.ts";
 import { inProject } from "../project.ts";
 
-export async function run(flags: ProjectOptions & { fromEmbedded?: boolean }): Promise<number> {
+interface MigrateFlags extends ProjectOptions {
+  fromEmbedded?: boolean;
+  newLedger?: boolean;
+  acceptRestore?: boolean;
+}
+
+export async function run(flags: MigrateFlags): Promise<number> {
   const moved = flags.fromEmbedded ? await move(flags) : undefined;
+  if (flags.newLedger) await newLedger({ config: flags.config });
   // Opening a ledger migrates it.
-  const installation = await inProject(flags, async ({ ledger }) => ledger.installation.id);
-  print(flags, { installation, moved }, () => [
+  const result = await inProject(flags, async (context) => ({
+    installation: context.ledger.installation.id,
+    moved,
+    restore: flags.acceptRestore ? await acceptRestore(context) : undefined,
+  }));
+  print(flags, result, ({ installation, restore }) => [
     ...(moved ? ["The embedded ledger is now in the database."] : []),
+    ...(restore ? describeAcceptance(restore) : []),
     `The ledger of installation ${installation} is up to date.`,
   ]);
   return EXIT.done;
+}
+
+function describeAcceptance({ accepted, paused, unknown }: AcceptedRestore): string[] {
+  if (!accepted) return ["No restore has been noticed, so nothing was changed."];
+  return [
+    `The restore is accepted. Deliveries that may have gone, and are now unknown: ${unknown}.`,
+    "Every campaign is paused. Resume each one when its lost grants and all opt-outs are back:",
+    ...paused.map((campaign) => `  ichido resume ${campaign}`),
+  ];
 }
 
 async function move(flags: ProjectOptions): ReturnType<typeof moveEmbeddedLedger> {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { Context } from "../../../operations/context.ts";
 import { systemClock } from "../../../support/clock.ts";
 import type { Logger } from "../../../support/logger.ts";
+import { createRetrier } from "../../../support/retrier.ts";
 import { within } from "../../../support/within.ts";
 import { openContext } from "../../open-context.ts";
 import type { Runtime } from "../../runtime.ts";
@@ -62,7 +63,13 @@ async function start(
   { config, host, port, metricsPort }: ServeFlags,
   logger: Logger,
 ): Promise<Running> {
-  const context = await openContext({ config, logger });
+  // A database often starts after its users do, and a restart would only wait for longer.
+  const retryWhileUnavailable = createRetrier({
+    clock: systemClock,
+    logger,
+    limitMs: Number.POSITIVE_INFINITY,
+  });
+  const context = await retryWhileUnavailable(() => openContext({ config, logger }));
   fitHeapTo(context.config);
   try {
     return { context, service: await startService(context, { role, host, port, metricsPort }) };

@@ -12,8 +12,9 @@ export async function run(campaign: string, flags: SelectionOptions): Promise<nu
     ...(await status(context, { campaign, period: flags.period })),
     schedule: (await listSchedules(context)).find((each) => each.campaign === campaign) ?? null,
   }));
-  print(flags, result, ({ state, paused, waiting, runs, schedule }) => [
+  print(flags, result, ({ state, paused, restore, waiting, runs, schedule }) => [
     `${campaign}: ${state}${paused ? `, paused since ${paused.since}` : ""}`,
+    ...(restore ? [restore.detail] : []),
     ...describeStatus(result),
     ...waiting.map(describeWait),
     ...(schedule ? describeSchedule(schedule) : []),

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { lazily, withJson } from "../define.ts";
 
 export function projectCommands(program: Command): void {
@@ -21,5 +21,11 @@ export function projectCommands(program: Command): void {
   withJson(program.command("migrate"))
     .description("create or upgrade the ledger")
     .option("--from-embedded", "move the embedded ledger into the configured database")
+    .addOption(
+      new Option("--new-ledger", "start or adopt a ledger that ichido.lock does not list").conflicts(
+        "fromEmbedded",
+      ),
+    )
+    .option("--accept-restore", "go on after a restore, with every campaign paused")
     .action(lazily(async () => (await import("../commands/migrate.ts")).run));
 }

@@ -45,7 +45,7 @@ const scheduleSchema = z.object({
       triggered: z.boolean(),
       failures: count,
       error: words,
-      skippedBecause: z.enum(["ended", "too_late", "superseded"]).nullable(),
+      skippedBecause: z.enum(["ended", "too_late", "superseded", "restored"]).nullable(),
       retryAt: time.nullable(),
     }),
   ),

@@ -30,15 +30,21 @@ const summary = {
     z.object({
       channel: z.string(),
       deliveries: count,
-      reason: z.enum([...holdReason.options, "paused", "not_configured", "not_due"]),
+      reason: z.enum([...holdReason.options, "restored", "paused", "not_configured", "not_due"]),
       detail: z.string(),
       until: time.nullable(),
     }),
   ),
 };
 
+const restore = z
+  .object({ noticedAt: time, evidence: z.enum(["lost_commits", "copied"]), detail: z.string() })
+  .nullable()
+  .describe("A restore of the ledger that waits to be accepted. Until then nothing is issued or sent.");
+
 const whole = {
   ...summary,
+  restore,
   periods: z.array(z.object({ period: z.string(), ...totals })),
   runs: z.array(
     z.object({
@@ -81,6 +87,7 @@ export const launchSchema = z
   .meta({ id: "Launch" }) satisfies z.ZodType<LaunchReport>;
 
 export const overviewSchema = z.object({
+  restore,
   campaigns: z.array(z.object({ ...summary, once: z.enum(GRAINS), configured: z.boolean() })),
   channels: z.array(
     z.object({

@@ -12,6 +12,11 @@ mock_provider "google" {
   }
 }
 
+# A mock does not stop a provisioner, which would call the real service.
+variables {
+  gcloud = "echo"
+}
+
 run "apply" {
   assert {
     condition     = startswith(output.config, file("ichido.yaml"))

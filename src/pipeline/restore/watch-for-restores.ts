@@ -1,0 +1,118 @@
+import type { CouponChange, CouponRecord } from "../../domain/coupons/checkout.ts";
+import { release } from "../../domain/deliveries/transitions.ts";
+import { isUnavailable } from "../../support/errors.ts";
+import { type ClaimStore, claimOf } from "../ledger/claim-store.ts";
+import type { CouponStore } from "../ledger/coupon-store.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { RestoredError, refuseIfRestored } from "./restored-error.ts";
+import { Witness, type WitnessOptions } from "./witness.ts";
+
+const NOTHING = claimOf([], false);
+
+/**
+ * The same ledger, with a witness. A commit that matters is marked before its caller hears of it, and nothing
+ * is admitted or claimed between a restore and its acceptance. `continuity.restore` looks for a restore first.
+ */
+export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledger {
+  const witness = new Witness(ledger, options);
+  const { campaigns, grants, records, consent, brakes, audit } = ledger;
+  /** The era in which this process registered each snapshot, by campaign and id. */
+  const registeredIn = new Map<string, number | undefined>();
+
+  function marked<Args extends unknown[], Result>(
+    commit: (...args: Args) => Promise<Result>,
+  ): (...args: Args) => Promise<Result> {
+    return async (...args) => {
+      const result = await commit(...args);
+      await witness.mark();
+      return result;
+    };
+  }
+
+  const watched: Ledger = {
+    ...ledger,
+    continuity: {
+      ...ledger.continuity,
+      restore: () => witness.check(),
+      accept: (at) => witness.accept(at),
+    },
+    campaigns: {
+      ...campaigns,
+      async register(snapshot, approve) {
+        const id = await marked(campaigns.register)(snapshot, approve);
+        registeredIn.set(`${snapshot.campaign} ${id}`, witness.era);
+        return id;
+      },
+    },
+    grants: {
+      ...grants,
+      async openRun(plan) {
+        await refuseIfRestored(watched);
+        return grants.openRun(plan);
+      },
+      async admit(batch, decide) {
+        if (!batch.imported) await refuseIfRestored(watched);
+        // The ids of its snapshot and run may be gone, or stand for others.
+        if ((registeredIn.get(`${batch.campaign} ${batch.snapshotId}`) ?? witness.era) !== witness.era)
+          throw new RestoredError("The ledger was restored while this was running. Start it again.");
+        return marked(grants.admit)(batch, decide);
+      },
+    },
+    claims: watchedClaims(ledger.claims, witness),
+    coupons: watchedCoupons(ledger.coupons, witness),
+    records: { ...records, revise: marked(records.revise) },
+    consent: {
+      ...consent,
+      add: marked(consent.add),
+      remove: marked(consent.remove),
+      erase: marked(consent.erase),
+    },
+    brakes: { ...brakes, pause: marked(brakes.pause), markRuns: marked(brakes.markRuns) },
+    // This covers whatever else an operation has changed.
+    audit: { ...audit, conclude: marked(audit.conclude) },
+  };
+  return watched;
+}
+
+/** A send is marked by its claim. If its outcome alone is lost, the ledger already treats it as in doubt. */
+function watchedClaims(claims: ClaimStore, witness: Witness): ClaimStore {
+  return {
+    ...claims,
+    async claim(request) {
+      if (witness.restore) return NOTHING;
+      const claim = await claims.claim(request);
+      if (claim.size === 0) return claim;
+      let usable = false;
+      try {
+        usable = (await witness.mark()) === null;
+      } catch (error) {
+        // After an outage, the worker hands the claim back itself.
+        if (!isUnavailable(error)) await claims.takeBack(release, request.now, request.token);
+        throw error;
+      }
+      if (usable) return { ...claim, era: witness.era };
+      await claims.takeBack(release, request.now, request.token);
+      return NOTHING;
+    },
+  };
+}
+
+function watchedCoupons(coupons: CouponStore, witness: Witness): CouponStore {
+  return {
+    ...coupons,
+    async change(key, decide) {
+      let changed = false;
+      await coupons.change(key, (record: CouponRecord): CouponChange | null => {
+        const change = decide(record);
+        changed = change !== null;
+        return change;
+      });
+      if (changed) await witness.mark();
+    },
+    async changeOpen(scope, decide) {
+      const changed = await coupons.changeOpen(scope, decide);
+      if (changed > 0) await witness.mark();
+      return changed;
+    },
+  };
+}
