@@ -18,6 +18,7 @@ export interface WorkerOptions {
 
 const UPKEEP_MS = 1000;
 const OUTAGE_MS = 3000;
+const RESTORE_CHECK_MS = 1000;
 
 /** Claims, sends and settles on every channel, from when it is made until it is stopped. */
 export class Worker {
@@ -60,6 +61,7 @@ export class Worker {
     this.#loops = openChannels.map((openChannel) => new ChannelLoop(openChannel, workerContext, fail));
     this.#running = Promise.all(this.#loops.map((loop) => loop.run().catch(fail)));
     this.#upkeep(workerContext).catch(fail);
+    lookForRestores(workerContext).catch(fail);
   }
 
   /** The longest time since any loop began an iteration. Loops keep running during long sends and outages. */
@@ -105,8 +107,6 @@ export class Worker {
     while (!ended.aborted) {
       const recovered = await retryWhileUnavailable(async () => {
         await leases.renew();
-        // An idle worker is a witness too, and this is how a stopped one learns that a restore was accepted.
-        await ledger.continuity.restore();
         const now = clock.elapsed();
         // After an outage the leases of live workers have expired too. They get time to renew.
         if (now - lastRoundAt > OUTAGE_MS) recoverFrom = now + OUTAGE_MS;
@@ -121,5 +121,18 @@ export class Worker {
       }
       await sleep(clock, UPKEEP_MS, ended);
     }
+  }
+}
+
+/** An idle worker is a witness too. This is also how a worker learns that a restore was accepted. */
+async function lookForRestores({
+  ledger,
+  clock,
+  retryWhileUnavailable,
+  ended,
+}: WorkerContext): Promise<void> {
+  while (!ended.aborted) {
+    await retryWhileUnavailable(() => ledger.continuity.restore());
+    await sleep(clock, RESTORE_CHECK_MS, ended);
   }
 }
