@@ -259,7 +259,7 @@ describe.skipIf(lacks("initdb"))("on PostgreSQL", () => {
       line
         .replace("7KQM-2XWD-9RTB-H4NC", code)
         .replaceAll("00123", "m3")
-        .replaceAll("00456", "m2")
+        .replaceAll("00456", "m6")
         .split(" "),
     );
     const printed = [];
