@@ -25,6 +25,7 @@ export function renamedLedger(ledger: Ledger, names: ProjectNames): Ledger {
     audiences: ledger.audiences,
     audit: ledger.audit,
     upkeep: ledger.upkeep,
+    continuity: ledger.continuity,
     close: () => ledger.close(),
     campaigns: {
       identity: (name) => campaigns.identity(stored(name)),
