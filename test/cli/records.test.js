@@ -62,7 +62,7 @@ test("replay sends dead letters with today's text and the same coupon, and expla
 
   const story = `coupon ${code} for ¥500[^]*failed, because .*HTTP 400[^]*replayed it[^]*push: sent`;
   expect(await run("explain", "m2")).toMatchObject({ code: 0, stdout: expect.stringMatching(story) });
-  expect((await run("explain", "M2")).stdout).toContain("never admitted");
+  expect((await run("explain", "nobody")).stdout).toContain("never admitted");
 });
 
 test("a replay that could not finish is finished by running it again", async () => {

@@ -51,6 +51,11 @@ export const queries = {
     queryOptions({
       queryKey: ["search", text],
       queryFn: () => api.search(text),
-      refetchInterval: SLOW_POLL_MS,
+      // A search by address may read every grant, so only a match by code or id is kept up to date.
+      refetchInterval: ({ state: { data } }) =>
+        data?.coupon ||
+        data?.members.some(({ memberId, grants }) => memberId === text.trim() && grants.length > 0)
+          ? SLOW_POLL_MS
+          : false,
     }),
 };

@@ -11,7 +11,6 @@ import { expiryOf } from "../coupons/expiry.ts";
 import { couponIssuer } from "../coupons/issuing.ts";
 import type { Delivery, Reason } from "../deliveries/delivery.ts";
 import type { Member, MemberTexts } from "../members/member.ts";
-import type { LookAlikes } from "./look-alikes.ts";
 
 export interface Candidate {
   member: Member;
@@ -41,6 +40,9 @@ export function inPeriod(members: MemberTexts, period: string): Applicants {
 export function candidatesOf({ texts, periods }: Applicants): Candidate[] {
   return texts.map((text, position) => ({ member: JSON.parse(text), period: periods[position] as string }));
 }
+
+/** By a candidate's position: the admitted ids that may be the same member. */
+export type LookAlikes = ReadonlyMap<number, readonly string[]>;
 
 /** What the ledger knows about a batch, read under the campaign's lock. */
 export interface AdmissionFacts {

@@ -2,10 +2,7 @@ import { IchidoError } from "../../support/errors.ts";
 import type { Member } from "../members/member.ts";
 import { IdSet } from "../members/same-member.ts";
 import { type Evidence, twoPeopleTest } from "../members/two-people.ts";
-import type { AdmissionFacts, Applicants } from "./admission.ts";
-
-/** By a candidate's position: the admitted ids that may be the same member. */
-export type LookAlikes = ReadonlyMap<number, readonly string[]>;
+import type { AdmissionFacts, Applicants, LookAlikes } from "./admission.ts";
 
 export interface GrantKey {
   memberId: string;

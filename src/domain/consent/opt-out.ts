@@ -36,6 +36,11 @@ export function addressSubject(secret: string, address: string): string {
 /** An opt-out that was given by address is owned by that address's subject, in place of a member id. */
 export const isAddressOwner = (memberId: string): boolean => /^a:[\w-]{22}$/.test(memberId);
 
+/** The member ids among the owners of these opt-outs. */
+export function memberIdsOf(optOuts: readonly Pick<OptOut, "memberId">[]): string[] {
+  return [...new Set(optOuts.map(({ memberId }) => memberId))].filter((owner) => !isAddressOwner(owner));
+}
+
 export function addressSubjects(secret: string, member: Member): Consent["addresses"] {
   const subjects: Consent["addresses"] = {};
   for (const field of ADDRESS_FIELDS) {

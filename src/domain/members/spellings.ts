@@ -1,5 +1,5 @@
 import { groupBy } from "../../support/collections.ts";
-import { isAddressOwner } from "../consent/opt-out.ts";
+
 import { looksAlike, memberKey, roundedKey } from "./same-member.ts";
 
 /*
@@ -54,7 +54,6 @@ export function spellingsOf(ids: Iterable<string>): Spelling[] {
   const styles = new Map<number, Set<string>>();
   const inFull: Spelling[] = [];
   for (const id of ids) {
-    if (isAddressOwner(id)) continue;
     const key = memberKey(id);
     const rounded = roundedKey(key);
     const style = styleOf(id, key);

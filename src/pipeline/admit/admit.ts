@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
+import type { LookAlikes } from "../../domain/admission/admission.ts";
 import {
   type Candidate,
   candidatesOf,
   decideAdmission,
   type Issuing,
 } from "../../domain/admission/admission.ts";
-import { type LookAlikes, refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
+import { refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { codeKey, codeMaker } from "../../domain/coupons/code.ts";
 import { type MemberTexts, parseMembers } from "../../domain/members/member.ts";

@@ -1,4 +1,4 @@
-import type { LookAlikes } from "../../domain/admission/look-alikes.ts";
+import type { LookAlikes } from "../../domain/admission/admission.ts";
 import type { Member } from "../../domain/members/member.ts";
 import type { Spelling } from "../../domain/members/spellings.ts";
 import type { Evidence, Pair } from "../../domain/members/two-people.ts";

@@ -1,6 +1,6 @@
 import type { ContactHistory } from "../../../domain/consent/frequency-cap.ts";
 import { CONTACTS_KEPT, decideContact, NO_CONTACTS } from "../../../domain/consent/frequency-cap.ts";
-import type { OptOut } from "../../../domain/consent/opt-out.ts";
+import { memberIdsOf, type OptOut } from "../../../domain/consent/opt-out.ts";
 import type { ConsentStore } from "../../../pipeline/ledger/consent-store.ts";
 import { slices } from "../../../support/collections.ts";
 import { erase } from "./erasure.ts";
@@ -48,7 +48,7 @@ export function firestoreConsent(tables: Tables, staging: Staging): ConsentStore
       (await connection.findAny(optOuts, "subjectKey", subjects)).map(({ value }) => value.optOut),
 
     async add(given) {
-      await tables.spellings.opt_outs.note(new Set(given.map(({ memberId }) => memberId)));
+      await tables.spellings.opt_outs.note(memberIdsOf(given));
       const subjects: string[] = [];
       for (const some of slices(given, OPT_OUTS_PER_COMMIT)) subjects.push(...(await addNew(some)));
       return subjects;

@@ -1,5 +1,7 @@
-import { admittedLookAlikes, type LookAlikes } from "../../../domain/admission/look-alikes.ts";
+import type { LookAlikes } from "../../../domain/admission/admission.ts";
+import { admittedLookAlikes } from "../../../domain/admission/look-alikes.ts";
 import { cohortsWith, EVENTS_COHORT } from "../../../domain/campaigns/cohort.ts";
+import { memberIdsOf } from "../../../domain/consent/opt-out.ts";
 import { addressesOf, type Member } from "../../../domain/members/member.ts";
 import { familyOf } from "../../../domain/members/same-member.ts";
 import { possibleLookAlikes, type Spelling } from "../../../domain/members/spellings.ts";
@@ -41,7 +43,7 @@ export class FirestoreMembers implements MemberStore {
     await this.#backfills.once(`spellings of ${source}`, async () => {
       if (source === "grants") return this.#spellGrants();
       for await (const docs of this.#backfills.pages(optOuts))
-        await spellings.opt_outs.note(docs.map(({ value }) => value.optOut.memberId));
+        await spellings.opt_outs.note(memberIdsOf(docs.map(({ value }) => value.optOut)));
     });
     return spellings[source].read(headings);
   }

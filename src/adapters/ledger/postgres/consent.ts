@@ -1,3 +1,4 @@
+import { memberIdsOf } from "../../../domain/consent/opt-out.ts";
 import type { ConsentStore } from "../../../pipeline/ledger/consent-store.ts";
 import type { Database } from "../../postgres/database.ts";
 import { postgresContacts } from "./contacts.ts";
@@ -23,10 +24,7 @@ export function postgresConsent(database: Database): ConsentStore {
     },
 
     async add(optOuts) {
-      await spellOptOuts(
-        database,
-        optOuts.map(({ memberId }) => memberId),
-      );
+      await spellOptOuts(database, memberIdsOf(optOuts));
       // Every writer inserts in the same order, so that two writers with rows in common cannot deadlock.
       const added = await database.query<{ subject: string }>(
         `insert into ichido.opt_outs (subject, kind, member_id, channel, field, source, reason, at, spelled)

@@ -1,4 +1,5 @@
-import { admittedLookAlikes, type LookAlikes } from "../../../domain/admission/look-alikes.ts";
+import type { LookAlikes } from "../../../domain/admission/admission.ts";
+import { admittedLookAlikes } from "../../../domain/admission/look-alikes.ts";
 import { addressesOf, type Member } from "../../../domain/members/member.ts";
 import { possibleLookAlikes } from "../../../domain/members/spellings.ts";
 import type { Evidence, MemberGrant } from "../../../domain/members/two-people.ts";

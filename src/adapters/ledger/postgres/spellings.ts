@@ -1,3 +1,4 @@
+import { memberIdsOf } from "../../../domain/consent/opt-out.ts";
 import { type Spelling, spellingsOf } from "../../../domain/members/spellings.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import { LONG_TIMEOUT } from "../../postgres/deadline.ts";
@@ -72,7 +73,7 @@ export async function spellCohorts(database: Database, cohorts: readonly CohortP
 
 export async function spellOptOuts(sql: Sql, memberIds: readonly string[]): Promise<void> {
   const p = new Parameters();
-  await sql.query(insertSpellings(p, p.value(OPT_OUTS), new Set(memberIds)), p.values);
+  await sql.query(insertSpellings(p, p.value(OPT_OUTS), memberIds), p.values);
 }
 
 /** The spellings of one campaign's grants, or else of all grants, as far as they are noted. */
@@ -94,13 +95,10 @@ export async function optOutSpellings(database: Database, headings: readonly str
   for (;;) {
     const [row] = await database.read<{ behind: boolean; spellings: Spelling[] }>(text, p.values);
     if (!row?.behind) return row?.spellings ?? [];
-    const old = await database.read<{ id: string; member_id: string }>(
-      `select id, member_id from ichido.opt_outs where not spelled order by id limit ${IDS_PER_READ}`,
+    const old = await database.read<{ id: string; memberId: string }>(
+      `select id, member_id as "memberId" from ichido.opt_outs where not spelled order by id limit ${IDS_PER_READ}`,
     );
-    await spellOptOuts(
-      database,
-      old.map((optOut) => optOut.member_id),
-    );
+    await spellOptOuts(database, memberIdsOf(old));
     await database.transaction((sql) =>
       sql.query("update ichido.opt_outs set spelled = true where id = any ($1) and not spelled", [
         old.map(({ id }) => id),
