@@ -24,7 +24,7 @@ import { discardPreview, launchPreview, preview } from "../operations/launches/p
 import { send } from "../operations/launches/send.ts";
 import { sendTest } from "../operations/launches/send-test.ts";
 import { acceptRestore } from "../operations/ledger/accept-restore.ts";
-import { eraseMember } from "../operations/members/erase.ts";
+import { eraseMember, importErasures, liftErasure } from "../operations/members/erase.ts";
 import { explain } from "../operations/members/explain.ts";
 import { listSchedules } from "../operations/schedules/list-schedules.ts";
 import type { Intake } from "../pipeline/admit/intake.ts";
@@ -62,6 +62,8 @@ const operations = {
   importOptOuts,
   eraseMember,
   acceptRestore,
+  importErasures,
+  liftErasure,
 };
 
 type Bound<Operation> = Operation extends (context: Context, ...rest: infer Rest) => infer Result

@@ -3,8 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { eraseRejects, REJECTS_SUFFIX } from "../../src/adapters/audiences/files/rejects.ts";
+import { erasedBadRows } from "../../src/pipeline/erase/erased-rows.ts";
 import { birthdayShop, createProject, SEND } from "../support/project.js";
 import { UNUSED_URL } from "../support/shop.js";
+
+/** Takes out the rows of one member, as an erasure does. */
+function eraseRows(folder, id) {
+  const erasures = { find: async () => [{ owner: id, addresses: [] }] };
+  const context = { config: { audiences: {} }, ledger: { installation: { secret: "" }, erasures } };
+  return eraseRejects(folder, (rows) => erasedBadRows(context, { version: 1 }, rows));
+}
 
 function rejectedRows(rows) {
   const state = mkdtempSync(join(tmpdir(), "ichido-test-"));
@@ -18,14 +26,14 @@ function rejectedRows(rows) {
 
 test("erasure goes by the id's column, not by another cell that looks the same", async () => {
   const { folder, left } = rejectedRows(["2,bad,500,0", "3,bad,7,500"]);
-  expect(await eraseRejects(folder, "points")).toBe(0);
-  expect(await eraseRejects(folder, "500")).toBe(1);
+  expect(await eraseRows(folder, "points")).toBe(0);
+  expect(await eraseRows(folder, "500")).toBe(1);
   expect(left()).toEqual(["3,bad,7,500"]);
 });
 
 test("erasures at the same time do not undo each other", async () => {
   const { folder, left } = rejectedRows(["2,bad,a,0", "3,bad,b,0", "4,bad,c,0", "5,bad,d,0"]);
-  expect(await Promise.all(["a", "b", "c"].map((id) => eraseRejects(folder, id)))).toEqual([1, 1, 1]);
+  expect(await Promise.all(["a", "b", "c"].map((id) => eraseRows(folder, id)))).toEqual([1, 1, 1]);
   expect(left()).toEqual(["5,bad,d,0"]);
 });
 
@@ -40,6 +48,6 @@ test("erasure finds a member whose cells were shifted, even past the last column
   project.write("members.csv", ["name,email,member_id", ...rows].join("\n"));
   await project.run(...SEND);
   const folder = join(project.folder, ".ichido", "rejected");
-  expect(await eraseRejects(folder, "m1")).toBe(3);
+  expect(await eraseRows(folder, "m1")).toBe(3);
   expect(readFileSync(join(folder, `members.csv${REJECTS_SUFFIX}`), "utf8")).toContain("Ken");
 });

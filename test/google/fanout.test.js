@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { addressSubjects } from "../../src/domain/consent/opt-out.ts";
 import { status } from "../../src/operations/campaigns/status.ts";
 import { createIntake } from "../../src/operations/events/events.ts";
+import { eraseMember } from "../../src/operations/members/erase.ts";
 import { fanout } from "../../src/operations/pubsub/fanout/fanout.ts";
 import { lacksPstest, subscriptionNamed } from "../support/google/pstest.js";
 import { CHUNK_TOPIC, googleShop, memberRows, QUERY } from "../support/google/shop.js";
@@ -31,6 +32,20 @@ async function fanoutShop(settings) {
 const idsOf = (events) => events.map((event) => event.member_id);
 
 describe.skipIf(lacksPstest())("a fan-out", () => {
+  test("leaves out members who are erased before or after the export, and does not wait for them", async () => {
+    const shop = await fanoutShop();
+    await eraseMember(shop.context, { memberId: "m1" });
+    expect((await shop.fanout({ step: "export" })).export).toMatchObject({ erased: 1, alreadyAdmitted: 0 });
+    await eraseMember(shop.context, { memberId: "m2" });
+    expect(await shop.fanout({ step: "chunk" })).toMatchObject({ published: 23 });
+
+    await eraseMember(shop.context, { memberId: "m3" });
+    const results = await shop.admit(memberRows(23, 3).map((row) => ({ ...OCTOBER, ...row })));
+    expect(results[0].status).toBe("erased");
+    expect(await shop.fanout({ step: "reconcile", waitMs: 0 })).toMatchObject({ state: "reconciled" });
+    expect((await shop.books()).members).toBe(22);
+  });
+
   test("runs as separate steps, each of which can be repeated", async () => {
     const shop = await fanoutShop();
     const { project, pubsub, bigquery } = shop;

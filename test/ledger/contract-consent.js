@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { applicantsOf } from "../../src/domain/admission/admission.ts";
 import { memberSubject } from "../../src/domain/consent/opt-out.ts";
 import { voidCoupon } from "../../src/domain/coupons/checkout.ts";
 import { codeKey } from "../../src/domain/coupons/code.ts";
 import { textsOf } from "../../src/domain/members/member.ts";
 import { DAY_MS } from "../../src/support/units.ts";
-import { members, NOW, page, registerCampaign, uniqueName } from "./contract-inputs.js";
+import { members, NOW, OCTOBER, page, registerCampaign, uniqueName } from "./contract-inputs.js";
 
 const optOut = (memberId, fields) => ({
   subject: memberSubject(memberId),
@@ -118,6 +119,7 @@ export function consentContract(ledger) {
   });
 
   describe("erasure", () => {
+    const scrub = (id, now = NOW, decide = () => null) => ledger().erasures.scrub([id], decide, now);
     const person = () => ({ member_id: uniqueName("m"), name: "Aiko", email: "aiko@example.com" });
 
     test("leaves the id, the coupon and the once", async () => {
@@ -125,8 +127,8 @@ export function consentContract(ledger) {
       const { member_id } = member;
       const campaign = await registerCampaign(ledger());
       const [{ coupon }] = await campaign.admit([member, { member_id: "m1", name: "Ken" }]);
-      expect(await consent().erase(member_id, NOW)).toBe(1);
-      expect(await consent().erase(member_id, NOW)).toBe(0);
+      expect(await scrub(member_id)).toBe(1);
+      expect(await scrub(member_id)).toBe(0);
 
       const [erased, kept] = (await campaign.entries()).map(({ grant }) => grant);
       expect([erased.member, erased.erased, erased.coupon]).toEqual([{ member_id }, true, coupon]);
@@ -146,7 +148,7 @@ export function consentContract(ledger) {
       await coupons.change(codeKey(coupon.code), (record) => voidCoupon(record, "Aiko lost it", NOW).change);
       const counts = await records.count(campaign.name);
 
-      await consent().erase(member_id, NOW + 1);
+      await scrub(member_id, NOW + 1);
       const [delivery] = await campaign.deliveries();
       expect(delivery).toMatchObject({ state: "failed", reason: "rejected", detail: null });
       expect(await records.history([delivery.grantId])).toMatchObject([{ reason: "rejected", detail: null }]);
@@ -157,7 +159,55 @@ export function consentContract(ledger) {
       expect(await records.count(campaign.name)).toEqual(counts);
     });
 
-    test("reaches audiences that wait to be launched", async () => {
+    test("ends unsent deliveries as it is told", async () => {
+      const member = person();
+      const campaign = await registerCampaign(ledger());
+      await campaign.admit([member]);
+      await scrub(member.member_id, NOW, (delivery) => ({ ...delivery, state: "skipped", reason: "erased" }));
+      expect((await ledger().records.count(campaign.name))[0].tallies).toMatchObject([
+        { reason: "erased", count: 1 },
+      ]);
+    });
+
+    test("is found by its key until it is lifted, and each change has a new version", async () => {
+      const { erasures } = ledger();
+      const erasure = { owner: "00777", addresses: [["email", "a:hash"]] };
+      const { version } = await erasures.state();
+      expect(await erasures.add([erasure, erasure])).toEqual(["00777"]);
+      expect(await erasures.add([{ ...erasure, addresses: [] }])).toEqual([]);
+      expect(await erasures.find(["777", "778"])).toEqual([erasure]);
+      expect(await erasures.lift(["00777", "778"])).toBe(1);
+      expect(await erasures.find(["777"])).toEqual([]);
+      expect(await erasures.state()).toEqual({ version: version + 2, addresses: false, lifted: true });
+    });
+
+    test("no admission commits on an old version once an erasure is added", async () => {
+      const { erasures, grants } = ledger();
+      const campaign = await registerCampaign(ledger());
+      for (let round = 0; round < 3; round++) {
+        const member = person();
+        const applicants = applicantsOf([{ member, period: OCTOBER }]);
+        const batch = {
+          campaign: campaign.name,
+          cohort: OCTOBER,
+          snapshotId: campaign.snapshotId,
+          applicants,
+        };
+        const { version } = await erasures.state();
+        let erasing;
+        await grants.admit({ ...batch, urgent: true, now: NOW }, ({ erasureVersion }) => {
+          erasing ??= erasures
+            .add([{ owner: member.member_id, addresses: [] }])
+            .then(() => scrub(member.member_id));
+          const deliveries = [{ channel: campaign.channel, state: "pending", reason: null, dueAt: null }];
+          return [erasureVersion === version ? { member, period: OCTOBER, coupon: null, deliveries } : null];
+        });
+        await erasing;
+        expect(JSON.stringify(await consent().knownMembers([member.member_id]))).not.toContain("Aiko");
+      }
+    });
+
+    test("blanks rows of a staged audience", async () => {
       const { audiences } = ledger();
       const [member, id] = [person(), randomUUID()];
       const [first, last] = members(2);
@@ -170,10 +220,16 @@ export function consentContract(ledger) {
         page(rows, [{ line: 5, problem: "Aiko is bad", fields: member }, others]),
       );
 
-      expect(await audiences.erased(id, 0)).toEqual([]);
-      await consent().erase(member.member_id, NOW);
-      expect(await audiences.erased(id, 0)).toEqual([member.member_id]);
-      expect(await audiences.members(id, 0)).toEqual(textsOf([first, last]));
+      expect(await audiences.contents(id, 0)).toMatchObject({
+        lines: [2, 3, 4],
+        badRows: [{ line: 5 }, others],
+      });
+      expect(await audiences.contents(id, 1)).toBeNull();
+      await audiences.blank(id, 0, [3, 5]);
+      expect(await audiences.members(id, 0)).toEqual({
+        ...textsOf([first, last]),
+        erasedIds: [member.member_id],
+      });
       const badRows = await audiences.badRows(id, 0);
       expect(JSON.stringify(badRows)).not.toMatch(/aiko/i);
       expect(badRows.at(-1)).toEqual(others);

@@ -212,7 +212,7 @@ export function couponContract(ledger) {
     test("leave out erased members", async () => {
       const gone = uniqueName("m");
       const campaign = await issued([{ member_id: gone }, ...members(1)]);
-      await ledger().consent.erase(gone, NOW);
+      await ledger().erasures.scrub([gone], () => null, NOW);
       expect(await holders({ campaign: campaign.name, now: NOW })).toEqual(["m1"]);
     });
 

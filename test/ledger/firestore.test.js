@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Connection } from "../../src/adapters/ledger/firestore/connection.ts";
-import { FORMAT, firestoreLedger } from "../../src/adapters/ledger/firestore/ledger.ts";
+import { FORMAT } from "../../src/adapters/ledger/firestore/installation.ts";
+import { firestoreLedger } from "../../src/adapters/ledger/firestore/ledger.ts";
 import { Table } from "../../src/adapters/ledger/firestore/table.ts";
 import { afterLostWorker } from "../../src/domain/deliveries/transitions.ts";
 import { textsOf } from "../../src/domain/members/member.ts";

@@ -8,15 +8,15 @@ import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { sleep } from "../../src/support/clock.ts";
 import { contextWith, DAY, ids, message, openShop } from "./shop.js";
 
-test("a member who is erased after their page was read, and before it is admitted, stays erased", async () => {
+test("a member who is erased after their page was read, and before it is admitted, is left out", async () => {
   const shop = await openShop();
   const context = await contextWith(shop, "grants", "admit", () =>
     shop.ichido.eraseMember({ memberId: "m2" }),
   );
   await send(context, shop.request(ids(3), { detach: true }));
 
-  expect(await shop.outcomes()).toEqual({ m1: "pending", m2: "skipped erased", m3: "pending" });
-  expect(await context.ledger.consent.knownMembers(["m2"])).toEqual([{ member_id: "m2" }]);
+  expect(await shop.outcomes()).toEqual({ m1: "pending", m3: "pending" });
+  expect(await context.ledger.consent.knownMembers(["m2"])).toEqual([]);
 });
 
 test("an opt-out that is lifted while a launch extends it to a new address is lifted there too", async () => {

@@ -1,4 +1,5 @@
 import { identityOf } from "../../src/domain/campaigns/snapshot.ts";
+import { NO_ERASURES } from "../../src/domain/consent/erasure.ts";
 import { priorityOf } from "../../src/domain/deliveries/priority.ts";
 import { NO_HISTORY } from "../../src/domain/names/names.ts";
 import { claimOf } from "../../src/pipeline/ledger/claim-store.ts";
@@ -29,6 +30,7 @@ export function memoryLedger() {
     channels: memoryChannels(holds),
     records: { ...memoryRecords(rows), campaigns: names },
     consent: { any: async () => false },
+    erasures: { state: async () => NO_ERASURES },
     brakes: { pauses: async () => [] },
     continuity: memoryContinuity(),
     async close() {},
@@ -93,7 +95,6 @@ function memoryAudiences() {
     create: async (id) => void audiences.set(id, new Map()),
     addPage: async (id, number, { memberIds, members }) =>
       void audiences.get(id).set(number, { ids: memberIds, texts: members.split("\n") }),
-    erased: async () => [],
     members: async (id, number) => audiences.get(id).get(number),
   };
 }

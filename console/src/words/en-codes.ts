@@ -137,6 +137,8 @@ export const enCodes: Codes = {
     acceptRestore: "Accept restore",
     importGrants: "Import coupons",
     eraseMember: "Erase member",
+    importErasures: "Erase members from a file",
+    liftErasure: "Lift erasure",
     fanout: "Fan out",
     replayDeadLetters: "Replay dead letters",
   },

@@ -170,6 +170,8 @@ export const jaCodes: Codes = {
     acceptRestore: "復元の承認",
     importGrants: "クーポンの取り込み",
     eraseMember: "会員データの消去",
+    importErasures: "ファイルによる会員データの消去",
+    liftErasure: "消去済み指定の解除",
     fanout: "分散配信の開始",
     replayDeadLetters: "デッドレターの再処理",
   },

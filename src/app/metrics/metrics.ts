@@ -7,7 +7,13 @@ import { ledgerGauges } from "./ledger-gauges.ts";
 
 const SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
 const OUTCOMES = ["accepted", "retry", "rejected", "unknown"] satisfies Outcome["kind"][];
-const RESULTS = ["admitted", "already_admitted", "rejected", "retry"] satisfies EventResult["status"][];
+const RESULTS = [
+  "admitted",
+  "already_admitted",
+  "erased",
+  "rejected",
+  "retry",
+] satisfies EventResult["status"][];
 const KEY_FAILURES = ["missing", "wrong"] as const;
 
 export type KeyFailure = (typeof KEY_FAILURES)[number];

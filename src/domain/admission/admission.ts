@@ -55,6 +55,8 @@ export interface AdmissionFacts {
   currency: string | null;
   /** Whether the batch's run is cancelled. Bulk events belong to the newest run of their period. */
   cancelled?: boolean | undefined;
+  /** The version of the ledger's erasures. It does not change before the batch is committed. */
+  erasureVersion?: number | undefined;
 }
 
 export type FirstDelivery = Pick<Delivery, "channel" | "state" | "reason" | "dueAt">;

@@ -8,7 +8,9 @@ import {
 } from "../../domain/consent/opt-out.ts";
 import type { Member } from "../../domain/members/member.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
+import { areErased } from "../../pipeline/erase/erased-rows.ts";
 import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
+import type { Ledger } from "../../pipeline/ledger/ledger.ts";
 import { rememberNames } from "../../pipeline/names/name-history.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { suggest } from "../../support/problems.ts";
@@ -143,12 +145,13 @@ export function optOutOf(
 /** Stores opt-outs with every address that their members are known by, in one write. Returns the subjects of new ones. */
 export async function recordOptOuts(
   context: Context,
-  optOuts: readonly OptOut[],
+  given: readonly OptOut[],
   rows: readonly Member[],
 ): Promise<string[]> {
   const { ledger } = context;
   // If the channel is removed later, the ledger must know which channels were separate from it.
-  if (optOuts.some(({ channel }) => channel !== null)) await rememberNames(context);
+  if (given.some(({ channel }) => channel !== null)) await rememberNames(context);
+  const optOuts = await withoutReasonsOfErased(ledger, given);
   const members = rows.concat(await ledger.consent.knownMembers(optOuts.map(({ memberId }) => memberId)));
   const own = groupBySubject(optOuts);
   const bound = members.flatMap((member) => {
@@ -158,6 +161,19 @@ export async function recordOptOuts(
   for (const optOut of optOuts)
     if (isAddressOwner(optOut.memberId)) bound.push({ ...optOut, subject: optOut.memberId });
   return (await ledger.consent.add([...optOuts, ...bound])).filter((subject) => own.has(subject));
+}
+
+/** A reason is free text, which may quote a name or an address. */
+async function withoutReasonsOfErased(
+  ledger: Ledger,
+  optOuts: readonly OptOut[],
+): Promise<readonly OptOut[]> {
+  if (optOuts.every(({ reason }) => reason === null)) return optOuts;
+  const erased = await areErased(
+    ledger,
+    optOuts.map(({ memberId }) => ({ member_id: memberId })),
+  );
+  return optOuts.map((optOut, position) => (erased[position] ? { ...optOut, reason: null } : optOut));
 }
 
 async function consentReport(context: Context, who: Resolved, changed: boolean): Promise<ConsentReport> {

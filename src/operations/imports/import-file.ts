@@ -2,6 +2,7 @@ import { openAudienceFile } from "../../adapters/audiences/files/file.ts";
 import type { Audience } from "../../domain/members/audience.ts";
 import { type Member, parseMembers } from "../../domain/members/member.ts";
 import { launchRetrier } from "../../pipeline/context.ts";
+import { scrubAudience } from "../../pipeline/erase/scrub-audience.ts";
 import { type LookAlikeCheck, omitLookAlikes, recordPairs } from "../../pipeline/stage/look-alikes.ts";
 import {
   type BadRowsOption,
@@ -30,7 +31,7 @@ export interface ImportReport {
   invalidRows: number;
 }
 
-interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "codeOf"> {
+interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "codeOf" | "stored"> {
   /** Stores a page of good rows and returns how many were new. It must be safe to repeat, and two calls may overlap. */
   record(rows: Member[]): Promise<number>;
   /** For rows that become grants: their campaign, and how a page of them is admitted. */
@@ -58,6 +59,8 @@ export async function importFile(
   );
   try {
     if (admission) staged = await omitLookAlikes(context, { ...admission, staged, retryWhileUnavailable });
+    const erasures = await retryWhileUnavailable(() => ledger.erasures.state());
+    if (staged.invalidRows > 0 && erasures.version > 0) await scrubAudience(context, staged.id, erasures);
     await reportBadRows(context, staged, request);
     await refuseBadRows(
       context,

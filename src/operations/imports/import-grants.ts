@@ -7,6 +7,7 @@ import { campaignNamed } from "../../domain/campaigns/source.ts";
 import type { Coupon } from "../../domain/coupons/coupon.ts";
 import { importedCouponReader } from "../../domain/coupons/imported.ts";
 import { type Member, parseMembers } from "../../domain/members/member.ts";
+import { admitImported } from "../../pipeline/admit/admit-imported.ts";
 import { checkIdentity, register } from "../../pipeline/admit/register.ts";
 import { foreignCodeChecks } from "../../pipeline/stage/foreign-codes.ts";
 import type { LookAlikeCheck } from "../../pipeline/stage/look-alikes.ts";
@@ -30,7 +31,7 @@ export const importGrants = operation({
   roles: ADMINS,
   audit: { result: (report) => ({ ...report }) },
   async run(context: Context, request: ImportGrantsRequest): Promise<ImportReport> {
-    const { config, ledger, clock } = context;
+    const { config, clock } = context;
     const { campaign } = request;
     const { snapshot } = campaignNamed(context.campaigns, campaign);
     await checkIdentity(context, snapshot);
@@ -61,20 +62,10 @@ export const importGrants = operation({
       let imported = 0;
       const cohorts = groupBy(grants, ({ period }) => cohortOutsideRuns(snapshot.grain, period));
       for (const [cohort, candidates] of cohorts) {
-        const applicants = applicantsOf(candidates);
-        const batch = {
-          campaign,
-          cohort,
-          snapshotId,
-          applicants,
-          urgent: false,
-          imported: true,
-          now: clock.now(),
-        };
-        const written = await ledger.grants.admit(batch, (facts) => {
+        const batch = { campaign, cohort, snapshotId, urgent: false, imported: true, now: clock.now() };
+        const written = await admitImported(context, batch, candidates, (facts, applicants) => {
           checkCurrency(snapshot, facts);
           refuseLateLookAlikes(applicants, facts);
-          return candidates.map((grant, position) => (facts.alreadyAdmitted.has(position) ? null : grant));
         });
         imported += written.filter(Boolean).length;
       }

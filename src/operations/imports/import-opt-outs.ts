@@ -1,5 +1,7 @@
 import type { OptOut } from "../../domain/consent/opt-out.ts";
+import { keepOnly } from "../../domain/members/dropped-fields.ts";
 import type { Member } from "../../domain/members/member.ts";
+import { ADDRESS_FIELDS } from "../../domain/members/member.ts";
 import { type Pair, twoPeopleTest } from "../../domain/members/two-people.ts";
 import { channelProblem, optOutOf, recordOptOuts } from "../consent/consent.ts";
 import { ownersFor } from "../consent/owners.ts";
@@ -8,6 +10,8 @@ import { type Resolved, resolveMembers } from "../member-id.ts";
 import { operation } from "../operation.ts";
 import type { ImportReport, ImportRequest } from "./import-file.ts";
 import { importFile } from "./import-file.ts";
+
+const COLUMNS = new Set([...ADDRESS_FIELDS, "channel", "reason"]);
 
 const text = (value: unknown): string | undefined => (value === undefined ? undefined : String(value));
 
@@ -22,6 +26,7 @@ export const importOptOuts = operation({
       // Each row gets its own key, because one member may have several opt-outs. The key starts with a tab,
       // which no member id contains, so erasing member "7" cannot drop row 7.
       keyOf: () => `\t${count++}`,
+      stored: (row) => keepOnly(row, COLUMNS),
       record: (rows) => recordRows(context, rows),
     });
   },

@@ -12,11 +12,13 @@ import { bindingsOf, groupBySubject, lookUpConsent } from "../../domain/consent/
 import type { Consent, OptOut } from "../../domain/consent/opt-out.ts";
 import { compileSnapshot } from "../../domain/deliveries/compiled-snapshot.ts";
 import type { BadRow } from "../../domain/members/audience.ts";
-import type { Member, MemberTexts } from "../../domain/members/member.ts";
+import type { Member } from "../../domain/members/member.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
 import { couponFacts } from "../../pipeline/admit/admit.ts";
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
+import { countLeftOut } from "../../pipeline/admit/erasure-guard.ts";
 import { launchRetrier } from "../../pipeline/context.ts";
+import type { PageMembers } from "../../pipeline/ledger/audience-store.ts";
 import {
   type BadRowsOption,
   discard,
@@ -37,6 +39,8 @@ export interface DryRun extends Totals {
   campaign: string;
   period: string;
   alreadyAdmitted: number;
+  /** Members who would be left out because they are erased. */
+  erased: number;
   invalidRows: number;
   repeatedRows: number;
   /** Addresses that several members of the audience have. Each of those members gets their own messages. */
@@ -91,7 +95,10 @@ export async function simulateLaunch(
   const consentOf = await consentReader(context, plan, options.signal);
   const cap = snapshot.transactional ? undefined : config.frequencyCap;
 
-  const factsOf = async (members: MemberTexts) => {
+  let erased = 0;
+  const factsOf = async (members: PageMembers) => {
+    const leftOut = await countLeftOut(ledger, campaign, period, members.erasedIds);
+    erased += leftOut;
     const applicants = inPeriod(members, period);
     const candidates = candidatesOf(applicants);
     const [facts, coupons, consents, contacts] = await Promise.all([
@@ -136,7 +143,8 @@ export async function simulateLaunch(
     ...totalsOf([
       { period, grants: admitted, coupons, amount: spent, currency: stakes[0]?.currency ?? null, tallies },
     ]),
-    alreadyAdmitted: staged.members - admitted,
+    alreadyAdmitted: staged.members - admitted - erased,
+    erased,
     invalidRows: staged.invalidRows,
     repeatedRows: staged.repeatedRows,
     sharedAddresses: await countSharedAddresses(context, plan, options.signal),

@@ -1,4 +1,3 @@
-import type { MemberTexts } from "../../domain/members/member.ts";
 import type { Plan, RunCounts } from "../../pipeline/admit/admit-run.ts";
 import { admitRun } from "../../pipeline/admit/admit-run.ts";
 import type { AuditDetails } from "../../pipeline/ledger/audit-store.ts";
@@ -24,14 +23,11 @@ const LEAST_UPKEEP_MS = 5000;
 export async function launch(context: Context, plan: Plan, options: DeliverOptions): Promise<LaunchReport> {
   const { snapshot, period, staged } = plan;
   const { invalidRows, repeatedRows } = staged;
-  let counts: RunCounts = { admitted: 0, alreadyAdmitted: 0, notAdmitted: 0 };
+  let counts: RunCounts = { admitted: 0, alreadyAdmitted: 0, notAdmitted: 0, erased: 0 };
   const admitMembers: AdmitMembers = async (wake, signal) => {
     counts = await admitRun(context, plan, {
       signal,
-      async onPage(page, members) {
-        await eraseAgainAfterAdmission(context, staged.id, page, members);
-        wake();
-      },
+      onPage: wake,
     });
   };
   const scope = { campaign: snapshot.campaign, periods: [period] };
@@ -41,19 +37,6 @@ export async function launch(context: Context, plan: Plan, options: DeliverOptio
   const forMs = Math.max(LEAST_UPKEEP_MS, context.clock.elapsed() - started);
   await maintain(context, { forMs, signal: options.signal });
   return { period, ...counts, invalidRows, repeatedRows, ...report };
-}
-
-/** Erasing a member misses a page that was read but not yet admitted, so such members are erased again here. */
-async function eraseAgainAfterAdmission(
-  context: Context,
-  audienceId: string,
-  page: number,
-  { ids }: MemberTexts,
-): Promise<void> {
-  for (const memberId of await context.ledger.audiences.erased(audienceId, page)) {
-    if (ids.includes(memberId))
-      await (await import("../members/erase.ts")).eraseMember.run(context, { memberId });
-  }
 }
 
 /** What the audit log keeps of a launch. */

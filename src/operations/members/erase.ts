@@ -1,46 +1,167 @@
 import { eraseRejects } from "../../adapters/audiences/files/rejects.ts";
 import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
-import { bindOptOuts } from "../../domain/consent/look-up.ts";
-import { end } from "../../domain/deliveries/transitions.ts";
-import { textsOf } from "../../domain/members/member.ts";
+import { type Erasure, erasureKey } from "../../domain/consent/erasure.ts";
+import { addressSubject } from "../../domain/consent/opt-out.ts";
+import { keepOnly } from "../../domain/members/dropped-fields.ts";
+import type { Member } from "../../domain/members/member.ts";
+import { ADDRESS_FIELDS } from "../../domain/members/member.ts";
+import { looksAlike } from "../../domain/members/same-member.ts";
+import { eraseMembers } from "../../pipeline/erase/erase-members.ts";
+import { erasedBadRows } from "../../pipeline/erase/erased-rows.ts";
+import { scrubAudience } from "../../pipeline/erase/scrub-audience.ts";
+import { IchidoError } from "../../support/errors.ts";
 import { ADMINS } from "../actor.ts";
 import type { Context } from "../context.ts";
-import { loggableMember, resolveMember, whichMember } from "../member-id.ts";
+import { type ImportReport, type ImportRequest, importFile } from "../imports/import-file.ts";
+import {
+  loggableMember,
+  nameMembers,
+  type Resolved,
+  resolveMember,
+  resolveMembers,
+  whichMember,
+} from "../member-id.ts";
 import { operation } from "../operation.ts";
 
-/** Removes a member's personal data. The id, grants and opt-outs stay, so that they still prevent unwanted messages. */
+export interface ErasureReport {
+  memberId: string;
+  /** The grants that this call erased. */
+  grants: number;
+  /** The rows that it took out of the files of bad rows. */
+  rejectedRows: number;
+  /** Present if no known member has the id or address. */
+  note?: string | undefined;
+}
+
+export type ErasureImportReport = ImportReport & Pick<ErasureReport, "grants" | "rejectedRows">;
+
+const ADDRESSES = new Set(ADDRESS_FIELDS);
+const UNKNOWN_MEMBER =
+  "No known member has that id or address. Check it for mistakes. Whoever has it will not be admitted or stored.";
+
+/**
+ * Removes a member's personal data, and keeps them out until that is lifted. The id, grants and opt-outs stay, so that
+ * they still prevent unwanted messages.
+ */
 export const eraseMember = operation({
   name: "eraseMember",
   roles: ADMINS,
   audit: {
     takesAddresses: true,
-    result: ({ memberId, grants }) => ({
-      member: loggableMember(memberId, grants > 0 ? [memberId] : []),
+    result: ({ memberId, grants, note }) => ({
+      member: loggableMember(memberId, note ? [] : [memberId]),
       grants,
     }),
   },
+  async run(context: Context, request: { memberId: string }): Promise<ErasureReport> {
+    const who = await resolveMember(context, request.memberId);
+    if (isUnclear(who)) throw whichMember(who);
+    const { grants } = await eraseAll(context, [who], []);
+    return {
+      memberId: who.memberIds[0] ?? who.text,
+      grants,
+      rejectedRows: await eraseCopies(context),
+      ...(who.by === "nothing" && { note: UNKNOWN_MEMBER }),
+    };
+  },
+});
+
+/** Erases the members of a file. Each row needs `member_id`, which may be an address. */
+export const importErasures = operation({
+  name: "importErasures",
+  roles: ADMINS,
+  audit: { result: (report) => ({ ...report }) },
+  async run(context: Context, request: ImportRequest): Promise<ErasureImportReport> {
+    const resolve = (rows: readonly Member[]): Promise<Resolved[]> =>
+      resolveMembers(
+        context,
+        rows.map((row) => row.member_id),
+      );
+    let rows = 0;
+    let grants = 0;
+    const report = await importFile(context, request, {
+      check: () => null,
+      async checkBatch(members) {
+        const unclear = (await resolve(members)).filter(isUnclear);
+        const problems = new Map(unclear.map((who) => [who.text, whichMember(who).message]));
+        return (row) => problems.get(row.member_id) ?? null;
+      },
+      // A member may be on several rows. No member id starts with a tab.
+      keyOf: () => `\t${rows++}`,
+      stored: (row) => keepOnly(row, ADDRESSES),
+      async record(page) {
+        const erased = await eraseAll(context, await resolve(page), page);
+        grants += erased.grants;
+        return erased.fresh;
+      },
+    });
+    return { ...report, grants, rejectedRows: await eraseCopies(context) };
+  },
+});
+
+/** Lets an erased member be admitted and stored again. Their grants and opt-outs stay as they are. */
+export const liftErasure = operation({
+  name: "liftErasure",
+  roles: ADMINS,
+  audit: { takesAddresses: true, result: ({ changed }) => ({ changed }) },
   async run(
     context: Context,
     request: { memberId: string },
-  ): Promise<{ memberId: string; grants: number; rejectedRows: number }> {
-    const { ledger, clock, config } = context;
-    const who = await resolveMember(context, request.memberId);
-    // Erasing cannot be undone, so it is never done on a guess.
-    if (who.by === "look_alike" || who.memberIds.length > 1) throw whichMember(who);
-    const memberId = who.memberIds[0] ?? who.text;
-    // Extend the member's opt-outs to their addresses now, because the addresses are about to be erased.
-    await bindOptOuts(
-      ledger.consent,
-      ledger.installation.secret,
-      textsOf(await ledger.consent.knownMembers([memberId])),
-    );
-
-    const grants = await ledger.consent.erase(memberId, clock.now());
-    for (const campaign of await ledger.records.campaigns()) {
-      const unsent = { campaign, memberId, states: ["pending", "failed", "cancelled"] as const };
-      await ledger.records.revise(unsent, ({ delivery }) => end(delivery, "skipped", "erased"), clock.now());
+  ): Promise<{ memberId: string; changed: boolean }> {
+    const { erasures, installation } = context.ledger;
+    const { text, address } = await resolveMember(context, request.memberId, { addresses: false });
+    const named = [text, addressSubject(installation.secret, address?.value ?? text)];
+    const find = async (owners: string[]): Promise<Erasure[]> =>
+      (await erasures.find(owners.map(erasureKey))).filter(({ owner }) => owners.includes(owner));
+    const own = await find(named);
+    if (own.length === 0) {
+      const alike = (await erasures.find([erasureKey(text)])).filter(({ owner }) => looksAlike(owner, text));
+      if (alike.length > 0)
+        throw new IchidoError(
+          "usage",
+          `${JSON.stringify(text)} is not erased, but it looks like the erased ${nameMembers(alike.map(({ owner }) => owner))}. Give the exact id.`,
+        );
     }
-    const rejectedRows = await eraseRejects(new StateFolder(config.stateFolder).rejected, memberId);
-    return { memberId, grants, rejectedRows };
+    // A member who was erased by their address has two erasures, and either would keep them out.
+    const members = await find(own.flatMap(({ memberId }) => memberId ?? []));
+    const owners = [...own, ...members].flatMap(({ owner, addresses }) => [
+      owner,
+      ...addresses.map(([, subject]) => subject),
+    ]);
+    return { memberId: text, changed: (await erasures.lift(owners)) > 0 };
   },
 });
+
+/** Erasing cannot be undone, so it is never done on a guess. */
+const isUnclear = ({ by, memberIds }: Resolved): boolean => by === "look_alike" || memberIds.length > 1;
+
+/** `rows` may give addresses that the ledger has not seen. `fresh` counts those who were not erased before. */
+async function eraseAll(
+  context: Context,
+  resolved: readonly Resolved[],
+  rows: readonly Member[],
+): Promise<{ fresh: number; grants: number }> {
+  const members: Member[] = [];
+  const addresses: Erasure[] = [];
+  const counted = new Set<string>();
+  resolved.forEach((who, position) => {
+    if (isUnclear(who)) throw whichMember(who);
+    const id = who.memberIds[0] ?? (who.address?.certain ? undefined : who.text);
+    const owner = who.address && addressSubject(context.ledger.installation.secret, who.address.value);
+    if (id !== undefined) members.push({ ...rows[position], member_id: id });
+    if (owner) addresses.push({ owner, addresses: [], memberId: id });
+    counted.add(id ?? (owner as string));
+  });
+  const { owners, grants } = await eraseMembers(context, members, addresses);
+  return { fresh: owners.filter((owner) => counted.has(owner)).length, grants };
+}
+
+/** Takes all erased members out of staged audiences and the files of bad rows. Returns how many rows left those files. */
+async function eraseCopies(context: Context): Promise<number> {
+  const { ledger, config } = context;
+  const state = await ledger.erasures.state();
+  for (const { id } of await ledger.audiences.list()) await scrubAudience(context, id, state);
+  return eraseRejects(new StateFolder(config.stateFolder).rejected, (rows) =>
+    erasedBadRows(context, state, rows),
+  );
+}

@@ -12,6 +12,7 @@ import { recordPairs } from "../stage/look-alikes.ts";
 import type { StagedAudience } from "../stage/staging.ts";
 import { PAGE_ROWS, pagesOf } from "../stage/staging.ts";
 import { admit, RunCancelledError } from "./admit.ts";
+import { countLeftOut } from "./erasure-guard.ts";
 import { register } from "./register.ts";
 
 /** Everything that a launch will do, fixed before anything is issued. */
@@ -28,13 +29,15 @@ export interface RunCounts {
   alreadyAdmitted: number;
   /** Members left out because the run was cancelled before it reached them. */
   notAdmitted: number;
+  /** Members left out because they are erased. */
+  erased: number;
 }
 
 export interface RunOptions {
   /** Ends the admission after the current page. */
   signal: AbortSignal;
-  /** Called after each page is committed. It must be safe to repeat. */
-  onPage(page: number, members: MemberTexts): Promise<void>;
+  /** Called after each page is committed. */
+  onPage(): void;
 }
 
 /** Admits a staged audience as a run, a page at a time. Admitting the same audience again resumes the run. */
@@ -50,37 +53,58 @@ export async function admitRun(
   const registered = { snapshot, snapshotId: await retryWhileUnavailable(() => register(context, snapshot)) };
   const plan = { campaign, period, digest, source, members: total, invalidRows, startedAt: clock.now() };
   const run = await retryWhileUnavailable(() => ledger.grants.openRun(plan));
+  // The run may have left out a member whose erasure has been lifted since.
+  const from = staged.erasures?.lifted && run.cancelledAt === null ? 0 : run.nextPage;
   const pagesLeft = (): ReturnType<typeof pagesOf> =>
-    pagesOf(ledger.audiences, staged, retryWhileUnavailable, run.nextPage);
+    pagesOf(ledger.audiences, staged, retryWhileUnavailable, from);
   for (const pairs of slices(staged.pairs ?? [], PAGE_ROWS))
     await retryWhileUnavailable(() => ledger.members.addPairs(pairs));
   const lookAlikeOptOuts = await bindAllOptOuts(context, pagesLeft(), retryWhileUnavailable, signal);
   // The member who opted out may be on a later page, and until then no grant shows that they are another person.
   if (lookAlikeOptOuts) await recordPairs(context, { staged, retryWhileUnavailable });
 
-  const counts = { admitted: 0, alreadyAdmitted: run.admitted, notAdmitted: 0 };
+  const counts = { admitted: 0, alreadyAdmitted: from > 0 ? run.admitted : 0, notAdmitted: 0, erased: 0 };
+  const leftOut = (ids: readonly string[] | undefined): Promise<number> =>
+    retryWhileUnavailable(() => countLeftOut(ledger, campaign, period, ids));
+  if (staged.erasures?.version) {
+    for await (const { members } of pagesOf(
+      ledger.audiences,
+      { ...staged, pages: from },
+      retryWhileUnavailable,
+    ))
+      counts.erased += await leftOut(members.erasedIds);
+  }
+
   try {
     for await (const { page, members } of pagesLeft()) {
       if (signal.aborted) return counts;
+      const { erasedIds: blankIds = [] } = members;
+      let erasedIds = blankIds;
       const batch = {
         cohort: period,
         applicants: inPeriod(members, period),
         urgent: false,
         run: { id: run.id, page },
+        erasuresCheckedAt: staged.erasures?.version,
+        onErased(positions: ReadonlySet<number>): void {
+          erasedIds = blankIds.concat([...positions].map((position) => members.ids[position] as string));
+        },
       };
       const admitted = (await retryWhileUnavailable(() => admit(context, registered, batch))).filter(
         Boolean,
       ).length;
       counts.admitted += admitted;
-      counts.alreadyAdmitted += members.ids.length - admitted;
-      await retryWhileUnavailable(() => onPage(page, members));
+      const erased = await leftOut(erasedIds);
+      counts.erased += erased;
+      counts.alreadyAdmitted += members.ids.length + blankIds.length - admitted - erased;
+      onPage();
     }
   } catch (error) {
     if (!(error instanceof RunCancelledError)) throw error;
-    return { ...counts, notAdmitted: total - counts.admitted - counts.alreadyAdmitted };
+    return { ...counts, notAdmitted: total - counts.admitted - counts.alreadyAdmitted - counts.erased };
   }
   await retryWhileUnavailable(() => ledger.grants.sealRun(run.id, clock.now()));
-  return { ...counts, alreadyAdmitted: total - counts.admitted };
+  return { ...counts, alreadyAdmitted: total - counts.admitted - counts.erased };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { LookAlikes } from "../../domain/admission/admission.ts";
+import type { AdmissionFacts, LookAlikes, NewGrant } from "../../domain/admission/admission.ts";
 import {
   type Candidate,
   candidatesOf,
@@ -14,6 +14,7 @@ import { IchidoError } from "../../support/errors.ts";
 import type { PipelineContext } from "../context.ts";
 import type { OpenCoupons } from "../ledger/coupon-store.ts";
 import type { AdmissionBatch } from "../ledger/grant-store.ts";
+import { withErasures, withoutErased } from "./erasure-guard.ts";
 
 /** A snapshot that the ledger has stored. */
 export interface Registered {
@@ -30,17 +31,28 @@ export class RunCancelledError extends IchidoError {
   }
 }
 
+interface ErasureOptions {
+  /** A version of the erasures at which none of the applicants was erased. */
+  erasuresCheckedAt?: number | undefined;
+  /** Gets the positions of the applicants who were left out because they are erased. */
+  onErased?(positions: ReadonlySet<number>): void;
+}
+
 /** Admits a batch, which is a page of a run or some events. It is safe to repeat. Returns who got a new grant. */
 export async function admit(
   context: PipelineContext,
   { snapshot, snapshotId }: Registered,
-  batch: Pick<AdmissionBatch, "cohort" | "applicants" | "urgent" | "run">,
+  {
+    erasuresCheckedAt,
+    onErased,
+    ...batch
+  }: Pick<AdmissionBatch, "cohort" | "applicants" | "urgent" | "run"> & ErasureOptions,
   candidates = (): readonly Candidate[] => candidatesOf(batch.applicants),
   onLookAlikes?: (lookAlikes: LookAlikes) => void,
 ): Promise<boolean[]> {
   const now = context.clock.now();
   const coupons = await couponFacts(context, snapshot, batch.applicants);
-  return context.ledger.grants.admit({ ...batch, campaign: snapshot.campaign, snapshotId, now }, (facts) => {
+  const decide = (facts: AdmissionFacts): (NewGrant | null)[] => {
     if (facts.cancelled && batch.run) throw new RunCancelledError();
     if (batch.run) refuseLateLookAlikes(batch.applicants, facts);
     if (facts.lookAlikes) onLookAlikes?.(facts.lookAlikes);
@@ -50,7 +62,22 @@ export async function admit(
       ...coupons,
       nextCode: codeMaker(randomBytes),
     });
-  });
+  };
+  return withErasures(
+    context.ledger,
+    batch.applicants,
+    (erased, confirm) => {
+      onErased?.(erased);
+      return context.ledger.grants.admit(
+        { ...batch, campaign: snapshot.campaign, snapshotId, now },
+        (facts) => {
+          confirm(facts);
+          return decide(withoutErased(facts, erased));
+        },
+      );
+    },
+    erasuresCheckedAt,
+  );
 }
 
 /** Loads the existing coupons that matter for these members: those to remind them of, or codes that are taken. */

@@ -17,7 +17,7 @@ import { RestoredError } from "../restore/restored-error.ts";
 import { admit } from "./admit.ts";
 import { register } from "./register.ts";
 
-export type Answer = "admitted" | "already_admitted" | { rejected: string } | { error: unknown };
+export type Answer = "admitted" | "already_admitted" | "erased" | { rejected: string } | { error: unknown };
 
 /** A candidate with its JSON made in advance, so that no transaction waits for serialization. */
 interface SerializedCandidate extends Candidate {
@@ -131,6 +131,7 @@ export class CampaignIntake {
   async #write(cohort: string, candidates: readonly SerializedCandidate[], bulk: boolean): Promise<Answer[]> {
     const registered = { snapshot: this.#snapshot, snapshotId: this.#snapshotId as string };
     try {
+      let erased: ReadonlySet<number> = new Set();
       const batch = {
         cohort,
         applicants: applicantsOf(
@@ -138,6 +139,9 @@ export class CampaignIntake {
           candidates.map(({ text }) => text),
         ),
         urgent: !bulk,
+        onErased(positions: ReadonlySet<number>): void {
+          erased = positions;
+        },
       };
       const problems = new Map<number, string>();
       const admitted = await admit(
@@ -153,6 +157,7 @@ export class CampaignIntake {
       if (admitted.includes(true)) this.#wake();
       return admitted.map((isNew, at) => {
         if (isNew) return "admitted";
+        if (erased.has(at)) return "erased";
         const rejected = problems.get(at);
         return rejected ? { rejected } : "already_admitted";
       });

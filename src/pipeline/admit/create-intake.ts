@@ -1,6 +1,9 @@
 import type { Candidate } from "../../domain/admission/admission.ts";
 import type { Campaign } from "../../domain/campaigns/source.ts";
+import { ownerOf } from "../../domain/members/bad-row-owner.ts";
 import { isRecord, memberCleaner } from "../../domain/members/clean.ts";
+import { fieldNamer } from "../../domain/members/field-names.ts";
+import type { Member } from "../../domain/members/member.ts";
 import { Coalescer } from "../../support/coalescer.ts";
 import { groupBy } from "../../support/collections.ts";
 import { IchidoError, messageOf } from "../../support/errors.ts";
@@ -8,6 +11,7 @@ import { InFlight } from "../../support/in-flight.ts";
 import { noSuchCampaign } from "../../support/problems.ts";
 import { throttle } from "../../support/throttle.ts";
 import type { PipelineContext } from "../context.ts";
+import { areErased } from "../erase/erased-rows.ts";
 import type { Selection } from "../ledger/record-store.ts";
 import { type Answer, CampaignIntake } from "./campaign-intake.ts";
 import type { EventResult, Intake, MemberLookup } from "./intake.ts";
@@ -24,10 +28,13 @@ export interface IntakeOptions {
 /** An event that has been read, with the intake of its campaign. */
 interface Arrival extends Candidate {
   campaignIntake: CampaignIntake;
+  /** Set if no more than the id and addresses could be read. */
+  problem?: string;
 }
 
 const DEFAULT_CAPACITY = 20_000;
 const GRANT_CHECKS_AT_ONCE = 4;
+const ERASURE_CHECKS_AT_ONCE = 2000;
 const WARN_EVERY_MS = 10_000;
 
 /** `close` turns new events away, and resolves when those already taken have their results. */
@@ -55,6 +62,9 @@ class EventIntake {
   readonly #campaignIntakes = new WeakMap<Campaign, CampaignIntake>();
   readonly #grantChecks = new Coalescer<Selection, boolean>(GRANT_CHECKS_AT_ONCE, (keys) =>
     Promise.all(keys.map((key) => this.#hasGrant(key))),
+  );
+  readonly #erasureChecks = new Coalescer<Member, boolean>(ERASURE_CHECKS_AT_ONCE, (members) =>
+    areErased(this.#context.ledger, members),
   );
   readonly #places: { urgent: number; bulk: number };
   readonly #calls = new InFlight();
@@ -103,6 +113,8 @@ class EventIntake {
         const arrival = this.#read(event, bulk);
         if ("status" in arrival) {
           results[place] = arrival;
+        } else if (arrival.problem) {
+          pending.push(settleLater(place, this.#rejectUnlessErased(arrival, arrival.problem, bulk)));
         } else if (lookup?.couldAdd(arrival.member, arrival.campaignIntake.wanted)) {
           pending.push(settleLater(place, this.#takeLookedUp(arrival, lookup)));
         } else {
@@ -119,9 +131,13 @@ class EventIntake {
       const answers = await campaignIntake
         .admit(arrivals, bulk)
         .catch((error) => group.map(() => ({ error })));
+      const erased: Promise<void>[] = [];
       group.forEach(({ arrival, place }, index) => {
-        results[place] = this.#resultOf(arrival, answers[index] as Answer);
+        const answer = answers[index] as Answer;
+        if (answer === "erased") erased.push(settleLater(place, this.#leaveOut(arrival, bulk)));
+        else results[place] = this.#resultOf(arrival, answer);
       });
+      await Promise.all(erased);
     };
     await Promise.all([
       ...pending,
@@ -144,12 +160,20 @@ class EventIntake {
     const period = campaignIntake.period(label);
     if (!period.ok) return rejected(period.problem);
     const cleaned = (bulk ? this.#cleanBulk : this.#clean)(fields);
-    if ("problem" in cleaned) return rejected(cleaned.problem);
+    if ("problem" in cleaned) {
+      const { problem } = cleaned;
+      const member = ownerOf(
+        { line: 0, problem, fields },
+        fieldNamer(this.#context.config.audiences.columns),
+      );
+      return member ? { campaignIntake, member, period: period.value, problem } : rejected(problem);
+    }
     return { campaignIntake, member: cleaned.member, period: period.value };
   }
 
   async #takeLookedUp(arrival: Arrival, lookup: MemberLookup): Promise<EventResult> {
     const { campaignIntake } = arrival;
+    if (await this.#erasureChecks.add(arrival.member, false)) return this.#leaveOut(arrival, false);
     const member = await lookup.complete(arrival.member, campaignIntake.wanted);
     if (member.ok) arrival.member = member.value;
     const problem = member.ok ? campaignIntake.check(arrival, false) : member.problem;
@@ -178,10 +202,23 @@ class EventIntake {
    * campaign has ended.
    */
   async #refuse(arrival: Arrival, problem: string, bulk: boolean): Promise<EventResult> {
-    const { campaignIntake, period, member } = arrival;
+    if (await this.#wasAdmitted(arrival, bulk)) return this.#resultOf(arrival, "already_admitted");
+    return this.#rejectUnlessErased(arrival, problem, bulk);
+  }
+
+  async #leaveOut(arrival: Arrival, bulk: boolean): Promise<EventResult> {
+    return this.#resultOf(arrival, (await this.#wasAdmitted(arrival, bulk)) ? "already_admitted" : "erased");
+  }
+
+  #wasAdmitted({ campaignIntake, period, member }: Arrival, bulk: boolean): Promise<boolean> {
     const key = { campaign: campaignIntake.campaign, period, memberId: member.member_id };
-    return (await this.#grantChecks.add(key, bulk))
-      ? this.#resultOf(arrival, "already_admitted")
+    return this.#grantChecks.add(key, bulk);
+  }
+
+  /** A rejection would store its reason, and Pub/Sub would keep the event as a dead letter. */
+  async #rejectUnlessErased(arrival: Arrival, problem: string, bulk: boolean): Promise<EventResult> {
+    return (await this.#erasureChecks.add(arrival.member, bulk))
+      ? this.#resultOf(arrival, "erased")
       : rejected(problem);
   }
 

@@ -1,4 +1,3 @@
-import { REASONS } from "../../domain/deliveries/delivery.ts";
 import type { BadRow } from "../../domain/members/audience.ts";
 import type { MemberTexts } from "../../domain/members/member.ts";
 
@@ -7,8 +6,9 @@ export const SHARED_CODE = "another member's row has the same coupon code; give 
 
 /** The problem of a row that `omitRepeats` makes bad, as a format: the member's id as JSON, then the other line. */
 export const CONFLICTING_ROWS = "member_id %s is also on line %s, and its rows differ; keep one";
-/** The problem of a bad row whose member has been erased. */
-export const ERASED_ROW = REASONS.erased;
+/** The problem of a bad row that may be an erased member's. */
+export const ERASED_ROW =
+  "the row is bad and names an erased member, so it is not shown; mend or remove this line";
 /** What is left of an erased member on a page. */
 export const ERASED = "{}";
 
@@ -20,6 +20,21 @@ export interface AudiencePage {
   /** The members as JSON, one to a line. */
   members: string;
   badRows: BadRow[];
+}
+
+export interface PageMembers extends MemberTexts {
+  /** The ids of the page's erased members, who are not among the others. */
+  erasedIds?: readonly string[] | undefined;
+}
+
+/** Sets apart the rows that hold only `ERASED`. */
+export function pageMembers({ ids, texts }: MemberTexts): PageMembers {
+  if (!texts.includes(ERASED)) return { ids, texts };
+  return {
+    ids: ids.filter((_, position) => texts[position] !== ERASED),
+    texts: texts.filter((text) => text !== ERASED),
+    erasedIds: ids.filter((_, position) => texts[position] === ERASED),
+  };
 }
 
 /** Holds an audience while it is checked and admitted. Every write is safe to repeat. */
@@ -42,9 +57,11 @@ export interface AudienceStore {
    * The members on a page that are to be admitted. Their `ids` are the page's keys, which an import chooses
    * itself.
    */
-  members(id: string, page: number): Promise<MemberTexts>;
-  /** The keys of those on a page whose data has been erased. */
-  erased(id: string, page: number): Promise<string[]>;
+  members(id: string, page: number): Promise<PageMembers>;
+  /** Everything that a page holds, including omitted rows. Null if there is no such page. */
+  contents(id: string, page: number): Promise<AudiencePage | null>;
+  /** Replaces the members on these lines with `ERASED`, and empties the bad rows on them. */
+  blank(id: string, page: number, lines: readonly number[]): Promise<void>;
   /** In line order. */
   badRows(id: string, page: number): Promise<BadRow[]>;
   discard(id: string): Promise<void>;

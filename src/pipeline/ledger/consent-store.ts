@@ -35,10 +35,4 @@ export interface ConsentStore {
   takeContacts(wanted: readonly Contact[], cap: FrequencyCap, now: number): Promise<string[]>;
   /** The times of members' latest contacts, newest first. Leaves out members who have none. */
   contacts(memberIds: readonly string[]): Promise<Map<string, readonly number[]>>;
-
-  /**
-   * Leaves only the id in a member's grants, clears the free text about them (details, notes and reasons,
-   * which may quote an address) and drops their rows from staged audiences. Returns the grants changed.
-   */
-  erase(memberId: string, now: number): Promise<number>;
 }

@@ -9,6 +9,7 @@ import type { ClaimStore } from "./claim-store.ts";
 import type { ConsentStore } from "./consent-store.ts";
 import type { ContinuityStore } from "./continuity-store.ts";
 import type { CouponStore } from "./coupon-store.ts";
+import type { ErasureStore } from "./erasure-store.ts";
 import type { GrantStore } from "./grant-store.ts";
 import type { MemberStore } from "./member-store.ts";
 import type { NameStore } from "./name-store.ts";
@@ -40,6 +41,7 @@ export interface Ledger {
   readonly schedules: ScheduleStore;
   readonly chunks: ChunkStore;
   readonly audit: AuditStore;
+  readonly erasures: ErasureStore;
   readonly upkeep: UpkeepStore;
   readonly continuity: ContinuityStore;
   close(): Promise<void>;

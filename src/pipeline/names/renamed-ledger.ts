@@ -24,6 +24,7 @@ export function renamedLedger(ledger: Ledger, names: ProjectNames): Ledger {
     names: ledger.names,
     audiences: ledger.audiences,
     audit: ledger.audit,
+    erasures: ledger.erasures,
     upkeep: ledger.upkeep,
     continuity: ledger.continuity,
     close: () => ledger.close(),

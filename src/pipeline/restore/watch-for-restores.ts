@@ -65,7 +65,13 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
       ...consent,
       add: marked(consent.add),
       remove: marked(consent.remove),
-      erase: marked(consent.erase),
+    },
+    erasures: {
+      state: () => ledger.erasures.state(),
+      find: (keys) => ledger.erasures.find(keys),
+      add: marked((erasures) => ledger.erasures.add(erasures)),
+      lift: marked((owners) => ledger.erasures.lift(owners)),
+      scrub: marked((...request) => ledger.erasures.scrub(...request)),
     },
     brakes: { ...brakes, pause: marked(brakes.pause), markRuns: marked(brakes.markRuns) },
     // This covers whatever else an operation has changed.

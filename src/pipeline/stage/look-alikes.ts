@@ -104,5 +104,5 @@ async function* idPages(
   { staged, retryWhileUnavailable, idsOf = ({ ids }) => ids }: Admitting,
 ): AsyncGenerator<readonly string[]> {
   for await (const { members } of pagesOf(ledger.audiences, staged, retryWhileUnavailable))
-    yield idsOf(members);
+    yield idsOf(members).concat(members.erasedIds ?? []);
 }

@@ -9,6 +9,7 @@ import type { Audience, BadRow } from "../../domain/members/audience.ts";
 import { IchidoError, isUnavailable } from "../../support/errors.ts";
 import type { PipelineContext } from "../context.ts";
 import { launchRetrier } from "../context.ts";
+import { ErasureScreen } from "./erasure-screen.ts";
 import { foreignCodeChecks } from "./foreign-codes.ts";
 import { omitLookAlikes } from "./look-alikes.ts";
 import { badRowsOf, type StagedAudience, stage } from "./staging.ts";
@@ -67,7 +68,9 @@ export async function stageAudience(
   const codeFrom = snapshot.coupon?.codeFrom;
   const columns = new ColumnCheck(snapshot);
   const dropped = new Set<string>();
+  const erasures = await launchRetrier(context, signal)(() => ledger.erasures.state());
   const staged = await stage(audience, {
+    screen: new ErasureScreen(context, erasures),
     stored: memberTrimmer(context, (field) => dropped.size < NAMED_COLUMNS && dropped.add(field)),
     store: ledger.audiences,
     logger: context.logger,

@@ -1,12 +1,15 @@
 import { createHash, randomUUID } from "node:crypto";
+import type { ErasureState } from "../../domain/consent/erasure.ts";
 import type { Audience, BadRow } from "../../domain/members/audience.ts";
-import type { Member, MemberTexts } from "../../domain/members/member.ts";
+import type { Member } from "../../domain/members/member.ts";
 import type { Pair } from "../../domain/members/two-people.ts";
 import { messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/logger.ts";
 import { mapWithPrefetch } from "../../support/prefetch.ts";
 import type { Retrier } from "../../support/retrier.ts";
-import type { AudiencePage, AudienceStore } from "../ledger/audience-store.ts";
+import type { AudiencePage, AudienceStore, PageMembers } from "../ledger/audience-store.ts";
+import { ERASED, ERASED_ROW } from "../ledger/audience-store.ts";
+import type { ErasureScreen } from "./erasure-screen.ts";
 
 /** An audience in the ledger, read to its end. */
 export interface StagedAudience {
@@ -25,6 +28,8 @@ export interface StagedAudience {
   pairs?: readonly Pair[] | undefined;
   /** The first of the columns that are not stored, because nothing reads them. */
   droppedColumns?: string[] | undefined;
+  /** The erasures that it has been checked against. Erased members count among `members`. */
+  erasures?: ErasureState | undefined;
 }
 
 export interface Staging {
@@ -41,6 +46,8 @@ export interface Staging {
   codeOf?(member: Member): string;
   /** What to store of a good row. Default: all of it. */
   stored?(member: Member): Member;
+  /** Without it, the rows of erased members are staged like any others. */
+  screen?: ErasureScreen;
   /** Called before each batch, with the rows so far. It may throw to give up. */
   onBatch?(rows: number): void;
 }
@@ -71,6 +78,7 @@ export async function stage(audience: Audience, staging: Staging): Promise<Stage
       badRows += page.badRows.length;
       written = retryWhileUnavailable(() => store.addPage(id, number, page));
     }
+    const erasures = await retryWhileUnavailable(async () => staging.screen?.finish(id));
     const { identical, conflicting } = await retryWhileUnavailable(() => store.omitRepeats(id));
     const sharing = staging.codeOf ? await retryWhileUnavailable(() => store.omitSharedCodes(id)) : 0;
     return {
@@ -82,6 +90,7 @@ export async function stage(audience: Audience, staging: Staging): Promise<Stage
       members: goodRows - identical - conflicting - sharing,
       invalidRows: badRows + conflicting + sharing,
       repeatedRows: identical,
+      erasures,
     };
   } catch (error) {
     // The first failure is the one to report. What is left behind is cleared by maintenance.
@@ -101,7 +110,7 @@ export function pagesOf(
   { id, pages }: StagedAudience,
   retryWhileUnavailable: Retrier,
   from = 0,
-): AsyncGenerator<{ page: number; members: MemberTexts }> {
+): AsyncGenerator<{ page: number; members: PageMembers }> {
   const numbers = Array.from({ length: pages - from }, (_, index) => from + index);
   return mapWithPrefetch(numbers, async (page) => ({
     page,
@@ -120,18 +129,21 @@ export async function* badRowsOf(store: AudienceStore, staged: StagedAudience): 
 }
 
 async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<PageBuilder, void> {
-  const { check, checkBatch, keyOf, codeOf, stored, onBatch } = staging;
-  let page = new PageBuilder();
+  const { check, checkBatch, keyOf, codeOf, stored, screen, onBatch, retryWhileUnavailable } = staging;
+  let page = new PageBuilder(codeOf !== undefined);
   let rows = 0;
   for await (const batch of audience.batches()) {
     onBatch?.(rows);
     const checkInBatch = await checkBatch?.(batch.flatMap((row) => ("member" in row ? [row.member] : [])));
+    const erased = screen && (await retryWhileUnavailable(() => screen.erasedAmong(batch)));
     rows += batch.length;
     for (const row of batch) {
+      const erasedId = erased?.size ? erased.get(row) : undefined;
       if ("member" in row) {
         const { line, member } = row;
         const problem = check(member) ?? checkInBatch?.(member);
-        if (problem) page.reject({ line, problem, fields: member });
+        if (problem) page.reject({ line, problem, fields: member }, erasedId);
+        else if (erasedId) page.add(line, member, null, erasedId, undefined);
         else
           page.add(
             line,
@@ -141,11 +153,11 @@ async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<
             codeOf?.(member),
           );
       } else {
-        page.reject(row);
+        page.reject(row, erasedId);
       }
       if (page.full) {
         yield page;
-        page = new PageBuilder();
+        page = new PageBuilder(codeOf !== undefined);
       }
     }
   }
@@ -154,7 +166,7 @@ async function* fillPages(audience: Audience, staging: Staging): AsyncGenerator<
 
 /**
  * The digest and the pages' limits go by the rows as they were read, not by what is stored of them. So an audience
- * resumes its run whatever the config now keeps.
+ * resumes its run whatever the config now keeps, and whoever has been erased since.
  */
 class PageBuilder {
   readonly #page = {
@@ -165,7 +177,12 @@ class PageBuilder {
   };
   readonly #members: string[] = [];
   readonly #asRead: string[] = [];
+  readonly #hasCodes: boolean;
   #characters = 0;
+
+  constructor(hasCodes: boolean) {
+    this.#hasCodes = hasCodes;
+  }
 
   get asRead(): string {
     return this.#asRead.join("\n");
@@ -179,19 +196,28 @@ class PageBuilder {
     return this.rows >= PAGE_ROWS || this.#characters >= PAGE_CHARACTERS;
   }
 
-  add(line: number, member: Member, stored: Member, key: string, code: string | undefined): void {
+  /** `stored` is null for an erased member. */
+  add(line: number, member: Member, stored: Member | null, key: string, code: string | undefined): void {
     const json = JSON.stringify(member);
     this.#characters += json.length;
     this.#asRead.push(json);
-    this.#members.push(stored === member ? json : JSON.stringify(stored));
-    this.#page.memberIds.push(key);
-    if (code !== undefined) this.#page.codes.push(code);
-    this.#page.lines.push(line);
+    const text = stored === member ? json : stored && JSON.stringify(stored);
+    this.#put(line, text ?? ERASED, key, code);
   }
 
-  reject(row: BadRow): void {
+  /** An erased member's row needs no mending, so it does not stop a launch. `erasedId` is null if that is not certain. */
+  reject(row: BadRow, erasedId: string | null | undefined): void {
     this.#characters += JSON.stringify(row.fields).length;
-    this.#page.badRows.push(row);
+    if (erasedId) this.#put(row.line, ERASED, erasedId, undefined);
+    else
+      this.#page.badRows.push(erasedId === null ? { line: row.line, problem: ERASED_ROW, fields: {} } : row);
+  }
+
+  #put(line: number, text: string, key: string, code: string | undefined): void {
+    this.#members.push(text);
+    this.#page.memberIds.push(key);
+    if (this.#hasCodes) this.#page.codes.push(code ?? "");
+    this.#page.lines.push(line);
   }
 
   build(): AudiencePage {

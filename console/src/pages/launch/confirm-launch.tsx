@@ -11,7 +11,7 @@ import { useWords } from "../../words/words.ts";
 export function ConfirmLaunch({ preview }: { preview: Preview }): ReactNode {
   const { confirmLaunch: words, format } = useWords();
   const { id, campaign, members, alreadyAdmitted, invalidRows, coupons, sizeProblem } = preview;
-  const size = members + alreadyAdmitted;
+  const size = members + alreadyAdmitted + preview.erased;
   const unlimited = preview.stakes.some(({ amount }) => amount === null);
   async function perform(form: FormData): Promise<string> {
     const guards = { skipInvalid: form.has("skipInvalid"), expect: form.has("expect") ? size : undefined };

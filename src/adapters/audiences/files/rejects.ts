@@ -1,17 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, createReadStream, existsSync } from "node:fs";
-import { open, readdir, rename, rm } from "node:fs/promises";
+import { createReadStream, existsSync } from "node:fs";
+import { appendFile, open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import Papa from "papaparse";
 import type { BadRow } from "../../../domain/members/audience.ts";
+import { SHIFTED } from "../../../domain/members/bad-row-owner.ts";
 import { BATCH_ROWS } from "../../../domain/members/limits.ts";
-import { memberIdPattern } from "../../../domain/members/values/id.ts";
 import { csvText } from "../../../support/csv-output.ts";
 
 export const REJECTS_SUFFIX = ".rejected.csv";
-
-/** The problems of rows whose cells may be under the wrong headers, or past the last. */
-const SHIFTED = /^(the header has \d+ cells|a quote is out of place)/;
+const LEFT_OVER = ". Left over: ";
 
 /** Bad rows with their reasons, as a CSV to mend. */
 export async function* rejectsCsv(
@@ -32,7 +30,7 @@ export async function* rejectsCsv(
       rejected_line: line,
       rejected_because:
         surplus.length > 0
-          ? `${problem}. Left over: ${JSON.stringify(surplus.map(([, cell]) => cell))}`
+          ? `${problem}${LEFT_OVER}${JSON.stringify(surplus.map(([, cell]) => cell))}`
           : problem,
     };
     if (batch.push(record) < BATCH_ROWS) continue;
@@ -42,28 +40,31 @@ export async function* rejectsCsv(
   if (batch.length > 0) yield csvText(header, batch);
 }
 
-/** Takes a member's rows out of a folder's files of bad rows. Returns how many there were. */
-export async function eraseRejects(folder: string, memberId: string): Promise<number> {
+/** Says which of some rows to take out. */
+type Choose = (rows: readonly BadRow[]) => Promise<{ has(row: BadRow): boolean }>;
+
+/** Takes rows out of a folder's files of bad rows. Returns how many there were. */
+export async function eraseRejects(folder: string, choose: Choose): Promise<number> {
   if (!existsSync(folder)) return 0;
   const { waitForLock } = await import("fs-native-extensions");
   // Of two erasures at once, the later copy would bring back what the other took out.
   const lock = await open(`${folder}.lock`, "a", 0o600);
   try {
     await waitForLock(lock.fd);
-    return await dropRows(folder, new RegExp(memberIdPattern(memberId)));
+    return await dropRows(folder, choose);
   } finally {
     await lock.close();
   }
 }
 
-async function dropRows(folder: string, pattern: RegExp): Promise<number> {
+async function dropRows(folder: string, choose: Choose): Promise<number> {
   let erased = 0;
   for (const name of await readdir(folder)) {
     if (!name.endsWith(REJECTS_SUFFIX)) continue;
     // With the suffix, so that one which a crash left behind is not passed over next time.
     const draft = join(folder, randomUUID() + REJECTS_SUFFIX);
     try {
-      const dropped = await copyWithout(pattern, join(folder, name), draft);
+      const dropped = await copyWithout(choose, join(folder, name), draft);
       if (dropped > 0) await rename(draft, join(folder, name));
       erased += dropped;
     } finally {
@@ -73,29 +74,51 @@ async function dropRows(folder: string, pattern: RegExp): Promise<number> {
   return erased;
 }
 
-function copyWithout(pattern: RegExp, from: string, to: string): Promise<number> {
-  // A table's rows have the id in its column, unless they are shifted. Other rows are kept whole, as JSON.
-  const isKept = ({ rejected_line: _line, ...cells }: Record<string, string>): boolean => {
-    const { member_id: id, row = "", rejected_because: problem = "" } = cells;
-    if (id === undefined) return !pattern.test(row);
-    if (!SHIFTED.test(problem)) return !pattern.test(JSON.stringify(id));
-    // A stray quote makes one cell of the rest of its line.
-    return !pattern.test(JSON.stringify(Object.values(cells).map((cell) => [cell, cell.split(/[,;\t|]/)])));
-  };
+function copyWithout(choose: Choose, from: string, to: string): Promise<number> {
+  const source = createReadStream(from, "utf8");
   let dropped = 0;
+  let copied = Promise.resolve();
+  async function copy(records: Record<string, string>[], header: string[]): Promise<void> {
+    const rows = records.map(badRowIn);
+    const chosen = await choose(rows);
+    const kept = records.filter((_, position) => !chosen.has(rows[position] as BadRow));
+    dropped += records.length - kept.length;
+    await appendFile(to, (existsSync(to) ? "" : csvText(header)) + csvText(header, kept), { mode: 0o600 });
+    source.resume();
+  }
   return new Promise((resolve, reject) => {
-    Papa.parse<Record<string, string>>(createReadStream(from, "utf8"), {
+    Papa.parse<Record<string, string>>(source, {
       delimiter: ",",
       header: true,
       skipEmptyLines: true,
-      // Papa Parse does not wait for this, so only a write that blocks keeps memory flat.
+      // Papa Parse does not wait for this, so only pausing the file keeps memory flat.
       chunk({ data, meta: { fields = [] } }) {
-        const kept = data.filter(isKept);
-        dropped += data.length - kept.length;
-        appendFileSync(to, (existsSync(to) ? "" : csvText(fields)) + csvText(fields, kept), { mode: 0o600 });
+        source.pause();
+        copied = copied.then(() => copy(data, fields));
+        copied.catch((error) => source.destroy(error));
       },
-      complete: () => resolve(dropped),
+      complete: () => resolve(copied.then(() => dropped)),
       error: reject,
     });
   });
+}
+
+/** Reads back what `rejectsCsv` wrote. A row that is not from a table is in one cell, as JSON. */
+function badRowIn({
+  rejected_line: line,
+  rejected_because: problem = "",
+  ...cells
+}: Record<string, string>): BadRow {
+  const leftOver = problem.split(LEFT_OVER)[1];
+  const whole = cells.member_id === undefined && cells.row?.startsWith("{") ? jsonOrText(cells.row) : cells;
+  return { line: Number(line), problem, fields: { ...whole, leftOver } };
+}
+
+/** Somebody may have edited the file. */
+function jsonOrText(text: string): Record<string, unknown> {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return { text };
+  }
 }

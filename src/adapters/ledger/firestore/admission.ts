@@ -5,6 +5,7 @@ import type { Snapshot } from "../../../domain/campaigns/snapshot.ts";
 import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
 import { Changes } from "./changes.ts";
+import type { FirestoreErasures } from "./erasure.ts";
 import type { StoredGrant } from "./grant-table.ts";
 import { hashedId, nextOrder } from "./ids.ts";
 import type { FirestoreMembers } from "./members.ts";
@@ -33,6 +34,7 @@ export function firestoreAdmission(
   tables: Tables,
   campaigns: CampaignStore,
   members: FirestoreMembers,
+  erasures: FirestoreErasures,
 ): Pick<GrantStore, "admit" | "facts"> {
   const { connection, grants, runs, tallies } = tables;
   const budgets = new Table<BudgetDocument>(connection.firestore, "purses");
@@ -76,13 +78,15 @@ export function firestoreAdmission(
     const ids = idsOf(campaign, applicants, [start, end]);
 
     await transaction.lock([...(budgeted ? [budgetId] : []), ...(batch.run ? [batch.run.id] : [])]);
-    const [exists, { lookAlikes, guard }, budget, run] = await Promise.all([
+    const [exists, { lookAlikes, guard }, budget, run, erasureState] = await Promise.all([
       grants.exist(ids),
       members.lookAlikesIn(transaction, batch, [start, end]),
       connection.get(budgets, budgetId),
       runOf(batch),
+      erasures.stateDocument(),
     ]);
     const decided = decide({
+      erasureVersion: erasureState.value.version,
       lookAlikes,
       // Candidates outside this part are handled by another commit.
       alreadyAdmitted: new Set(
@@ -99,6 +103,7 @@ export function firestoreAdmission(
       grant ? [[ids[at] as string, stored(batch, grant)]] : [],
     );
     await changes.add(made);
+    if (made.length > 0) transaction.confirm(erasureState);
     guard(decided);
     const currency = made.map(([, grant]) => ownCoupon(grant)).find(Boolean)?.currency;
     if (currency && (budgeted || !budget)) {

@@ -86,6 +86,20 @@ export class Changes {
     if (replaced) await this.#reserveCodes([[doc.id, grant]]);
   }
 
+  /** Leaves only the member's id, and clears the free text that may quote the rest. */
+  erase(doc: GrantDoc): void {
+    const { grant } = this.#edit(doc);
+    Object.assign(grant, {
+      member: { member_id: grant.member.member_id },
+      erased: true,
+      deliveries: grant.deliveries.map((delivery) => ({ ...delivery, detail: null })),
+      checkout: {
+        ...grant.checkout,
+        events: grant.checkout.events.map((event) => ({ ...event, note: null })),
+      },
+    });
+  }
+
   replaceMember(doc: GrantDoc, member: Member): void {
     this.#edit(doc).grant.member = member;
   }

@@ -3,9 +3,7 @@ import { CONTACTS_KEPT, decideContact, NO_CONTACTS } from "../../../domain/conse
 import { memberIdsOf, type OptOut } from "../../../domain/consent/opt-out.ts";
 import type { ConsentStore } from "../../../pipeline/ledger/consent-store.ts";
 import { slices } from "../../../support/collections.ts";
-import { erase } from "./erasure.ts";
 import { hashedId, nextOrder } from "./ids.ts";
-import type { Staging } from "./staging.ts";
 import { type Doc, Table } from "./table.ts";
 import type { Tables } from "./tables.ts";
 
@@ -18,7 +16,7 @@ const OPT_OUTS_PER_COMMIT = 2000;
 const idOf = ({ subject, kind, memberId, channel }: OptOut): string =>
   hashedId(subject, kind, memberId, channel ?? "");
 
-export function firestoreConsent(tables: Tables, staging: Staging): ConsentStore {
+export function firestoreConsent(tables: Tables): ConsentStore {
   const { connection, optOuts, liftedOptOuts: lifted, grants } = tables;
   const contacts = new Table<Contacts>(connection.firestore, "contacts");
   const contactsOf = (memberIds: readonly string[]): Promise<Doc<Contacts>[]> =>
@@ -103,8 +101,6 @@ export function firestoreConsent(tables: Tables, staging: Staging): ConsentStore
 
     contacts: async (memberIds) =>
       new Map((await contactsOf(memberIds)).map(({ value }) => [value.memberId, value.times])),
-
-    erase: (memberId) => erase(tables, staging, memberId),
   };
 }
 

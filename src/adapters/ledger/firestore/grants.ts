@@ -2,6 +2,7 @@ import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { GrantStore } from "../../../pipeline/ledger/grant-store.ts";
 import { firestoreAdmission } from "./admission.ts";
 import { Changes } from "./changes.ts";
+import type { FirestoreErasures } from "./erasure.ts";
 import { hashedId } from "./ids.ts";
 import type { FirestoreMembers } from "./members.ts";
 import type { Tables } from "./tables.ts";
@@ -10,10 +11,11 @@ export function firestoreGrants(
   tables: Tables,
   campaigns: CampaignStore,
   members: FirestoreMembers,
+  erasures: FirestoreErasures,
 ): GrantStore {
   const { connection, runs } = tables;
   return {
-    ...firestoreAdmission(tables, campaigns, members),
+    ...firestoreAdmission(tables, campaigns, members, erasures),
 
     openRun: (plan) =>
       Changes.commit(tables, plan.startedAt, async (changes) => {

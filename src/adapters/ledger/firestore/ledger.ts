@@ -9,6 +9,7 @@ import { Connection } from "./connection.ts";
 import { firestoreConsent } from "./consent.ts";
 import { firestoreContinuity } from "./continuity.ts";
 import { firestoreCoupons } from "./coupons.ts";
+import { FirestoreErasures } from "./erasure.ts";
 import { firestoreGrants } from "./grants.ts";
 import { install } from "./installation.ts";
 import { FirestoreMembers } from "./members.ts";
@@ -30,6 +31,7 @@ export async function firestoreLedger(
     const tables = new Tables(connection, installation.secret);
     const campaigns = firestoreCampaigns(tables);
     const audiences = new Staging(connection);
+    const erasures = new FirestoreErasures(tables);
     const members = new FirestoreMembers(tables);
     return {
       name: "Firestore",
@@ -37,7 +39,7 @@ export async function firestoreLedger(
       installation,
       campaigns,
       audiences,
-      grants: firestoreGrants(tables, campaigns, members),
+      grants: firestoreGrants(tables, campaigns, members, erasures),
       members,
       names: firestoreNames(connection),
       claims: firestoreClaims(tables),
@@ -46,9 +48,10 @@ export async function firestoreLedger(
       schedules: firestoreSchedules(connection),
       chunks: firestoreChunks(tables),
       coupons: firestoreCoupons(tables),
-      consent: firestoreConsent(tables, audiences),
+      consent: firestoreConsent(tables),
       brakes: firestoreBrakes(tables),
       audit: firestoreAudit(connection),
+      erasures,
       upkeep: firestoreUpkeep(tables),
       continuity: firestoreContinuity(connection),
       close: () => connection.close(),

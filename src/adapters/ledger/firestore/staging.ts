@@ -1,13 +1,13 @@
 import { format } from "node:util";
 import type { BadRow } from "../../../domain/members/audience.ts";
-import type { MemberTexts } from "../../../domain/members/member.ts";
-import { memberIdPattern } from "../../../domain/members/values/id.ts";
+import type { PageMembers } from "../../../pipeline/ledger/audience-store.ts";
 import {
   type AudiencePage,
   type AudienceStore,
   CONFLICTING_ROWS,
   ERASED,
   ERASED_ROW,
+  pageMembers,
   SHARED_CODE,
 } from "../../../pipeline/ledger/audience-store.ts";
 import { slices } from "../../../support/collections.ts";
@@ -85,17 +85,32 @@ export class Staging implements AudienceStore {
     return (await this.#connection.get(this.#audiences, hashedId(id)))?.value.plan ?? null;
   }
 
-  async members(id: string, number: number): Promise<MemberTexts> {
+  async members(id: string, number: number): Promise<PageMembers> {
     const [page, omissions] = await this.#read(id, number);
     const rows = byMember(page).filter(({ line }) => !(line in omissions));
-    return { ids: rows.map(({ key }) => key), texts: rows.map(({ content }) => content) };
+    return pageMembers({ ids: rows.map(({ key }) => key), texts: rows.map(({ content }) => content) });
   }
 
-  async erased(id: string, number: number): Promise<string[]> {
-    // Erasing omits the row, so a page without omissions need not be read.
-    if (Object.keys(await this.#omissions(id, number)).length === 0) return [];
-    const [page] = await this.#read(id, number);
-    return byMember(page).flatMap(({ key, content }) => (content === ERASED ? [key] : []));
+  async contents(id: string, number: number): Promise<AudiencePage | null> {
+    return (await this.#page(id, number)) ?? null;
+  }
+
+  /** Two erasures may write a page at once, and the later undoes the earlier. So each reads it again afterwards. */
+  async blank(id: string, number: number, lines: readonly number[]): Promise<void> {
+    const chosen = new Set(lines);
+    for (let page = await this.#page(id, number); page; page = await this.#page(id, number)) {
+      const blanked = {
+        ...page,
+        members: byMember(page)
+          .map(({ line, content }) => (chosen.has(line) ? ERASED : content))
+          .join("\n"),
+        badRows: page.badRows.map((row) =>
+          chosen.has(row.line) ? { ...row, problem: ERASED_ROW, fields: {} } : row,
+        ),
+      };
+      if (JSON.stringify(blanked) === JSON.stringify(page)) return;
+      await this.addPage(id, number, blanked);
+    }
   }
 
   async badRows(id: string, number: number): Promise<BadRow[]> {
@@ -117,27 +132,6 @@ export class Staging implements AudienceStore {
       });
     }
     await this.#connection.write((transaction) => transaction.overwrite(this.#audiences, hashedId(id), null));
-  }
-
-  /** Blanks a member's rows in every audience, and leaves them out. The other rows keep their places. */
-  async erase(memberId: string): Promise<void> {
-    const pattern = new RegExp(memberIdPattern(memberId));
-    const isTheirs = ({ fields }: BadRow): boolean => pattern.test(JSON.stringify(fields));
-    for (const { value: audience } of await this.#connection.find(this.#audiences)) {
-      for await (const [number, page] of this.#pages(audience.id)) {
-        const rows = byMember(page);
-        const lines = rows.filter(({ key }) => key === memberId).map(({ line }) => line);
-        if (lines.length === 0 && !page.badRows.some(isTheirs)) continue;
-        await this.#addOmissions(audience.id, number, Object.fromEntries(lines.map((line) => [line, null])));
-        await this.addPage(audience.id, number, {
-          ...page,
-          members: rows.map(({ key, content }) => (key === memberId ? ERASED : content)).join("\n"),
-          badRows: page.badRows.map((row) =>
-            isTheirs(row) ? { ...row, problem: ERASED_ROW, fields: {} } : row,
-          ),
-        });
-      }
-    }
   }
 
   /**
@@ -185,8 +179,6 @@ export class Staging implements AudienceStore {
     const page = await this.#page(id, number);
     if (!page)
       throw new IchidoError("not_found", "The staged audience is gone from the ledger; launch it again.");
-    // Omissions are read after the page. An erasure writes them before the page, so a blanked row is always
-    // left out.
     return [page, await this.#omissions(id, number)];
   }
 

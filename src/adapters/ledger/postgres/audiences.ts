@@ -2,6 +2,8 @@ import {
   type AudienceStore,
   CONFLICTING_ROWS,
   ERASED,
+  ERASED_ROW,
+  pageMembers,
   SHARED_CODE,
 } from "../../../pipeline/ledger/audience-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
@@ -57,12 +59,18 @@ const OMIT_SHARED_CODES = `
   where shared
   on conflict do nothing`;
 
-// Erasing omits the row, so a page without omissions need not be read.
-const ERASED_KEYS = `
-  select r.key from ichido.audience_pages,
-    unnest(string_to_array(member_ids, E'\\n'), string_to_array(members, E'\\n')) as r (key, member)
-  where audience_id = $1 and page = $2 and r.member = '${ERASED}'
-    and exists (select from ichido.audience_omissions where audience_id = $1 and page = $2)`;
+// The rows are blanked instead of removed, so that the page's other rows keep their places.
+const BLANK = `
+  with bad as (
+    update ichido.audience_omissions set fields = '{}', problem = $4
+    where audience_id = $1 and page = $2 and line = any ($3) and problem is not null
+  )
+  update ichido.audience_pages p set members = (
+    select string_agg(case when line = any ($3) then '${ERASED}' else member end, E'\\n' order by position)
+    from unnest(string_to_array(p.lines, E'\\n')::int[], string_to_array(p.members, E'\\n'))
+      with ordinality as r (line, member, position)
+  )
+  where audience_id = $1 and page = $2 and lines <> ''`;
 
 const OMIT = `
   insert into ichido.audience_omissions
@@ -77,6 +85,13 @@ const OMIT = `
 const linesOf = (column: string): string[] => (column === "" ? [] : column.split("\n"));
 
 export function postgresAudiences(database: Database): AudienceStore {
+  const badRows: AudienceStore["badRows"] = (id, page) =>
+    database.read(
+      `select line, problem, fields::json from ichido.audience_omissions
+       where audience_id = $1 and page = $2 and problem is not null order by line`,
+      [id, page],
+    );
+
   return {
     async create(id) {
       await database.query("insert into ichido.audiences (id) values ($1) on conflict do nothing", [id]);
@@ -156,24 +171,33 @@ export function postgresAudiences(database: Database): AudienceStore {
       if (!row)
         throw new IchidoError("not_found", "The staged audience is gone from the ledger; launch it again.");
       const all = { ids: linesOf(row.ids), texts: linesOf(row.members) };
-      if (row.omitted.length === 0) return all;
+      if (row.omitted.length === 0) return pageMembers(all);
       const omitted = new Set(row.omitted);
       const lines = linesOf(row.lines);
       const isKept = (_: string, position: number): boolean => !omitted.has(Number(lines[position]));
-      return { ids: all.ids.filter(isKept), texts: all.texts.filter(isKept) };
+      return pageMembers({ ids: all.ids.filter(isKept), texts: all.texts.filter(isKept) });
     },
 
-    async erased(id, page) {
-      const rows = await database.read<{ key: string }>(ERASED_KEYS, [id, page]);
-      return rows.map(({ key }) => key);
-    },
-
-    badRows: (id, page) =>
-      database.read(
-        `select line, problem, fields::json from ichido.audience_omissions
-         where audience_id = $1 and page = $2 and problem is not null order by line`,
+    async contents(id, page) {
+      const [row] = await database.read<{ ids: string; lines: string; members: string }>(
+        "select member_ids as ids, lines, members from ichido.audience_pages where audience_id = $1 and page = $2",
         [id, page],
-      ),
+      );
+      if (!row) return null;
+      const { ids, lines, members } = row;
+      return {
+        memberIds: linesOf(ids),
+        lines: linesOf(lines).map(Number),
+        members,
+        badRows: await badRows(id, page),
+      };
+    },
+
+    async blank(id, page, lines) {
+      await database.query(BLANK, [id, page, lines, ERASED_ROW]);
+    },
+
+    badRows,
 
     async discard(id) {
       await database.query("delete from ichido.audiences where id = $1", [id], LONG_TIMEOUT);

@@ -2,7 +2,6 @@ import { memberIdsOf } from "../../../domain/consent/opt-out.ts";
 import type { ConsentStore } from "../../../pipeline/ledger/consent-store.ts";
 import type { Database } from "../../postgres/database.ts";
 import { postgresContacts } from "./contacts.ts";
-import { erase } from "./erasure.ts";
 import { Parameters } from "./parameters.ts";
 import { GRANTS_OF_MEMBERS } from "./rows.ts";
 import { spellOptOuts } from "./spellings.ts";
@@ -63,7 +62,5 @@ export function postgresConsent(database: Database): ConsentStore {
     },
 
     ...postgresContacts(database),
-
-    erase: (memberId, now) => erase(database, memberId, now),
   };
 }

@@ -88,7 +88,8 @@ async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: b
   const { campaign, cohort, run, urgent = true, applicants, grain } = batch;
   const p = new Parameters();
   const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
-    `select cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions
+    `select ichido.erasure_version(${writing}) as "erasureVersion",
+       cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions
      from ichido.admission_facts(
        ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
        ${p.list("text", applicants.ids)},

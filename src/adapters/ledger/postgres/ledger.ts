@@ -10,6 +10,7 @@ import { postgresClaims } from "./claims.ts";
 import { postgresConsent } from "./consent.ts";
 import { type EmbeddedFiles, postgresContinuity } from "./continuity.ts";
 import { postgresCoupons } from "./coupons.ts";
+import { postgresErasures } from "./erasure.ts";
 import { postgresGrants } from "./grants.ts";
 import { postgresMembers } from "./members.ts";
 import { postgresNames } from "./names.ts";
@@ -41,6 +42,7 @@ export async function postgresLedger(database: Database, files?: EmbeddedFiles):
     schedules: postgresSchedule(database),
     chunks: postgresChunk(database),
     audit: postgresAudit(database),
+    erasures: postgresErasures(database),
     upkeep: postgresUpkeep(database),
     continuity: postgresContinuity(database, files),
     close: () => database.close(),

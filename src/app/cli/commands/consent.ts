@@ -1,5 +1,4 @@
 import { addOptOut, type ConsentReport, removeOptOut } from "../../../operations/consent/consent.ts";
-import { eraseMember } from "../../../operations/members/erase.ts";
 import type { ProjectOptions } from "../define.ts";
 import { EXIT } from "../exit.ts";
 import { plural, print } from "../print.ts";
@@ -23,15 +22,6 @@ export async function runAdd(memberId: string, flags: OptOutFlags): Promise<numb
 
 export async function runRemove(memberId: string, flags: OptOutFlags): Promise<number> {
   print(flags, await inProject(flags, (context) => removeOptOut(context, { ...flags, memberId })), describe);
-  return EXIT.done;
-}
-
-export async function runErase(memberId: string, flags: ProjectOptions): Promise<number> {
-  const result = await inProject(flags, (context) => eraseMember(context, { memberId }));
-  print(flags, result, ({ grants, rejectedRows }) => [
-    `Erased the personal data in ${plural(grants, "grant")} of member ${JSON.stringify(memberId)}.`,
-    ...(rejectedRows > 0 ? [`Removed ${plural(rejectedRows, "row")} from the files of bad rows.`] : []),
-  ]);
   return EXIT.done;
 }
 

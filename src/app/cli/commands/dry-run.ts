@@ -51,6 +51,7 @@ function describe(result: DryRun): string[] {
     `Dry run of ${campaign}, ${period}: nothing was issued or sent.`,
     `${plural(members, "member")} would be admitted; ${count(alreadyAdmitted)} already are; ${plural(invalidRows, "bad row")}.`,
     ...describeShared(result.sharedAddresses),
+    ...(result.erased > 0 ? [`${plural(result.erased, "erased member")} would be left out.`] : []),
     ...describeDropped(result.droppedColumns),
     ...describeStatus(result),
     ...stakes.map((total) => `  ${count(total.coupons)} × ${describeWorth(total)}`),

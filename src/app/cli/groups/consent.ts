@@ -24,8 +24,10 @@ export function consentCommands(program: Command): void {
     .argument("<file>")
     .action(lazily(async () => (await import("../commands/import.ts")).runOptOuts));
 
-  withJson(program.command("erase"))
+  withFile(withJson(program.command("erase")))
     .description('remove a member\'s personal data, keeping their opt-outs and "once"')
-    .argument("<member>")
-    .action(lazily(async () => (await consent()).runErase));
+    .argument("[member]")
+    .option("--file <file>", "instead, erase the members in a file with a member_id column")
+    .option("--lift", "instead, let an erased member be admitted and stored again")
+    .action(lazily(async () => (await import("../commands/erase.ts")).run));
 }

@@ -4,12 +4,13 @@ import { count, plural, table } from "../print.ts";
 
 export function describeFanout(report: FanoutReport): string[] {
   const { campaign, period, state, members, admitted, invalidRows, chunks, unfinished, published } = report;
-  const { job, alreadyAdmitted, repeatedRows, rejects } = report.export ?? {};
+  const { job, alreadyAdmitted, erased, repeatedRows, rejects } = report.export ?? {};
   const rows: [string, string | false | 0 | null | undefined][] = [
     ["billed", job && `${describeBytes(job.bytesBilled)}, by the job ${job.id}`],
     ["members", count(members)],
     ["already admitted", alreadyAdmitted && count(alreadyAdmitted)],
     ["admitted", state === "reconciled" && count(admitted)],
+    ["erased", erased && `${count(erased)} left out`],
     ["repeated rows", repeatedRows && `${count(repeatedRows)}, counted once`],
     ["bad rows", invalidRows && `${count(invalidRows)} skipped${rejects ? `, listed in ${rejects}` : ""}`],
     ["chunks", count(chunks) + (unfinished.length > 0 ? `, ${count(unfinished.length)} to publish` : "")],

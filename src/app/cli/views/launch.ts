@@ -7,6 +7,7 @@ export function describeLaunch(report: LaunchReport, seconds: number): string[] 
     `${plural(admitted, "member")} admitted`,
     alreadyAdmitted > 0 && `${count(alreadyAdmitted)} already admitted`,
     notAdmitted > 0 && `${count(notAdmitted)} not admitted, because the run was cancelled`,
+    report.erased > 0 && `${count(report.erased)} left out, because they are erased`,
     repeatedRows > 0 && `${plural(repeatedRows, "repeated row")} counted once`,
     invalidRows > 0 && `${plural(invalidRows, "bad row")} skipped`,
   ];

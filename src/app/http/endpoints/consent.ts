@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { addOptOut, type ConsentReport, removeOptOut } from "../../../operations/consent/consent.ts";
-import { eraseMember } from "../../../operations/members/erase.ts";
+import { eraseMember, liftErasure } from "../../../operations/members/erase.ts";
 import { endpoint } from "../api/endpoint.ts";
 import { count, flag, note, text } from "../schemas/common.ts";
 import { optOutSchema } from "../schemas/records.ts";
@@ -41,7 +41,19 @@ export const consentEndpoints = [
     operation: eraseMember,
     route: "POST /v1/members/{member}/erase",
     summary: 'Remove a member\'s personal data, keeping their opt-outs and "once"',
-    result: z.object({ memberId: z.string(), grants: count, rejectedRows: count }),
+    result: z.object({
+      memberId: z.string(),
+      grants: count,
+      rejectedRows: count,
+      note: z.string().optional(),
+    }),
     run: ({ context, path }) => eraseMember(context, { memberId: path.member }),
+  }),
+  endpoint({
+    operation: liftErasure,
+    route: "DELETE /v1/members/{member}/erase",
+    summary: "Let an erased member be admitted and stored again",
+    result: z.object({ memberId: z.string(), changed: z.boolean() }),
+    run: ({ context, path }) => liftErasure(context, { memberId: path.member }),
   }),
 ];

@@ -25,7 +25,7 @@ const events = z.unknown().meta({
 
 const admission = z
   .object({
-    status: z.enum(["admitted", "already_admitted"]),
+    status: z.enum(["admitted", "already_admitted", "erased"]),
     campaign: z.string(),
     period: z.string(),
     memberId: z.string(),
@@ -37,6 +37,7 @@ const refusal = z.object({ status: z.enum(["rejected", "retry"]), reason: z.stri
 const batch = z.object({
   admitted: count,
   alreadyAdmitted: count,
+  erased: count,
   rejected: count,
   results: z.array(z.union([admission, refusal]) satisfies z.ZodType<EventResult>),
 });
@@ -60,6 +61,7 @@ async function submitAll(submit: Submit, all: unknown[]): Promise<z.output<typeo
   return {
     admitted: total("admitted"),
     alreadyAdmitted: total("already_admitted"),
+    erased: total("erased"),
     rejected: total("rejected"),
     results,
   };

@@ -4,6 +4,7 @@ import type { Context } from "../../../operations/context.ts";
 import type { ImportReport, ImportRequest } from "../../../operations/imports/import-file.ts";
 import { importGrants } from "../../../operations/imports/import-grants.ts";
 import { importOptOuts } from "../../../operations/imports/import-opt-outs.ts";
+import { importErasures } from "../../../operations/members/erase.ts";
 import { endpoint } from "../api/endpoint.ts";
 import { Problem } from "../problem.ts";
 import { count, flag, period } from "../schemas/common.ts";
@@ -34,6 +35,16 @@ export const importEndpoints = [
     result: importReport,
     run: ({ context, file, query, signal }) =>
       importOptOuts(context, { ...importOf(context, file, query), signal }),
+  }),
+  endpoint({
+    operation: importErasures,
+    route: "POST /v1/erasures/imports",
+    summary: "Erase the members in a file",
+    query: importQuery,
+    upload: "A file with a member_id column.",
+    result: z.object({ ...importReport.shape, grants: count, rejectedRows: count }),
+    run: ({ context, file, query, signal }) =>
+      importErasures(context, { ...importOf(context, file, query), signal }),
   }),
   endpoint({
     operation: importGrants,

@@ -19,6 +19,7 @@ const dryRun = {
   period: z.string(),
   ...totals,
   alreadyAdmitted: count,
+  erased: count.describe("Members left out because they are erased."),
   invalidRows: count,
   repeatedRows: count,
   sharedAddresses: z

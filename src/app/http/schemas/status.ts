@@ -79,6 +79,7 @@ export const launchSchema = z
     period: z.string(),
     admitted: count,
     alreadyAdmitted: count,
+    erased: count.describe("Members left out because they are erased."),
     notAdmitted: count,
     invalidRows: count,
     repeatedRows: count,

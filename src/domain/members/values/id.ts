@@ -16,15 +16,3 @@ export function cleanId(text: string): string | InvalidValue {
   }
   return text;
 }
-
-/**
- * Finds a member in the JSON of a bad row, as a pattern for JavaScript and PostgreSQL alike. Such a row is kept as
- * it was written, so its id may be under any header, padded, a number, or inside the text of a broken JSON line.
- */
-export function memberIdPattern(memberId: string): string {
-  const id = JSON.stringify(memberId)
-    .slice(1, -1)
-    .replace(/[^\w\P{ASCII}]/gu, "\\$&");
-  const padding = "[\\s\u3000]*";
-  return `"'?${padding}${id}${padding}\\\\*"|": *${id} *[,}]`;
-}

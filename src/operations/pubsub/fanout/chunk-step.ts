@@ -6,7 +6,7 @@ import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { GoogleContext } from "../google-context.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
 import { findRun } from "./plan.ts";
-import { memberIdOf, ungranted } from "./ungranted.ts";
+import { memberIdOf, ungranted, withoutErasedMembers } from "./ungranted.ts";
 
 /** Each chunk's state, by index. Undefined for one that was never published. */
 export async function chunkStates(
@@ -50,7 +50,8 @@ export async function publishChunk(
   const state = (await chunkStates(googleContext, fanout, signal))[index];
   if (!needsPublishing(state)) return 0;
   const all = await readChunk(googleContext, manifest, index);
-  const events = state === "short" ? await ungranted(googleContext, run, all, memberIdOf, signal) : all;
+  const missing = state === "short" ? await ungranted(googleContext, run, all, memberIdOf, signal) : all;
+  const events = await withoutErasedMembers(googleContext, missing, signal);
   await publisher.publish(requireKey(config, "fanout", "fan out").deliveryTopic, KINDS.member, events, {
     [RUN]: run.id,
   });

@@ -77,9 +77,22 @@ async function prepare(
       if (!options.skipInvalid) throw await badRowsError(googleContext, staged, audience, rejects);
     }
     await guardLaunch(googleContext, { snapshot, period, staged }, options);
-    const chunks = await writeChunks(googleContext, plan, { staged, folder, signal: options.signal });
-    const alreadyAdmitted = chunks.reduce((left, chunk) => left - chunk.members, staged.members);
-    return { source: audience.name, job, invalidRows, repeatedRows, alreadyAdmitted, rejects, chunks };
+    const { chunks, erased } = await writeChunks(googleContext, plan, {
+      staged,
+      folder,
+      signal: options.signal,
+    });
+    const alreadyAdmitted = chunks.reduce((left, chunk) => left - chunk.members, staged.members - erased);
+    return {
+      source: audience.name,
+      job,
+      invalidRows,
+      repeatedRows,
+      alreadyAdmitted,
+      erased,
+      rejects,
+      chunks,
+    };
   } finally {
     await discard(googleContext, staged);
   }

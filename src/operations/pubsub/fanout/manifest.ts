@@ -10,10 +10,11 @@ const manifestSchema = z.object({
   /** The files that the members were read from. */
   source: z.string(),
   job: z.object({ id: z.string(), bytesBilled: count }).nullable(),
-  /** Each row is counted in one of these three fields, or is a member in a chunk. */
+  /** Each row is counted in one of these four fields, or is a member in a chunk. */
   invalidRows: count,
   repeatedRows: count,
   alreadyAdmitted: count,
+  erased: count.default(0),
   /** Where the bad rows are, with their reasons. */
   rejects: z.string().nullable(),
   /** Each is a file of events, one to a line. */

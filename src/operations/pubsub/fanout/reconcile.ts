@@ -4,7 +4,7 @@ import type { GoogleContext } from "../google-context.ts";
 import { refusalKey } from "../refusals.ts";
 import { chunkStates, isCancelled } from "./chunk-step.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
-import { memberIdOf, ungranted } from "./ungranted.ts";
+import { memberIdOf, ungranted, withoutErasedMembers } from "./ungranted.ts";
 
 export interface ReconcileOptions {
   /** How long to go on while no member reaches the ledger. */
@@ -126,8 +126,10 @@ class Pass {
     return false;
   }
 
-  #ungranted(events: Buffer[]): Promise<Buffer[]> {
-    return ungranted(this.#googleContext, this.#fanout.run, events, memberIdOf, this.#signal);
+  /** An erased member will never arrive, and is not waited for. */
+  async #ungranted(events: Buffer[]): Promise<Buffer[]> {
+    const missing = await ungranted(this.#googleContext, this.#fanout.run, events, memberIdOf, this.#signal);
+    return missing.length > 0 ? withoutErasedMembers(this.#googleContext, missing, this.#signal) : missing;
   }
 }
 

@@ -1,5 +1,6 @@
 import { requireKey } from "../../../adapters/google/settings.ts";
 import { bindOptOuts } from "../../../domain/consent/look-up.ts";
+import { countLeftOut } from "../../../pipeline/admit/erasure-guard.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import { recordPairs } from "../../../pipeline/stage/look-alikes.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
@@ -20,7 +21,7 @@ export async function writeChunks(
   googleContext: GoogleContext,
   plan: FanoutPlan,
   { staged, folder, signal }: { staged: StagedAudience; folder: string; signal: AbortSignal | undefined },
-): Promise<Manifest["chunks"]> {
+): Promise<Pick<Manifest, "chunks" | "erased">> {
   const { config, ledger } = googleContext;
   const { campaign, period } = plan;
   const { chunkMembers } = requireKey(config, "fanout", "fan out");
@@ -36,6 +37,7 @@ export async function writeChunks(
   const chunks: Manifest["chunks"] = [];
   let lines: string[] = [];
   let bytes = 0;
+  let erased = 0;
   async function flush(): Promise<void> {
     const url = `${folder}/chunk-${String(chunks.length).padStart(6, "0")}.jsonl`;
     chunks.push({ url, members: lines.length });
@@ -50,6 +52,7 @@ export async function writeChunks(
     // in the first.
     if (anyOptOuts)
       await retryWhileUnavailable(() => bindOptOuts(ledger.consent, ledger.installation.secret, members));
+    erased += await retryWhileUnavailable(() => countLeftOut(ledger, campaign, period, members.erasedIds));
     const { ids, texts } = members;
     const all = [...ids.keys()];
     const fresh = anyGrants
@@ -62,7 +65,7 @@ export async function writeChunks(
     }
   }
   if (lines.length > 0) await flush();
-  return chunks;
+  return { chunks, erased };
 }
 
 /** A member's own `campaign` and `period` fields are sent in capitals. The intake changes them back to lower case. */

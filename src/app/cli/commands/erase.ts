@@ -1,0 +1,50 @@
+import { eraseMember, importErasures, liftErasure } from "../../../operations/members/erase.ts";
+import { IchidoError } from "../../../support/errors.ts";
+import { EXIT } from "../exit.ts";
+import { type FileFlags, fileOptions } from "../file-flags.ts";
+import { count, plural, print } from "../print.ts";
+import { inProject } from "../project.ts";
+import { stopSignal } from "../stop-signal.ts";
+
+export async function run(
+  memberId: string | undefined,
+  flags: FileFlags & { file?: string; lift?: boolean },
+): Promise<number> {
+  const { file, lift } = flags;
+  if (memberId !== undefined && file === undefined) await (lift ? runLift : runOne)(memberId, flags);
+  else if (memberId === undefined && file !== undefined && !lift) await runFile(file, flags);
+  else throw new IchidoError("usage", "Name one member, or a file with --file. --lift takes one member.");
+  return EXIT.done;
+}
+
+async function runOne(given: string, flags: FileFlags): Promise<void> {
+  const result = await inProject(flags, (context) => eraseMember(context, { memberId: given }));
+  print(flags, result, ({ memberId, grants, rejectedRows, note }) => [
+    ...(note ? [note] : []),
+    `Erased the personal data in ${plural(grants, "grant")} of member ${JSON.stringify(memberId)}.`,
+    ...describeRejected(rejectedRows),
+    "They are left out of every launch until you run this command with --lift.",
+  ]);
+}
+
+async function runFile(file: string, flags: FileFlags): Promise<void> {
+  const signal = stopSignal(() => console.error("Stopping. Run the same command again to erase the rest."));
+  const report = await inProject(flags, (context) =>
+    importErasures(context, { ...fileOptions(context, flags, file), file, signal }),
+  );
+  print(flags, report, ({ imported, alreadyKnown, invalidRows, grants, rejectedRows }) => [
+    `${plural(imported, "member")} erased, with ${plural(grants, "grant")}; ${count(alreadyKnown)} already erased, ${plural(invalidRows, "bad row")} skipped`,
+    ...describeRejected(rejectedRows),
+  ]);
+}
+
+async function runLift(memberId: string, flags: FileFlags): Promise<void> {
+  print(flags, await inProject(flags, (context) => liftErasure(context, { memberId })), ({ changed }) => [
+    changed
+      ? `Member ${JSON.stringify(memberId)} can be admitted again. Their earlier grants and opt-outs still hold.`
+      : `Member ${JSON.stringify(memberId)} is not erased, so nothing changed.`,
+  ]);
+}
+
+const describeRejected = (rows: number): string[] =>
+  rows > 0 ? [`Removed ${plural(rows, "row")} from the files of bad rows.`] : [];
