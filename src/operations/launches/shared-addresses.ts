@@ -1,5 +1,5 @@
 import { offersOf } from "../../domain/campaigns/variants.ts";
-import { parseMembers } from "../../domain/members/member.ts";
+import { ADDRESS_FIELDS, parseMembers } from "../../domain/members/member.ts";
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
 import { launchRetrier } from "../../pipeline/context.ts";
 import { pagesOf } from "../../pipeline/stage/staging.ts";
@@ -14,14 +14,18 @@ export interface SharedAddresses {
   most: number;
 }
 
-/** Counts among the kinds of address that the campaign sends to. It holds fingerprints, and never the addresses. */
+/** Counts among the kinds of address that the campaign may use. It holds fingerprints, and never the addresses. */
 export async function countSharedAddresses(
   context: Context,
   { snapshot, staged }: Plan,
   signal: AbortSignal | undefined,
 ): Promise<SharedAddresses> {
   const steps = offersOf(snapshot).flatMap(({ messages }) => messages.flatMap((message) => message.steps));
-  const fields = [...new Set(steps.flatMap(({ address }) => address ?? []))];
+  // A webhook that needs no address may still pass any of them on.
+  const fields = ADDRESS_FIELDS.filter(
+    (field) =>
+      (staged.columns?.includes(field) ?? true) && steps.some(({ address }) => (address ?? field) === field),
+  );
 
   /** For each page, each member's addresses. */
   async function* pages(): AsyncGenerator<string[][]> {
