@@ -68,7 +68,8 @@ const contents = (database) =>
     for (const { tablename } of await sql.query(
       "select tablename from pg_tables where schemaname = 'ichido'",
     )) {
-      if (tablename === "migrations") continue;
+      // These two describe the storage, which a move changes.
+      if (["migrations", "continuity"].includes(tablename)) continue;
       all[tablename] = await sql.query(
         `select md5(string_agg(r::text, '' order by r::text collate "C")) from ichido."${tablename}" r`,
       );

@@ -214,10 +214,10 @@ describe.skipIf(lacks("initdb"))("on PostgreSQL", () => {
     await restore();
 
     const messages = [{ channel: "mail", body: "Other words" }];
-    const other = await shop.machine().open({ database, campaigns: { other: { once: "ever", messages } } });
+    const other = await shop.machine().open({ database, campaigns: { sale: { once: "ever", messages } } });
     await other.acceptRestore();
-    await other.resume({ campaign: "other" });
-    await other.submit([{ ...event("m2"), campaign: "other" }]);
+    await other.resume(SALE);
+    await other.submit([event("m2")]);
     link.restore();
     await expect.poll(() => running.submit([event("m3")])).toMatchObject([{ status: "admitted" }]);
     const bodies = () => Object.fromEntries(shop.mail.sent.map(({ member_id, body }) => [member_id, body]));

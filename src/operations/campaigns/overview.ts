@@ -5,9 +5,9 @@ import { REASONS } from "../../domain/deliveries/delivery.ts";
 import { isoTime } from "../../support/time.ts";
 import { VIEWERS } from "../actor.ts";
 import type { Context } from "../context.ts";
-import { type RestoreStatus, restoreStatus } from "../ledger/restore-status.ts";
 import { operation } from "../operation.ts";
 import { campaignNames, findCampaign } from "./find-campaign.ts";
+import { type RestoreStatus, restoreStatus } from "./restore-status.ts";
 import { type Status, statusOf } from "./status.ts";
 
 export interface CampaignSummary extends Omit<Status, "periods" | "runs" | "restore"> {

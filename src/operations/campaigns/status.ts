@@ -6,10 +6,10 @@ import type { CohortCount, Tally } from "../../pipeline/ledger/record-store.ts";
 import { isoTime } from "../../support/time.ts";
 import { VIEWERS } from "../actor.ts";
 import type { Context } from "../context.ts";
-import { type RestoreStatus, restoreStatus } from "../ledger/restore-status.ts";
 import { operation } from "../operation.ts";
 import { isForCancelling, pauseOf } from "./cancel-pause.ts";
 import { countedPeriods } from "./find-campaign.ts";
+import { type RestoreStatus, restoreStatus } from "./restore-status.ts";
 
 export type DeliveryCounts = Record<DeliveryState, number>;
 
