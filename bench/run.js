@@ -20,7 +20,10 @@ const command = new Command("npm run bench --")
   .option("--rounds <n>", "interleaved rounds to take the median of", wholeNumber(1))
   .option("--only <a,b>", "run just these contenders", listOf(String))
   .option("--latency <a,b>", "milliseconds that the sink takes to answer", listOf(wholeNumber(0)))
-  .option("--beside <folder>", "in send and kill, also run the Ichido that is built in this checkout")
+  .option(
+    "--beside <folder>",
+    "in send, kill and versions, also run the Ichido that is built in this checkout",
+  )
   .option("--profile <folder>", "write a CPU profile of each measured process")
   .option("--json", "print the results as JSON")
   .parse();

@@ -26,10 +26,11 @@ export async function queryOnce(url, text, values) {
   }
 }
 
-/** Creates an empty database on the server at `serverUrl` and returns its URL. */
-export async function createDatabase(serverUrl) {
+/** Creates a database on the server at `serverUrl`, empty or as a copy of another one there, and returns its URL. */
+export async function createDatabase(serverUrl, copyOf) {
   const name = `t${randomUUID().replaceAll("-", "")}`;
-  await queryOnce(serverUrl, `create database ${name}`);
+  const template = copyOf ? `template ${new URL(copyOf).pathname.slice(1)} strategy file_copy` : "";
+  await queryOnce(serverUrl, `create database ${name} ${template}`);
   return new URL(name, serverUrl).href;
 }
 
