@@ -73,6 +73,40 @@ tests:
             exp_annotations: { summary: At least 100 requests had a wrong API key in the last 10 minutes. }
       - { eval_time: 25m, alertname: IchidoWrongKeys }
 
+  - name: a failing schedule alerts unless a retry soon succeeds
+    interval: 1m
+    input_series:
+      - { series: 'ichido_schedule_failing{pod="a",campaign="birthday"}', values: 0 1x20 0 }
+      - { series: 'ichido_schedule_failing{pod="b",campaign="birthday"}', values: 0 1x20 0 }
+      - { series: 'ichido_schedule_failing{pod="a",campaign="sale"}', values: 0 1x5 0x15 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: IchidoScheduleFailing }
+      - eval_time: 16m
+        alertname: IchidoScheduleFailing
+        exp_alerts:
+          - exp_labels: { severity: critical, campaign: birthday }
+            exp_annotations: { summary: A scheduled launch of birthday keeps failing. }
+      - { eval_time: 22m, alertname: IchidoScheduleFailing }
+
+  - name: lost days and bad rows alert from the first scrape after downtime, until they are sent
+    interval: 1m
+    input_series:
+      - { series: 'ichido_schedule_skipped_days{campaign="birthday"}', values: _x10 5x5 0 }
+      - { series: 'ichido_schedule_bad_rows{campaign="birthday"}', values: _x10 2x5 0 }
+    alert_rule_test:
+      - eval_time: 11m
+        alertname: IchidoScheduleSkipped
+        exp_alerts:
+          - exp_labels: { severity: critical, campaign: birthday }
+            exp_annotations: { summary: 5 days of birthday were never launched. }
+      - eval_time: 11m
+        alertname: IchidoScheduleBadRows
+        exp_alerts:
+          - exp_labels: { severity: warning, campaign: birthday }
+            exp_annotations: { summary: The schedule of birthday left out 2 bad rows. }
+      - { eval_time: 16m, alertname: IchidoScheduleSkipped }
+      - { eval_time: 16m, alertname: IchidoScheduleBadRows }
+
   - name: one pod without its ledger alerts, and so does silence
     interval: 1m
     input_series:

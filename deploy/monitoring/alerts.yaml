@@ -45,6 +45,28 @@ groups:
         annotations:
           summary: At least 100 requests had a wrong API key in the last 10 minutes.
 
+      - alert: IchidoScheduleFailing
+        # Waits first, because the launch is retried by itself.
+        expr: max by (namespace, campaign) (ichido_schedule_failing) == 1
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: A scheduled launch of {{ $labels.campaign }} keeps failing.
+
+      - alert: IchidoScheduleSkipped
+        expr: max by (namespace, campaign) (ichido_schedule_skipped_days) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} days of {{ $labels.campaign }} were never launched."
+
+      - alert: IchidoScheduleBadRows
+        expr: max by (namespace, campaign) (ichido_schedule_bad_rows) > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: The schedule of {{ $labels.campaign }} left out {{ $value }} bad rows.
+
       - alert: IchidoLedgerDown
         expr: min by (namespace) (ichido_ledger_up) == 0
         for: 2m

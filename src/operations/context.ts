@@ -7,7 +7,7 @@ import type { PipelineContext } from "../pipeline/context.ts";
 import type { Actor } from "./actor.ts";
 
 /** The config without its campaigns, which are read through `campaigns` alone. */
-export interface Config extends ProjectSettings, LedgerSettings, GoogleSettings {
+export interface Config extends Omit<ProjectSettings, "google">, LedgerSettings, GoogleSettings {
   members?: MemberLookupSettings | undefined;
   subscriptions: SubscriptionConfig[];
   apiKeys: (Actor & { key: string })[];

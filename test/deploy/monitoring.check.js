@@ -50,7 +50,10 @@ test("promtool parses the dashboard's queries, and not a misspelt one", async ()
 
 test("a running service has every metric and label that the alerts and the dashboard use", async () => {
   const receiver = await startReceiver({ answer: () => 401 });
-  const project = await createProject(birthdayShop(receiver.url, { apiKeys: API_KEYS }), { members: 10 });
+  const campaign = { audience: "members.csv", schedule: "0 9 29 2 *" };
+  const project = await createProject(birthdayShop(receiver.url, { apiKeys: API_KEYS, campaign }), {
+    members: 10,
+  });
   const service = await spawnService(project);
   await project.run(...SEND, "--detach");
   await service.get("/nowhere");

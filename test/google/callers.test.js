@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { hasFanoutJob, startFanoutJob } from "../../src/adapters/google/jobs.ts";
+import { startFanoutJob } from "../../src/adapters/google/jobs.ts";
 import { verifyGoogleCaller } from "../../src/adapters/google/oidc.ts";
 import { loadConfig } from "../../src/app/config/load.ts";
 import { CALLERS, idToken, newSigningKey } from "../support/google/apis.js";
@@ -55,8 +55,6 @@ test("a Cloud Run job is started with the campaign and period as arguments", asy
   const { endpoints, run } = await googleApis();
   const google = { endpoints, fanout: { deliveryTopic: topicNamed("deliveries"), job: JOB } };
   const config = await configWith(google, { campaign: { audience: { bigquery: { query: QUERY } } } });
-  expect(hasFanoutJob(config, config.campaigns.birthday.audience)).toBe(true);
-  expect(hasFanoutJob(config, "members.csv")).toBe(false);
   await startFanoutJob({ config, logger: quiet }, { campaign: "birthday", period: "2026-10" });
   expect(run.started).toEqual([{ job: JOB, args: ["fanout", "birthday", "--period", "2026-10"] }]);
 });

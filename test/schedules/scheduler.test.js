@@ -106,7 +106,12 @@ describe("downtime", () => {
   test("what is later than catchUp is recorded, not fired", async () => {
     const campaign = { ...BY_BIRTHDAY, schedule: { cron: "0 9 * * *", catchUp: "1d" } };
     const { states, granted } = await downFrom("2020-01-01T08:00", "2026-11-02T08:00", { campaign });
-    expect(await states()).toEqual(["2020-01-01T09:00 too_late", "2026-11-01T09:00 fired"]);
+    const all = await states();
+    expect([all[0], ...all.slice(-2)]).toEqual([
+      "2020-01-01T09:00 too_late",
+      "2026-10-31T09:00 too_late",
+      "2026-11-01T09:00 fired",
+    ]);
     expect(await granted()).toEqual(["2026 nov1"]);
   });
 });
@@ -157,7 +162,7 @@ test.for([
 describe("a launch that fails", () => {
   test("is visible, and retried with growing waits until the file is mended", async () => {
     const { project, at, report, granted } = await setUp(tokyo("2026-10-05T08:55"));
-    project.write("members.csv", `${membersCsv(1)},No Id,,gold\n`);
+    project.write("members.csv", `${membersCsv(1)},No Id,,gold\n,Nor Here,,gold\n`);
     const waits = [];
     for (let now = Date.parse(tokyo("2026-10-05T09:00")); waits.length < 4; now += waits.at(-1)) {
       await at(now);
@@ -181,7 +186,7 @@ describe("a launch that fails", () => {
   test("goes on without its bad rows under skipInvalid", async () => {
     const campaign = { schedule: { cron: "0 9 * * *", skipInvalid: true } };
     const { project, at, granted } = await setUp(tokyo("2026-10-05T08:55"), { campaign });
-    project.write("members.csv", `${membersCsv(1)},No Id,,gold\n`);
+    project.write("members.csv", `${membersCsv(1)},No Id,,gold\n,Nor Here,,gold\n`);
     await at(tokyo("2026-10-05T09:00"));
     expect(await granted()).toEqual(["2026-10-05 m1"]);
   });

@@ -16,7 +16,10 @@ export function scheduledShop({ url = UNUSED_URL, campaign, ...rest } = {}) {
 export async function openScheduler(project, startTime) {
   let now = Date.parse(startTime);
   const clock = { now: () => now, elapsed: () => performance.now(), after: () => () => {} };
-  const { context, grants } = await openProjectContext(project, { clock });
+  const logs = [];
+  const keep = (fields, message) => logs.push({ ...fields, message });
+  const logger = { debug() {}, info() {}, warn: keep, error: keep };
+  const { context, grants } = await openProjectContext(project, { clock, logger });
   const scheduler = new Scheduler(context, dueLauncher(context), () => {});
   onTestFinished(() => scheduler.stop());
   const report = async () => (await listSchedules(context))[0];
@@ -28,6 +31,8 @@ export async function openScheduler(project, startTime) {
   const process = {
     context,
     scheduler,
+    /** Its warnings and errors. */
+    logs,
     report,
     /** Each firing's due time and state, oldest first. */
     states,

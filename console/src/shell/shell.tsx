@@ -59,10 +59,13 @@ function Navigation(): ReactNode {
   const { shell, format } = useWords();
   const { section: shown } = useRoute();
   const campaigns = useQuery(queries.overview).data?.campaigns ?? [];
-  const needingAttention = campaigns.reduce(
-    (sum, { deliveries }) => sum + deliveries.failed + deliveries.unknown,
-    0,
-  );
+  const schedules = useQuery(queries.schedules).data?.schedules ?? [];
+  const needingAttention = [
+    ...campaigns.map(({ deliveries }) => deliveries.failed + deliveries.unknown),
+    ...schedules.map(
+      ({ lastError, lostDays, badRows }) => (lastError ? 1 : 0) + lostDays.length + badRows.count,
+    ),
+  ].reduce((sum, count) => sum + count, 0);
   const current = shown === "campaigns" ? "" : shown;
   return (
     <nav>

@@ -108,6 +108,15 @@ export const en = {
     heldHint: (why: string, detail: string, next: string) =>
       `${why} (${detail}). Its messages wait. Next try: ${next}.`,
     scheduleFailed: (campaign: string) => `A scheduled launch of ${campaign} failed`,
+    lostDays: (count: number, campaign: string) =>
+      `${campaign} was never launched for ${n(count)} ${count === 1 ? "day" : "days"}`,
+    lostDaysHint: "Their members get nothing until someone runs the command for each day.",
+    badRows: (count: number, campaign: string) =>
+      `The schedule of ${campaign} left out ${n(count)} bad ${count === 1 ? "row" : "rows"}`,
+    badRowsHint: (reread: boolean): string =>
+      reread
+        ? "Mend them at their source. Within the catch-up time, those members are then sent to automatically."
+        : "Mend them at their source, then run the command for their day.",
     failed: (count: number, campaign: string) => `${messages(count)} of ${campaign} failed`,
     failedHint: "Mend the cause, then replay them.",
     unknown: (count: number, campaign: string) => `${messages(count)} of ${campaign} may not have arrived`,
@@ -219,6 +228,14 @@ export const en = {
   },
   attention: {
     lead: "Messages that will not move until someone decides.",
+    schedule: {
+      lostDays: "Lost days",
+      badRows: "Bad rows",
+      day: "Day",
+      line: "Line",
+      problem: "Problem",
+      command: "Command",
+    },
     failed: {
       title: "Dead letters",
       hint: "These did not arrive, so they are safe to replay once the cause is mended.",

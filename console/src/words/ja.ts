@@ -93,6 +93,13 @@ export const ja: typeof en = {
     held: (channel) => `チャネル ${channel} の送信を保留しています`,
     heldHint: (why, detail, next) => `${why}（${detail}）。メッセージは待機中で、${next} に再試行します。`,
     scheduleFailed: (campaign) => `${campaign} の予約配信に失敗しました`,
+    lostDays: (count, campaign) => `${campaign} で${n(count)}日分の予約配信が実行されませんでした`,
+    lostDaysHint: "各日のコマンドを実行するまで、対象の会員には届きません。",
+    badRows: (count, campaign) => `${campaign} の予約配信で、不備のある${n(count)}行を除外しました`,
+    badRowsHint: (reread) =>
+      reread
+        ? "元のデータを修正してください。catchUp の期間内であれば、その会員には自動で配信します。"
+        : "元のデータを修正してから、該当する日のコマンドを実行してください。",
     failed: (count, campaign) => `${campaign} で${n(count)}件の送信に失敗しました`,
     failedHint: "原因を解消してから再送してください。",
     unknown: (count, campaign) => `${campaign} で${n(count)}件の送信結果が不明です`,
@@ -203,6 +210,14 @@ export const ja: typeof en = {
   },
   attention: {
     lead: "担当者の判断を待っているメッセージです。",
+    schedule: {
+      lostDays: "未配信の日",
+      badRows: "不備のある行",
+      day: "日付",
+      line: "行",
+      problem: "内容",
+      command: "コマンド",
+    },
     failed: {
       title: "送信失敗",
       hint: "届いていないことが確実です。原因を解消すれば、安全に再送できます。",

@@ -1,5 +1,3 @@
-import type { AudienceSource } from "../../domain/campaigns/schema/audience-schema.ts";
-import { googleSourceOf } from "../../domain/campaigns/schema/audience-schema.ts";
 import type { Logger } from "../../support/logger.ts";
 import { withGoogleError } from "./errors.ts";
 import type { GoogleSettings } from "./settings.ts";
@@ -8,11 +6,6 @@ const CLOUD_RUN = "https://run.googleapis.com";
 const SCOPE = "https://www.googleapis.com/auth/cloud-platform";
 const TIMEOUT_MS = 20_000;
 
-/** Whether a trigger of a campaign with this audience starts a Cloud Run job, instead of a run in this process. */
-export function hasFanoutJob(config: GoogleSettings, audience: AudienceSource | undefined): boolean {
-  return config.google?.fanout?.job !== undefined && googleSourceOf(audience) !== undefined;
-}
-
 /**
  * Starts `ichido fanout` as a Cloud Run job, and returns once Cloud Run has taken it. Starting it
  * twice is harmless. Give `period` uncut, such as the schedule's due time: there is one fan-out for
@@ -20,7 +13,7 @@ export function hasFanoutJob(config: GoogleSettings, audience: AudienceSource | 
  */
 export async function startFanoutJob(
   { config, logger }: { config: GoogleSettings; logger: Logger },
-  { campaign, period, skipInvalid }: { campaign: string; period: string; skipInvalid: boolean },
+  { campaign, period, skipInvalid }: { campaign: string; period: string; skipInvalid?: boolean | undefined },
 ): Promise<void> {
   const { google } = config;
   const job = google?.fanout?.job;

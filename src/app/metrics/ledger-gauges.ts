@@ -5,6 +5,8 @@ import type { Context } from "../../operations/context.ts";
 import { isUnavailable } from "../../support/errors.ts";
 import { within } from "../../support/within.ts";
 
+import { addScheduleGauges } from "./schedule-gauges.ts";
+
 const SCRAPE_MS = 3000;
 
 /** Metrics that are read from the ledger. They are left out during an outage, because old values would mislead. */
@@ -62,5 +64,6 @@ async function read(context: Context): Promise<Registry> {
     for (const [state, count] of Object.entries(totals.deliveries))
       deliveries.labels(campaign, state).set(count);
   }
+  await addScheduleGauges(context, gauge);
   return registry;
 }

@@ -65,13 +65,17 @@ export function afterRestore(delivery: Delivery, since: number, now: number): De
   return { ...delivery, state: "unknown", reason: "restored", detail: null, dueAt: null, uncertainSince };
 }
 
-/** A firing since the backup may have been launched, so the schedule goes on from `now`. */
+/** A firing or an owed day may have been launched since the backup, so the schedule goes on from `now`. */
 export function scheduleAfterRestore(state: ScheduleState, now: number): ScheduleState {
+  const watchedUntil = state.watchedUntil === null ? null : Math.max(state.watchedUntil, now);
   return {
-    ...state,
-    watchedUntil: state.watchedUntil === null ? null : Math.max(state.watchedUntil, now),
-    firings: state.firings.map((firing) =>
-      isOpen(firing) ? { ...firing, state: "skipped", token: null, skippedBecause: "restored" } : firing,
-    ),
+    watchedUntil,
+    owedAfter: watchedUntil,
+    firings: state.firings.map((firing) => ({
+      ...firing,
+      ...(isOpen(firing) ? { state: "skipped", token: null, skippedBecause: "restored" } : { unsent: [] }),
+      uncovered: [],
+      badRows: [],
+    })),
   };
 }

@@ -16,12 +16,21 @@ export interface BadRow {
 
 export type AudienceRow = GoodRow | BadRow;
 
+export interface PassedOver {
+  /** Members of other days, such as those whose birthday it is not. */
+  notDue: number;
+  /** Members who are due, but whom the same firing has reached under another period. */
+  reached: number;
+}
+
 /** A list of members from anywhere, read once, in order, without being held in memory. */
 export interface Audience {
   /** What to call it in messages, such as the file's name. */
   name: string;
   /** The field names, where the source declares them. Known once the first batch is out. */
   readonly columns?: readonly string[] | undefined;
+  /** The rows of the source that are not in its batches. Known once the last batch is out. */
+  readonly passedOver?: PassedOver | undefined;
   /** Throws an "audience" IchidoError when the source as a whole cannot be read. */
   batches(): AsyncIterable<readonly AudienceRow[]>;
 }

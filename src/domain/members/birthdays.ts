@@ -37,8 +37,10 @@ export function keepBirthdays(
     return "member" in row ? { line: row.line, problem: `${field} ${born.problem}`, fields } : row;
   }
 
+  const passedOver = { notDue: 0, reached: 0 };
   return {
     name: `${name} (birthdays of ${due})`,
+    passedOver,
     get columns() {
       return audience.columns;
     },
@@ -63,6 +65,7 @@ export function keepBirthdays(
           if (picked) kept.push(picked);
         }
         rows += batch.length;
+        passedOver.notDue += batch.length - kept.length;
         yield kept;
       }
       if (rows > 0 && !seen && !audience.columns) throw missing;

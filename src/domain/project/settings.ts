@@ -23,6 +23,7 @@ export interface ProjectSettings {
   /** Launched campaigns that were removed on purpose. */
   retired: readonly string[];
   names: ProjectNames;
+  google?: { fanout?: { job?: string | undefined } | undefined } | undefined;
   locate: Locate;
 }
 

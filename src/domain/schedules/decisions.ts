@@ -1,116 +1,187 @@
+import { DAY_MS } from "../../support/units.ts";
+import { coverageOf } from "./coverage.ts";
+import { dayAt, dayOf } from "./days.ts";
 import type { SchedulePlan } from "./plan.ts";
-import { type Firing, isOpen, type ScheduleState } from "./state.ts";
+import { type Firing, isOpen, type Schedule } from "./state.ts";
 
 /** How long a launch may go without renewing its lease before another process resumes it. */
 export const LEASE_MS = 15_000;
 const CLOSED_FIRINGS_KEPT = 50;
+/** After a longer downtime, the earlier days are named together, as a gap. */
+const LATE_FIRINGS_MS = 31 * DAY_MS;
+const REREAD = { soonestMs: 3_600_000, latestMs: DAY_MS, lastBeforeEndMs: 600_000 };
 
 export type LaunchEnding =
-  { kind: "fired" } | { kind: "stopped" } | { kind: "failed"; error: string; retryAt: number };
+  | { kind: "fired" | "handed_over" | "cancelled" | "stopped" }
+  | { kind: "failed"; error: string; retryAt: number };
 
 const isLeased = (firing: Firing, now: number): boolean =>
   firing.state === "launching" && firing.notBefore > now;
 
-function newFiring(dueAt: number, triggered: boolean, giveUpAt: number): Firing {
+function newFiring(plan: SchedulePlan, schedule: Schedule, dueAt: number, now: number): Firing {
   const unused = { begunAt: null, token: null, failures: 0, error: null, skippedBecause: null };
-  return { dueAt, triggered, state: "waiting", notBefore: 0, giveUpAt, ...unused };
+  const times = { dueAt, notBefore: 0, giveUpAt: dueAt + plan.catchUpMs };
+  return {
+    ...times,
+    triggered: false,
+    state: "waiting",
+    ...unused,
+    ...coverageOf(plan, schedule, dueAt, now),
+  };
 }
 
 /** Adds the firings that have fallen due, and skips those that are no longer wanted. */
-export function catchUp(plan: SchedulePlan, state: ScheduleState, now: number): ScheduleState {
-  const { times, catchUpMs, endsAt } = plan;
-  if (!times) return withFirings(state, skipUnwanted(plan, state.firings, now));
-  const from = state.watchedUntil ?? now;
-  const missed = times.lastOfEachDay(Math.max(from, now - catchUpMs), Math.min(now, endsAt - 1));
-  // One that is too late is still recorded, to show that something was missed.
-  const first = times.after(from);
-  if (first !== null && first <= now - catchUpMs && first < endsAt) missed.unshift(first);
-  const added = missed
-    .filter((dueAt) => !state.firings.some((firing) => firing.dueAt === dueAt))
-    .map((dueAt) => newFiring(dueAt, false, dueAt + catchUpMs));
-  const watched = { ...state, watchedUntil: Math.max(from, now) };
-  return withFirings(watched, skipUnwanted(plan, [...state.firings, ...added], now));
+export function catchUp(plan: SchedulePlan, schedule: Schedule, now: number): Schedule {
+  if (!plan.times) return skipUnwanted(plan, schedule, now);
+  const from = schedule.watchedUntil ?? now;
+  let watched: Schedule = {
+    ...schedule,
+    watchedUntil: Math.max(from, now),
+    owedAfter: schedule.owedAfter ?? from,
+  };
+  for (const dueAt of dueTimes(plan, from, now)) {
+    if (watched.firings.some((firing) => firing.dueAt === dueAt)) continue;
+    watched = replace(watched, newFiring(plan, watched, dueAt, now));
+  }
+  return skipUnwanted(plan, watched, now);
 }
 
-function skipUnwanted(plan: SchedulePlan, firings: readonly Firing[], now: number): Firing[] {
+/** The last due time of each day, oldest first. Those that are too late are included, to name what was lost. */
+function dueTimes({ times, catchUpMs, endsAt, zone }: SchedulePlan, from: number, now: number): number[] {
+  const to = Math.min(now, endsAt - 1);
+  const first = times?.after(from);
+  if (!times || !first || first > to) return [];
+  const recent = times.lastOfEachDay(Math.max(from, now - catchUpMs - LATE_FIRINGS_MS), to);
+  return recent[0] && dayAt(recent[0], zone) === dayAt(first, zone) ? recent : [first, ...recent];
+}
+
+function skipUnwanted(plan: SchedulePlan, schedule: Schedule, now: number): Schedule {
   function reasonToSkip(firing: Firing): Firing["skippedBecause"] {
-    if (!isOpen(firing) || isLeased(firing, now)) return null;
-    if (now >= plan.endsAt) return "ended";
+    if (firing.state === "skipped" || firing.unsent.length === 0 || isLeased(firing, now)) return null;
+    if (now >= plan.endsAt) return isOpen(firing) ? "ended" : null;
     if (now >= firing.giveUpAt) return "too_late";
     // An interrupted launch must be finished. Otherwise only some members would get the campaign.
-    if (firing.state === "launching") return null;
-    const key = plan.keyOf(firing.dueAt);
-    const replaces = (other: Firing): boolean =>
-      other.dueAt > firing.dueAt && other.dueAt <= now && plan.keyOf(other.dueAt) === key;
-    return firings.some(replaces) ? "superseded" : null;
+    if (firing.state !== "waiting") return null;
+    // After a week of downtime, each day's birthday list is launched, but a fixed list is launched only once.
+    const replaces = ({ dueAt, label }: Firing): boolean =>
+      dueAt > firing.dueAt &&
+      dueAt <= now &&
+      (!plan.variesByDate || firing.unsent.every((day) => day === dayOf(label)));
+    return schedule.firings.some(replaces) ? "superseded" : null;
   }
-  return firings.map((firing) => {
+  const firings = schedule.firings.map((firing): Firing => {
     const skippedBecause = reasonToSkip(firing);
-    return skippedBecause ? { ...firing, state: "skipped", token: null, skippedBecause } : firing;
+    if (!skippedBecause) return firing;
+    const lostAt = skippedBecause === "too_late" ? now : firing.lostAt;
+    return { ...firing, state: "skipped", token: null, skippedBecause, lostAt };
   });
+  return withFirings(schedule, firings);
 }
 
-/** The oldest firing that may be launched now. A campaign launches one at a time. */
-export function nextToLaunch(
-  plan: SchedulePlan,
-  { firings }: ScheduleState,
-  now: number,
-): Firing | undefined {
+/** The firing to launch now: the oldest that is unfinished, or else one to read again. One launches at a time. */
+export function nextToLaunch(plan: SchedulePlan, { firings }: Schedule, now: number): Firing | undefined {
   if (firings.some((firing) => isLeased(firing, now))) return undefined;
   // Taking a schedule out of the config also stops its retries.
-  return firings.find(
-    (firing) => isOpen(firing) && firing.notBefore <= now && (firing.triggered || plan.times),
-  );
+  const ready = firings.filter((firing) => firing.notBefore <= now && (firing.triggered || plan.times));
+  const hasMore = ({ state, handedOver, unsent, badRows, giveUpAt }: Firing): boolean =>
+    state === "fired" &&
+    !handedOver &&
+    now < Math.min(giveUpAt, plan.endsAt) &&
+    (unsent.length > 0 || (plan.rereads && badRows.length > 0));
+  return ready.find(isOpen) ?? ready.find(hasMore);
 }
 
 /** Takes the lease on a firing, or extends it. */
-export function lease(state: ScheduleState, firing: Firing, token: string, now: number): ScheduleState {
+export function lease(schedule: Schedule, firing: Firing, token: string, now: number): Schedule {
   const begunAt = firing.begunAt ?? now;
-  return replace(state, { ...firing, state: "launching", begunAt, token, notBefore: now + LEASE_MS });
+  return replace(schedule, { ...firing, state: "launching", begunAt, token, notBefore: now + LEASE_MS });
 }
 
 /** Leases the firing that a trigger asks for, unless it is done or in progress. A trigger ignores the retry delay. */
 export function leaseTriggered(
   plan: SchedulePlan,
-  state: ScheduleState,
+  schedule: Schedule,
   dueAt: number,
   token: string,
   now: number,
-): ScheduleState {
-  const known = state.firings.find((firing) => firing.dueAt === dueAt);
-  if (known && (known.state === "fired" || isLeased(known, now))) return state;
-  const { begunAt = null, failures = 0, error = null } = known ?? {};
-  const firing = { ...newFiring(dueAt, true, now + plan.catchUpMs), begunAt, failures, error };
-  if (now >= plan.endsAt) return replace(state, { ...firing, state: "skipped", skippedBecause: "ended" });
-  return lease(state, firing, token, now);
+): Schedule {
+  const known = schedule.firings.find((firing) => firing.dueAt === dueAt);
+  if (known && (known.state === "fired" || isLeased(known, now))) return schedule;
+  const firing: Firing = {
+    ...(known ?? newFiring(plan, schedule, dueAt, now)),
+    triggered: true,
+    giveUpAt: now + plan.catchUpMs,
+    handedOver: false,
+    skippedBecause: null,
+  };
+  // A first trigger with a mistyped year must not leave the start in the future.
+  const { owedAfter } = schedule;
+  const isStart = owedAfter === null || (owedAfter > now && dueAt < owedAfter);
+  const started = isStart ? { ...schedule, owedAfter: dueAt } : schedule;
+  if (now >= plan.endsAt)
+    return replace(started, { ...firing, state: "skipped", token: null, skippedBecause: "ended" });
+  return lease(started, firing, token, now);
 }
 
-export const leasedTo = ({ firings }: ScheduleState, token: string): Firing | undefined =>
+export const leasedTo = ({ firings }: Schedule, token: string): Firing | undefined =>
   firings.find((firing) => firing.token === token);
 
 /** Changes nothing if the lease has passed to someone else. */
-export function finish(state: ScheduleState, token: string, ending: LaunchEnding): ScheduleState {
-  const held = leasedTo(state, token);
-  if (!held) return state;
+export function finish(schedule: Schedule, token: string, ending: LaunchEnding, now: number): Schedule {
+  const held = leasedTo(schedule, token);
+  if (!held) return schedule;
   const firing = { ...held, token: null, notBefore: 0 };
-  if (ending.kind === "stopped") return replace(state, firing);
-  if (ending.kind === "fired") return replace(state, { ...firing, state: "fired", error: null });
-  const { error, retryAt } = ending;
-  return replace(state, {
-    ...firing,
-    state: "waiting",
-    notBefore: retryAt,
-    failures: held.failures + 1,
-    error,
-  });
+  const fired: Firing = { ...firing, state: "fired", error: null, notBefore: rereadAt(firing, now) };
+  switch (ending.kind) {
+    case "stopped":
+      return replace(schedule, firing);
+    case "fired":
+      return replace(schedule, fired);
+    case "handed_over":
+      return replace(schedule, { ...fired, handedOver: true });
+    case "cancelled":
+      return replace(schedule, { ...fired, unsent: [], badRows: [] });
+    case "failed": {
+      // Every day has been launched, so only a second reading failed.
+      if (firing.unsent.length === 0) return replace(schedule, fired);
+      const failed = withFailure(firing, ending.error);
+      return replace(schedule, { ...failed, state: "waiting", notBefore: ending.retryAt });
+    }
+  }
 }
 
-function replace(state: ScheduleState, firing: Firing): ScheduleState {
-  return withFirings(state, [...state.firings.filter(({ dueAt }) => dueAt !== firing.dueAt), firing]);
+/** Records a failure of the job that a firing was handed over to. */
+export function noteJobFailure(schedule: Schedule, dueAt: number, error: string): Schedule {
+  const firing = schedule.firings.find((each) => each.dueAt === dueAt);
+  return firing ? replace(schedule, withFailure(firing, error)) : schedule;
 }
 
-function withFirings(state: ScheduleState, all: readonly Firing[]): ScheduleState {
+const withFailure = (firing: Firing, error: string): Firing => ({
+  ...firing,
+  failures: firing.failures + 1,
+  error,
+});
+
+/** The wait doubles from an hour to a day. The last reading is just before the catch-up time ends. */
+function rereadAt({ begunAt, giveUpAt, badRows }: Firing, now: number): number {
+  if (badRows.length === 0) return 0;
+  const last = giveUpAt - REREAD.lastBeforeEndMs;
+  if (now >= last) return giveUpAt;
+  const waitMs = Math.min(REREAD.latestMs, Math.max(REREAD.soonestMs, now - (begunAt ?? now)));
+  return Math.min(last, now + waitMs);
+}
+
+function replace(schedule: Schedule, firing: Firing): Schedule {
+  const others = schedule.firings.filter(({ dueAt }) => dueAt !== firing.dueAt);
+  return withFirings(schedule, [...others, firing]);
+}
+
+/** Firings that left someone out are counted apart, so that a busy schedule does not push them out. */
+function withFirings(schedule: Schedule, all: readonly Firing[]): Schedule {
+  const leftOut = ({ uncovered, badRows, unsent, skippedBecause }: Firing): boolean =>
+    uncovered.length + badRows.length > 0 || (unsent.length > 0 && skippedBecause !== "superseded");
   const sorted = all.toSorted((a, b) => a.dueAt - b.dueAt);
-  const forgotten = new Set(sorted.filter((firing) => !isOpen(firing)).slice(0, -CLOSED_FIRINGS_KEPT));
-  return { ...state, firings: sorted.filter((firing) => !forgotten.has(firing)) };
+  const closed = sorted.filter((firing) => !isOpen(firing));
+  const kept = new Set([closed, closed.filter(leftOut)].flatMap((each) => each.slice(-CLOSED_FIRINGS_KEPT)));
+  return { ...schedule, firings: sorted.filter((firing) => isOpen(firing) || kept.has(firing)) };
 }

@@ -64,7 +64,7 @@ export function sizeWarning(
 ): string | null {
   return sizeProblem(
     expect ?? campaignNamed(campaigns, snapshot.campaign).definition.expectedMembers,
-    staged.members,
+    staged.members + (staged.passedOver?.reached ?? 0),
   );
 }
 

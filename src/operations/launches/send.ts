@@ -1,4 +1,5 @@
 import { refuseIfRestored } from "../../pipeline/restore/restored-error.ts";
+import { noteLaunched } from "../../pipeline/schedule/note-launch.ts";
 import { type BadRowsOption, discard, reportBadRows } from "../../pipeline/stage/stage-audience.ts";
 import type { StagedAudience } from "../../pipeline/stage/staging.ts";
 import type { Context } from "../context.ts";
@@ -23,7 +24,10 @@ export const send = operation({
       await reportBadRows(context, plan.staged, request);
       await guardLaunch(context, plan, request);
       await request.onStaged?.(plan.staged);
-      return await launch(context, plan, request);
+      const report = await launch(context, plan, request);
+      const admittedAll = report.admitted + report.alreadyAdmitted >= plan.staged.members;
+      if (admittedAll) await noteLaunched(context, request, report.invalidRows);
+      return report;
     } finally {
       await discard(context, plan.staged);
     }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { DateTime } from "luxon";
+import { worksOnlyInRequests } from "../../adapters/google/settings.ts";
 import { hasAudience } from "../../domain/campaigns/schema/campaign-schema.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
-import { leaseTriggered } from "../../domain/schedules/decisions.ts";
-import { schedulePlanOf } from "../../domain/schedules/plan.ts";
-import { NEVER_FIRED } from "../../domain/schedules/state.ts";
+import { catchUp, lease, leasedTo, leaseTriggered, nextToLaunch } from "../../domain/schedules/decisions.ts";
+import { type SchedulePlan, schedulePlanOf } from "../../domain/schedules/plan.ts";
 import { fire, type Launched } from "../../pipeline/schedule/fire.ts";
+import { updateSchedule } from "../../pipeline/schedule/update-schedule.ts";
 import { sleep } from "../../support/clock.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { isoTime } from "../../support/time.ts";
@@ -37,7 +38,7 @@ export const trigger = operation({
   name: "trigger",
   audit: { result: ({ period, status }) => ({ period, status }) },
   async run(context: Context, { campaign, scheduledAt, signal }: TriggerRequest): Promise<TriggerReport> {
-    const { config, ledger, clock } = context;
+    const { config, clock } = context;
     const today = campaignNamed(context.campaigns, campaign);
     if (!hasAudience(today.definition))
       throw new IchidoError("usage", `Campaign "${campaign}" has no audience in the config; give it one.`);
@@ -46,18 +47,19 @@ export const trigger = operation({
       campaign,
       period: requirePeriod(config, campaign, today.definition.once, isoTime(dueAt, config.timezone)),
     };
-    const plan = schedulePlanOf(today, config.timezone);
+    const plan = schedulePlanOf(today, config);
     const token = randomUUID();
 
     while (!signal?.aborted) {
-      const { firings } = await ledger.schedules.update(campaign, (state) =>
-        leaseTriggered(plan, state ?? NEVER_FIRED, dueAt, token, clock.now()),
+      const { firings } = await updateSchedule(context, plan, (schedule) =>
+        leaseTriggered(plan, schedule, dueAt, token, clock.now()),
       );
       const firing = firings.find((each) => each.dueAt === dueAt);
       if (firing?.state === "fired") return { ...subject, status: "repeat" };
       if (firing?.state !== "launching") return { ...subject, status: "ended" };
       if (firing.token === token) {
         const result = await fire(context, dueLauncher(context), plan, { firing, token, signal });
+        if (worksOnlyInRequests(config)) await finishEarlier(context, plan, dueAt, signal);
         if (result.status === "failed") throw result.error;
         if (result.status !== "stopped") return { ...subject, ...result };
       }
@@ -69,6 +71,30 @@ export const trigger = operation({
     );
   },
 });
+
+/** Does the work of the scheduler where none runs: it retries other firings, or names their days as lost. */
+async function finishEarlier(
+  context: Context,
+  plan: SchedulePlan,
+  dueAt: number,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const tried = new Set([dueAt]);
+  while (!signal?.aborted) {
+    const token = randomUUID();
+    const leased = await updateSchedule(context, plan, (stored) => {
+      const now = context.clock.now();
+      const schedule = catchUp(plan, stored, now);
+      const firings = schedule.firings.filter((each) => !tried.has(each.dueAt));
+      const next = nextToLaunch(plan, { ...schedule, firings }, now);
+      return next ? lease(schedule, next, token, now) : schedule;
+    });
+    const firing = leasedTo(leased, token);
+    if (!firing) return;
+    tried.add(firing.dueAt);
+    await fire(context, dueLauncher(context), plan, { firing, token, signal });
+  }
+}
 
 function dueTimeOf(text: string): number {
   const time = DateTime.fromISO(text);

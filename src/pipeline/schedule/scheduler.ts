@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { readSchedule, startedAt } from "../../domain/schedules/coverage.ts";
 import { catchUp, lease, leasedTo, nextToLaunch } from "../../domain/schedules/decisions.ts";
 import { plansOf, type SchedulePlan } from "../../domain/schedules/plan.ts";
-import { type Firing, NEVER_FIRED, type ScheduleState } from "../../domain/schedules/state.ts";
+import type { Firing, Schedule, ScheduleState } from "../../domain/schedules/state.ts";
 import { isUnavailable, messageOf } from "../../support/errors.ts";
-import { isoTime } from "../../support/time.ts";
 import { Wakeup } from "../../support/wakeup.ts";
 import type { PipelineContext } from "../context.ts";
-import { unexplainedCampaigns } from "../names/name-history.ts";
 import type { LaunchDue } from "./fire.ts";
 import { fire } from "./fire.ts";
+import { forgetRemoved } from "./forget-removed.ts";
+import { updateSchedule } from "./update-schedule.ts";
 
 /** How often it looks for launches that other processes have left, and for retries. */
 const POLL_MS = 4000;
@@ -38,7 +39,7 @@ export class Scheduler {
 
   /** Resolves once the ledger knows of every schedule, so that downtime from then on is caught up. */
   async start(): Promise<void> {
-    await this.#forgetRemoved();
+    await forgetRemoved(this.#context);
     await this.look();
     this.#loop = this.#run();
   }
@@ -89,27 +90,22 @@ export class Scheduler {
   }
 
   async #checkSchedule(plan: SchedulePlan, seen: ScheduleState | null, now: number): Promise<void> {
-    const { ledger, clock } = this.#context;
+    const { clock } = this.#context;
     const token = randomUUID();
     const free =
       !this.#stopping.signal.aborted &&
       !this.#launches.has(plan.campaign) &&
       this.#launches.size < LAUNCHES_AT_ONCE;
-    const decide = (stored: ScheduleState | null): ScheduleState => {
-      const { firings, watchedUntil } = stored ?? NEVER_FIRED;
-      const state = catchUp(
-        plan,
-        { firings, watchedUntil: watchedUntil ?? (plan.times && this.#lookedAt) },
-        now,
-      );
+    const decide = (stored: Schedule): Schedule => {
+      const isNew = plan.times !== null && stored.watchedUntil === null;
+      const state = catchUp(plan, isNew ? startedAt(plan, stored, this.#lookedAt) : stored, now);
       const firing = free ? nextToLaunch(plan, state, now) : undefined;
       return firing ? lease(state, firing, token, clock.now()) : state;
     };
-    if (!worthWriting(seen ?? NEVER_FIRED, decide(seen))) return;
+    const before = readSchedule(plan, seen);
+    if (!worthWriting(before, decide(before))) return;
 
-    const state = await ledger.schedules.update(plan.campaign, decide);
-    this.#reportSkipped(plan, seen ?? NEVER_FIRED, state);
-    const firing = leasedTo(state, token);
+    const firing = leasedTo(await updateSchedule(this.#context, plan, decide), token);
     if (firing) this.#launches.set(plan.campaign, this.#launch(plan, firing, token));
   }
 
@@ -122,36 +118,6 @@ export class Scheduler {
     this.#wakeup.call();
   }
 
-  /**
-   * Stops watching schedules that were removed from the config, so that they do not catch up if they are
-   * added again.
-   */
-  async #forgetRemoved(): Promise<void> {
-    const { schedules } = this.#context.ledger;
-    // A missing campaign may only have been renamed. It must catch up once `formerly` says so.
-    if ((await unexplainedCampaigns(this.#context)).length > 0) return;
-    for (const [campaign, { watchedUntil }] of await schedules.all()) {
-      if (
-        watchedUntil === null ||
-        plansOf(this.#context).some((plan) => plan.campaign === campaign && plan.times)
-      )
-        continue;
-      await schedules.update(campaign, (state) => ({ ...(state ?? NEVER_FIRED), watchedUntil: null }));
-    }
-  }
-
-  #reportSkipped({ campaign }: SchedulePlan, before: ScheduleState, after: ScheduleState): void {
-    const { config, logger } = this.#context;
-    for (const { dueAt, skippedBecause: reason } of after.firings) {
-      if (!reason || before.firings.some((firing) => firing.dueAt === dueAt && firing.skippedBecause))
-        continue;
-      logger.warn(
-        { campaign, due: isoTime(dueAt, config.timezone), reason },
-        "A scheduled launch was skipped",
-      );
-    }
-  }
-
   #report(error: unknown): void {
     const level = isUnavailable(error) ? "warn" : "error";
     this.#context.logger[level](
@@ -161,7 +127,7 @@ export class Scheduler {
   }
 }
 
-function worthWriting(before: ScheduleState, after: ScheduleState): boolean {
+function worthWriting(before: Schedule, after: Schedule): boolean {
   const unrecordedMs = (after.watchedUntil ?? 0) - (before.watchedUntil ?? 0);
   return unrecordedMs >= RECORD_EVERY_MS || JSON.stringify(before.firings) !== JSON.stringify(after.firings);
 }

@@ -13,10 +13,13 @@ import { ErasureScreen } from "./erasure-screen.ts";
 import { foreignCodeChecks } from "./foreign-codes.ts";
 import { omitLookAlikes } from "./look-alikes.ts";
 import { badRowsOf, type StagedAudience, stage } from "./staging.ts";
+import { withoutGranted } from "./without-granted.ts";
 
 export interface StageOptions {
   signal?: AbortSignal | undefined;
   onRows?: ((rows: number) => void) | undefined;
+  /** Members who hold the campaign's grant for one of these periods are left out. */
+  unlessGranted?: readonly string[] | undefined;
 }
 
 export interface BadRowsOption {
@@ -61,7 +64,7 @@ export function describeBadRows(
 export async function stageAudience(
   context: PipelineContext,
   { snapshot, period, audience }: { snapshot: Snapshot; period: string; audience: Audience },
-  { signal, onRows }: StageOptions,
+  { signal, onRows, unlessGranted = [] }: StageOptions,
 ): Promise<StagedAudience> {
   const { config, ledger, clock } = context;
   const check = memberChecker(new Renderer(snapshot, config.channelTypes), clock.now());
@@ -69,7 +72,12 @@ export async function stageAudience(
   const columns = new ColumnCheck(snapshot);
   const dropped = new Set<string>();
   const erasures = await launchRetrier(context, signal)(() => ledger.erasures.state());
-  const staged = await stage(audience, {
+  const wanted = withoutGranted(context, audience, {
+    campaign: snapshot.campaign,
+    periods: unlessGranted,
+    signal,
+  });
+  const staged = await stage(wanted, {
     screen: new ErasureScreen(context, erasures),
     stored: memberTrimmer(context, (field) => dropped.size < NAMED_COLUMNS && dropped.add(field)),
     store: ledger.audiences,

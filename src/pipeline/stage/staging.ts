@@ -16,6 +16,7 @@ export interface StagedAudience {
   id: string;
   name: string;
   columns?: readonly string[] | undefined;
+  passedOver?: Audience["passedOver"];
   /** Equal for audiences that give the same pages. */
   digest: string;
   pages: number;
@@ -85,6 +86,7 @@ export async function stage(audience: Audience, staging: Staging): Promise<Stage
       id,
       name: audience.name,
       columns: audience.columns,
+      passedOver: audience.passedOver,
       digest: digest.digest("hex"),
       pages,
       members: goodRows - identical - conflicting - sharing,

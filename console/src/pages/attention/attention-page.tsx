@@ -8,14 +8,19 @@ import { Page } from "../../components/page.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { useWords } from "../../words/words.ts";
 import { Group } from "./group.tsx";
+import { ScheduleTrouble } from "./schedules.tsx";
 
 export function AttentionPage(): ReactNode {
   const { attention: words, shell } = useWords();
+  const schedules = useQuery(queries.schedules).data?.schedules ?? [];
   return (
     <Page title={shell.nav.attention} lead={words.lead}>
       <Loaded query={useQuery(queries.overview)}>
         {({ campaigns }) => (
           <>
+            {schedules.map((schedule) => (
+              <ScheduleTrouble key={schedule.campaign} schedule={schedule} />
+            ))}
             <Groups state="failed" campaigns={campaigns} />
             <Groups state="unknown" campaigns={campaigns} />
           </>

@@ -50,8 +50,23 @@ function alertsOf(
     const text = words.heldHint(codes.reason[hold.reason], hold.detail, format.time(hold.nextTrialAt));
     alerts.push({ tone: "bad", title: words.held(channel), text });
   }
-  for (const { campaign, lastError } of schedules) {
+  for (const { campaign, lastError, lostDays, badRows } of schedules) {
+    const link = linkTo("attention");
     if (lastError) alerts.push({ tone: "bad", title: words.scheduleFailed(campaign), text: lastError });
+    if (lostDays.length > 0)
+      alerts.push({
+        tone: "bad",
+        title: words.lostDays(lostDays.length, campaign),
+        text: words.lostDaysHint,
+        link,
+      });
+    if (badRows.count > 0)
+      alerts.push({
+        tone: "warn",
+        title: words.badRows(badRows.count, campaign),
+        text: words.badRowsHint(badRows.reread),
+        link,
+      });
   }
   for (const { campaign, deliveries, paused, state } of campaigns) {
     const { failed, unknown, pending } = deliveries;

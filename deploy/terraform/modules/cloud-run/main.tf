@@ -194,6 +194,7 @@ output "log_alerts" {
     ServiceTrouble  = "resource.type=\"cloud_run_revision\" resource.labels.service_name=\"${var.name}\" (jsonPayload.message=\"Holding the channel\" OR (severity>=ERROR jsonPayload.message:*))"
     WrongKeys       = "resource.type=\"cloud_run_revision\" resource.labels.service_name=\"${var.name}\" jsonPayload.message=\"Requests came with a wrong API key\" jsonPayload.count>=100"
     FanoutFailed    = "resource.type=\"cloud_run_job\" resource.labels.job_name=\"${local.job}\" severity>=ERROR"
+    ScheduleLeftOut = "(resource.labels.service_name=\"${var.name}\" OR resource.labels.job_name=\"${local.job}\") (\"A schedule lost a day\" OR \"Bad rows were left out of a scheduled launch\")"
     SchedulerFailed = "resource.type=\"cloud_scheduler_job\" resource.labels.job_id=~\"^${var.name}-\" severity>=ERROR"
   }
 }

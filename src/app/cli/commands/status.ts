@@ -1,8 +1,9 @@
 import { status } from "../../../operations/campaigns/status.ts";
-import { listSchedules, type ScheduleReport } from "../../../operations/schedules/list-schedules.ts";
+import { listSchedules } from "../../../operations/schedules/list-schedules.ts";
 import { EXIT } from "../exit.ts";
 import { print } from "../print.ts";
 import { inProject, type SelectionOptions } from "../project.ts";
+import { describeSchedule } from "../views/schedule.ts";
 import { describeRun, describeStatus, describeWait } from "../views/status.ts";
 
 const SHOWN_RUNS = 10;
@@ -21,11 +22,4 @@ export async function run(campaign: string, flags: SelectionOptions): Promise<nu
     ...runs.filter((each, index) => index < SHOWN_RUNS || each.state === "incomplete").map(describeRun),
   ]);
   return EXIT.done;
-}
-
-function describeSchedule({ last, next, lastError }: ScheduleReport): string[] {
-  return [
-    `Schedule: last fired ${last ?? "never"}${next ? `, next ${next}` : ""}`,
-    ...(lastError ? [`  Failing: ${lastError}`] : []),
-  ];
 }

@@ -32,12 +32,20 @@ const searchSchema = z.object({
   members: z.array(explanationSchema),
 }) satisfies z.ZodType<SearchResult>;
 
+const byHand = { day: z.string(), command: z.string() };
+
 const scheduleSchema = z.object({
   campaign: z.string(),
   cron: words,
   last: time.nullable(),
   next: time.nullable(),
   lastError: words,
+  lostDays: z.array(z.object({ ...byHand, since: time })),
+  badRows: z.object({
+    count,
+    rows: z.array(z.object({ ...byHand, line: count, memberId: words, problem: z.string() })),
+    reread: z.boolean(),
+  }),
   firings: z.array(
     z.object({
       due: time,
@@ -47,6 +55,7 @@ const scheduleSchema = z.object({
       error: words,
       skippedBecause: z.enum(["ended", "too_late", "superseded", "restored"]).nullable(),
       retryAt: time.nullable(),
+      covers: z.array(z.string()),
     }),
   ),
 }) satisfies z.ZodType<ScheduleReport>;
@@ -55,7 +64,7 @@ export const lookupEndpoints = [
   endpoint({
     operation: listSchedules,
     route: "GET /v1/schedules",
-    summary: "Each schedule's next firing, and its recent ones",
+    summary: "Each schedule's next firing, its recent ones, and the days and rows that it left out",
     result: z.object({ schedules: z.array(scheduleSchema) }),
     run: async ({ context }) => ({ schedules: await listSchedules(context) }),
   }),

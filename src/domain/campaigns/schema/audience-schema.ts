@@ -7,8 +7,11 @@ import type { GoogleSource } from "./google-source.ts";
 import { type BigQueryAudience, bigQueryAudience, isGoogleSource } from "./google-source.ts";
 
 /** Text is a path or a gs:// URL. */
-export type AudienceSource =
-  string | BigQueryAudience | (({ file: string } | SqlSource) & { birthday?: BirthdayRule });
+export type AudienceSource = string | (SourceWithOptions & { cover?: (typeof COVERS)[number] });
+
+type SourceWithOptions = BigQueryAudience | (({ file: string } | SqlSource) & { birthday?: BirthdayRule });
+
+const COVERS = ["day", "month", "none"] as const;
 
 const HINT = "give one of: file; database and query; bigquery";
 const file = z.string(HINT).min(1, HINT).describe("A path from the config's folder, or a gs:// URL.");
@@ -31,6 +34,12 @@ const keys = z.strictObject({
     .overwrite(fieldName)
     .optional()
     .describe("Default: birthday, or a like name."),
+  cover: z
+    .enum(COVERS)
+    .optional()
+    .describe(
+      "Whether a firing also launches each day or month since the last. Default: as the audience uses the date.",
+    ),
 });
 
 function sourceOf(given: z.output<typeof keys>, context: z.RefinementCtx): AudienceSource {
@@ -48,9 +57,19 @@ function sourceOf(given: z.output<typeof keys>, context: z.RefinementCtx): Audie
   return { database, query, timeout, ...(on && { birthday: { on, field } }) };
 }
 
+function withCover(given: z.output<typeof keys>, context: z.RefinementCtx): AudienceSource {
+  const { cover } = given;
+  const source = sourceOf(given, context);
+  if (!cover || source === z.NEVER) return source;
+  if (typeof source === "object" && variesByDate(source)) return { ...source, cover };
+  const message = "it has no effect, because this audience does not depend on the date";
+  context.addIssue({ code: "custom", path: ["cover"], message });
+  return z.NEVER;
+}
+
 export const audienceSettings = z
   .union([file, keys])
-  .transform((given, context) => (typeof given === "string" ? given : sourceOf(given, context)))
+  .transform((given, context) => (typeof given === "string" ? given : withCover(given, context)))
   .describe("Whom schedules and triggers reach, and `send` without --audience.");
 
 /** Whether the members can differ by period or day. If so, a later launch cannot replace an earlier one. */

@@ -33,7 +33,10 @@ const keys = z.strictObject({
     .refine((ms) => ms >= 60_000 && ms <= 31 * DAY_MS, "write from 1m to 31d")
     .prefault(`${DEFAULT_CATCH_UP_MS / DAY_MS}d`)
     .describe("How late a firing may be, after downtime or failures."),
-  skipInvalid: z.boolean().default(false).describe("Send to the good rows even though some are bad."),
+  skipInvalid: z
+    .boolean()
+    .optional()
+    .describe("true: leave out any number of bad rows. false: refuse even one. Default: leave out a few."),
 });
 
 export const scheduleSettings = z

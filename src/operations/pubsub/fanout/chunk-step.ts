@@ -3,10 +3,11 @@ import { KINDS, RUN } from "../../../adapters/pubsub/message.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import type { ChunkState } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
+import { ungranted } from "../../../pipeline/stage/without-granted.ts";
 import type { GoogleContext } from "../google-context.ts";
+import { memberIdOf, withoutErasedMembers } from "./chunk-members.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
 import { findRun } from "./plan.ts";
-import { memberIdOf, ungranted, withoutErasedMembers } from "./ungranted.ts";
 
 /** Each chunk's state, by index. Undefined for one that was never published. */
 export async function chunkStates(

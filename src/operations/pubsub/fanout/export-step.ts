@@ -10,6 +10,7 @@ import { discard, type StageOptions, stageAudience } from "../../../pipeline/sta
 import { IchidoError } from "../../../support/errors.ts";
 import { openAudience } from "../../launches/open-audience.ts";
 import { type Guards, guardLaunch, refuseIfEnded } from "../../launches/plan.ts";
+import type { SendRequest } from "../../launches/send.ts";
 import type { GoogleContext } from "../google-context.ts";
 import { badRowsError, writeBadRows } from "./bad-rows.ts";
 import { type Manifest, manifestUrl, readManifest } from "./manifest.ts";
@@ -17,7 +18,7 @@ import { digestOf, type FanoutPlan, runsOf } from "./plan.ts";
 import { openSource, type SourceOptions } from "./source.ts";
 import { writeChunks } from "./write-chunks.ts";
 
-export type ExportOptions = SourceOptions & StageOptions & Guards;
+export type ExportOptions = SourceOptions & StageOptions & Guards & Pick<SendRequest, "onStaged">;
 
 /** The plan's run: the one that exists, or else a new one whose chunks are written. It issues nothing. */
 export async function exportStep(
@@ -77,6 +78,7 @@ async function prepare(
       if (!options.skipInvalid) throw await badRowsError(googleContext, staged, audience, rejects);
     }
     await guardLaunch(googleContext, { snapshot, period, staged }, options);
+    await options.onStaged?.(staged);
     const { chunks, erased } = await writeChunks(googleContext, plan, {
       staged,
       folder,

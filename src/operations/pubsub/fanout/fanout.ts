@@ -12,6 +12,7 @@ import type { ExportOptions } from "./export-step.ts";
 import { type Fanout, type Manifest, manifestUrl, readManifest } from "./manifest.ts";
 import { type FanoutName, type FanoutPlan, fanoutPlanOf, findRun, runsOf } from "./plan.ts";
 import { reconcile, type Shortfall } from "./reconcile.ts";
+import { asScheduled } from "./scheduled.ts";
 
 /** The chunks for one of several processes: one by its index, or every `of`th from it. */
 export interface Share {
@@ -57,44 +58,48 @@ export const fanout = operation({
     result: ({ period, members, invalidRows }) => ({ period, members, invalidRows }),
   },
   async run(context: Context, request: FanoutRequest): Promise<FanoutReport> {
-    return withGoogleContext(context, async (googleContext) => {
-      const { step, share, signal, waitMs = DEFAULT_WAIT_MS } = request;
-      const { config, ledger, clock } = googleContext;
-      requireKey(config, "fanout", "fan out");
-      const plan = fanoutPlanOf(googleContext, request);
-      const run = await (step === undefined || step === "export"
-        ? (await import("./export-step.ts")).exportStep(googleContext, plan, request)
-        : exportedRun(googleContext, plan));
-      if (run.sealedAt !== null || run.cancelledAt !== null) {
-        const chunks = (await ledger.chunks.progress(run.id)).length;
-        return { ...summaryOf(run), export: null, chunks, unfinished: [], published: 0, shortfall: null };
-      }
-
-      const job = { run, manifest: await readManifest(googleContext, run) };
-      let published = 0;
-      let shortfall: Shortfall | null = null;
-      if (step === "chunk")
-        published = await publishHere(googleContext, job, await indexesOf(googleContext, job, share), signal);
-      if (step === undefined) published = await distributeChunks(googleContext, job, signal);
-      if (step === undefined || step === "reconcile")
-        shortfall = await reconcile(googleContext, job, { waitMs, signal });
-
-      if (shortfall?.missing === 0)
-        await launchRetrier(googleContext, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
-
-      const { chunks, invalidRows: _, ...exported } = job.manifest;
-      const latest = (await findRun(googleContext, run)) ?? run;
-      return {
-        ...summaryOf(latest),
-        export: exported,
-        chunks: chunks.length,
-        unfinished: await indexesOf(googleContext, job),
-        published,
-        shortfall,
-      };
-    });
+    return withGoogleContext(context, (googleContext) =>
+      asScheduled(googleContext, request, (day) => fanOut(googleContext, { ...request, ...day })),
+    );
   },
 });
+
+async function fanOut(googleContext: GoogleContext, request: FanoutRequest): Promise<FanoutReport> {
+  const { step, share, signal, waitMs = DEFAULT_WAIT_MS } = request;
+  const { config, ledger, clock } = googleContext;
+  requireKey(config, "fanout", "fan out");
+  const plan = fanoutPlanOf(googleContext, request);
+  const run = await (step === undefined || step === "export"
+    ? (await import("./export-step.ts")).exportStep(googleContext, plan, request)
+    : exportedRun(googleContext, plan));
+  if (run.sealedAt !== null || run.cancelledAt !== null) {
+    const chunks = (await ledger.chunks.progress(run.id)).length;
+    return { ...summaryOf(run), export: null, chunks, unfinished: [], published: 0, shortfall: null };
+  }
+
+  const job = { run, manifest: await readManifest(googleContext, run) };
+  let published = 0;
+  let shortfall: Shortfall | null = null;
+  if (step === "chunk")
+    published = await publishHere(googleContext, job, await indexesOf(googleContext, job, share), signal);
+  if (step === undefined) published = await distributeChunks(googleContext, job, signal);
+  if (step === undefined || step === "reconcile")
+    shortfall = await reconcile(googleContext, job, { waitMs, signal });
+
+  if (shortfall?.missing === 0)
+    await launchRetrier(googleContext, signal)(() => ledger.grants.sealRun(run.id, clock.now()));
+
+  const { chunks, invalidRows: _, ...exported } = job.manifest;
+  const latest = (await findRun(googleContext, run)) ?? run;
+  return {
+    ...summaryOf(latest),
+    export: exported,
+    chunks: chunks.length,
+    unfinished: await indexesOf(googleContext, job),
+    published,
+    shortfall,
+  };
+}
 
 async function exportedRun(googleContext: GoogleContext, plan: FanoutPlan): Promise<Run> {
   const [run] = await runsOf(googleContext, plan);

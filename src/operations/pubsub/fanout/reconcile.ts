@@ -1,10 +1,11 @@
 import { launchRetrier } from "../../../pipeline/context.ts";
+import { ungranted } from "../../../pipeline/stage/without-granted.ts";
 import { sleep } from "../../../support/clock.ts";
 import type { GoogleContext } from "../google-context.ts";
 import { refusalKey } from "../refusals.ts";
+import { memberIdOf, withoutErasedMembers } from "./chunk-members.ts";
 import { chunkStates, isCancelled } from "./chunk-step.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
-import { memberIdOf, ungranted, withoutErasedMembers } from "./ungranted.ts";
 
 export interface ReconcileOptions {
   /** How long to go on while no member reaches the ledger. */

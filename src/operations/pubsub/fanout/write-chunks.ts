@@ -4,10 +4,10 @@ import { countLeftOut } from "../../../pipeline/admit/erasure-guard.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import { recordPairs } from "../../../pipeline/stage/look-alikes.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
+import { ungranted } from "../../../pipeline/stage/without-granted.ts";
 import type { GoogleContext } from "../google-context.ts";
 import type { Manifest } from "./manifest.ts";
 import type { FanoutPlan } from "./plan.ts";
-import { ungranted } from "./ungranted.ts";
 
 /** A chunk of this size, plus one more row, still fits in a publish request. */
 const CHUNK_BYTES = 4_000_000;
