@@ -81,7 +81,7 @@ test("ichido accepts the job's config and command line", async () => {
   const [{ args, env }] = job.template[0].template[0].containers;
   const container = {
     cwd: mount({ "ichido.yaml": configText() }),
-    env: Object.fromEntries(env.map(({ name }) => [name, "secret"])),
+    env: Object.fromEntries(env.map(({ name }) => [name, "a-secret-for-tests"])),
   };
   expect(await runIchido(args, container)).toContain("The config is valid");
   expect(parse(configText()).google.fanout.job).toBe(
