@@ -185,6 +185,48 @@ export function couponContract(ledger) {
     });
   });
 
+  test("an imported grant keeps its past", async () => {
+    const registered = await registerCampaign(ledger());
+    const { name: campaign, snapshotId, channel } = registered;
+    const [oldCode, code, plain] = ["old", "new", "plain"].map((name) => uniqueName(name));
+    const events = [
+      { kind: "reissued", at: NOW - 2000, code: oldCode, orderId: null, note: "leaked" },
+      { kind: "redeemed", at: NOW - 1000, code, orderId: "o1", note: null },
+    ];
+    const checkout = { orderId: "o1", discount: 70, events };
+    const worth = { amount: 100, currency: "JPY", expiresAt: null };
+    const coupon = { ...worth, code, closed: "redeemed", reissuedAt: NOW - 2000 };
+    const common = {
+      period: OCTOBER,
+      deliveries: [{ channel, state: "skipped", reason: "imported", dueAt: null }],
+    };
+    const grants = [
+      { ...common, member: { member_id: "m1" }, coupon, past: { admittedAt: NOW - DAY_MS, ...checkout } },
+      { ...common, member: { member_id: "m2" }, coupon: { ...worth, code: plain } },
+    ];
+    const batch = {
+      campaign,
+      snapshotId,
+      cohort: OCTOBER,
+      applicants: applicantsOf(grants),
+      urgent: false,
+      now: NOW,
+    };
+    await ledger().grants.admit(batch, () => grants);
+
+    expect(await find(oldCode)).toMatchObject({ coupon, ...checkout, replacedCode: oldCode });
+    expect(await books(registered)).toEqual({
+      open: [1, 100, 0],
+      redeemed: [1, 100, 70],
+      replaced: [1, 100, 0],
+    });
+    const entries = [];
+    for await (const some of ledger().records.entries({ campaign })) entries.push(...some);
+    expect(entries.map(({ grant }) => grant.admittedAt)).toEqual([NOW - DAY_MS, NOW]);
+    const records = await ledger().coupons.withHistory(entries.map(({ delivery }) => delivery.grantId));
+    expect(records).toContainEqual(expect.objectContaining(checkout));
+  });
+
   describe("coupons to remind members of", () => {
     async function holders(which) {
       const ids = [];
@@ -207,6 +249,46 @@ export function couponContract(ledger) {
       expect(await holders(which)).toEqual(["m1", "m2"]);
       expect(await holders({ ...which, expiringBy: NOW + DAY_MS })).toEqual(["m2"]);
       expect(await holders({ ...which, now: NOW + 40 * DAY_MS })).toEqual([]);
+    });
+
+    test("are told of once, even by two periods at the same time, and again after a reissue", async () => {
+      const original = await issued(members(1));
+      const {
+        name: campaign,
+        snapshotId,
+        channel,
+      } = await registerCampaign(ledger(), () => ({ coupon: null }));
+      const reminds = { campaign: original.name, now: NOW, unremindedBy: { campaign } };
+      async function remind(period) {
+        const candidate = { member: { member_id: "m1" }, period };
+        const batch = {
+          campaign,
+          snapshotId,
+          cohort: period,
+          applicants: applicantsOf([candidate]),
+          reminds,
+        };
+        const [told] = await ledger().grants.admit(
+          { ...batch, urgent: false, now: NOW - 1 },
+          ({ reminders }) => {
+            const coupon = reminders.get("m1");
+            return [
+              coupon
+                ? { ...candidate, coupon, deliveries: [{ channel, state: "pending", reason: null }] }
+                : null,
+            ];
+          },
+        );
+        return told ? [period] : [];
+      }
+      const told = (await Promise.all(["2026-12", "2027-01"].map(remind))).flat();
+      expect(told).toHaveLength(1);
+      expect(await holders(reminds)).toEqual([]);
+      expect(await holders({ ...reminds, unremindedBy: { campaign, exceptPeriod: told[0] } })).toEqual([
+        "m1",
+      ]);
+      await apply(original.codes[0], replacedBy(uniqueName("new"), NOW + DAY_MS));
+      expect(await holders(reminds)).toEqual(["m1"]);
     });
 
     test("leave out erased members", async () => {

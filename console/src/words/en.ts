@@ -351,6 +351,8 @@ export const en = {
     toSend: "Messages to send",
     timing: (start: string, seconds: number) => `from ${start}, about ${format.duration(seconds)}`,
     oddSize: "The audience is not the size that this campaign expects",
+    defaulted: (count: number) =>
+      `${members(count)} would get the default coupon, as their value is not listed`,
     nobodyNew: "Nobody in this audience would get anything new",
     badRowsHint: (shown: number, all: number) =>
       `${shown < all ? `The first ${n(shown)} of ${n(all)}. ` : ""}Mend the file, or launch without these rows.`,

@@ -330,6 +330,7 @@ export const ja: typeof en = {
     toSend: "送信予定",
     timing: (start, seconds) => `${start} から約${format.duration(seconds)}`,
     oddSize: "リストの人数が、このキャンペーンの想定と異なります",
+    defaulted: (count) => `${n(count)}人は値が一覧にないため、既定のクーポンになります`,
     nobodyNew: "このリストには、新たに対象となる会員がいません",
     badRowsHint: (shown, all) =>
       `${shown < all ? `全${n(all)}行のうち最初の${n(shown)}行です。` : ""}ファイルを修正するか、これらの行を除いて配信してください。`,

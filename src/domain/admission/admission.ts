@@ -5,6 +5,7 @@ import { type Message, type Offer, reachableStep, type Snapshot } from "../campa
 import type { Timing } from "../campaigns/timetable.ts";
 import { Timetable } from "../campaigns/timetable.ts";
 import { HOLDOUT, offerFor, offersOf, variantOf } from "../campaigns/variants.ts";
+import type { CouponRecord } from "../coupons/checkout.ts";
 import { codeKey } from "../coupons/code.ts";
 import type { Coupon } from "../coupons/coupon.ts";
 import { expiryOf } from "../coupons/expiry.ts";
@@ -57,13 +58,21 @@ export interface AdmissionFacts {
   cancelled?: boolean | undefined;
   /** The version of the ledger's erasures. It does not change before the batch is committed. */
   erasureVersion?: number | undefined;
+  /** `Issuing.reminders`, read again under the lock. A launch of another period may just have reminded of one. */
+  reminders?: ReadonlyMap<string, Coupon> | undefined;
 }
 
 export type FirstDelivery = Pick<Delivery, "channel" | "state" | "reason" | "dueAt">;
 
+export interface Past extends Pick<CouponRecord, "orderId" | "discount" | "events"> {
+  admittedAt: number;
+}
+
 export interface NewGrant extends Grant {
   /** One for each of the campaign's messages, in order. */
   deliveries: FirstDelivery[];
+  /** For an imported grant: what happened to it in the earlier system. */
+  past?: Past | undefined;
 }
 
 export interface Issuing {
@@ -113,7 +122,7 @@ export function decideAdmission(
     };
     if (ended) return without("too_late");
     if (variant === HOLDOUT) return without("holdout");
-    const reminder = issuing.reminders?.get(member.member_id);
+    const reminder = (facts.reminders ?? issuing.reminders)?.get(member.member_id);
     if (snapshot.reminds && !reminder) return without("no_coupon");
 
     const issued = issue(offer, member);

@@ -1,64 +1,53 @@
+import { groupBy } from "../../support/collections.ts";
 import type { Snapshot } from "../campaigns/snapshot.ts";
 import { offersOf, stepsOf } from "../campaigns/variants.ts";
-import { foldKey } from "../coupons/amount.ts";
 import type { Member } from "../members/member.ts";
-
-interface Deciding {
-  field: string;
-  values: Set<string>;
-  /** Another field that holds one of those values. */
-  lookalike?: string | undefined;
-}
+import { DecidingField } from "./deciding-field.ts";
 
 /**
- * Detects a column that the whole audience lacks. No single row is invalid then, but every member would get
+ * Detects a column that is wrong in the whole audience. No single row is invalid then, but every member would get
  * the wrong coupon or no message, and could not be admitted again.
  */
 export class ColumnCheck {
-  #undecided: Deciding[];
+  readonly #deciding: DecidingField[];
   /** The campaign's address fields, until one of them has been seen. */
   #unseenAddresses: string[];
   #sawMembers = false;
 
   constructor(snapshot: Snapshot) {
-    this.#undecided = offersOf(snapshot)
+    const rules = offersOf(snapshot)
       .flatMap(({ coupon }) => [coupon?.amount, coupon?.percent])
-      .filter((rule) => typeof rule === "object")
-      .map(({ by, values }) => ({ field: by, values: new Set(Object.keys(values).map(foldKey)) }));
+      .filter((rule) => typeof rule === "object");
+    this.#deciding = Array.from(
+      groupBy(rules, ({ by }) => by),
+      ([field, some]) =>
+        new DecidingField(
+          field,
+          some.flatMap(({ values }) => Object.keys(values)),
+        ),
+    );
     const addresses = new Set(stepsOf(snapshot).map(({ address }) => address));
     this.#unseenAddresses = addresses.has(null) ? [] : [...addresses].filter((field) => field !== null);
   }
 
   see(member: Member): void {
     this.#sawMembers = true;
-    if (this.#undecided.length === 0 && this.#unseenAddresses.length === 0) return;
-    this.#sawFields(Object.keys(member));
-    for (const each of this.#undecided) {
-      each.lookalike ??= Object.keys(member).find(
-        (field) => field !== "member_id" && each.values.has(foldKey(String(member[field]))),
-      );
-    }
+    for (const field of this.#deciding) field.see(member);
+    if (this.#unseenAddresses.length > 0) this.#sawFields(Object.keys(member));
   }
 
-  /** `problem` must stop the launch. `defaulted` is a field that is simply absent, so the rule's default applies. */
-  verdict(columns: readonly string[] = []): { problem?: string; defaulted?: string | undefined } {
+  /** `problem` must stop the launch. */
+  verdict(columns: readonly string[] = []): { problem?: string | undefined } {
     this.#sawFields(columns);
     if (!this.#sawMembers) return {};
     if (this.#unseenAddresses.length > 0) {
       const names = this.#unseenAddresses.map((name) => `"${name}"`).join(" or ");
       return { problem: `there is no ${names} column, so nobody could be reached` };
     }
-    const { field, lookalike } = this.#undecided.find((each) => each.lookalike) ?? {};
-    if (!lookalike) return { defaulted: this.#undecided[0]?.field };
-    return {
-      problem:
-        `there is no "${field}" column, which the coupon depends on, but "${lookalike}" holds its values; ` +
-        "rename it, or map it in audiences.columns",
-    };
+    return { problem: this.#deciding.map((field) => field.problem(columns)).find(Boolean) };
   }
 
   #sawFields(fields: readonly string[]): void {
-    this.#undecided = this.#undecided.filter(({ field }) => !fields.includes(field));
     if (this.#unseenAddresses.some((field) => fields.includes(field))) this.#unseenAddresses = [];
   }
 }

@@ -1,9 +1,12 @@
-import type { Step } from "../campaigns/snapshot.ts";
+import type { Offer, Step } from "../campaigns/snapshot.ts";
+import { offerFor, offersOf } from "../campaigns/variants.ts";
 import type { Preview } from "../channels/channel.ts";
 import type { Consent } from "../consent/opt-out.ts";
+import { defaultFinder } from "../coupons/amount.ts";
 import type { CompiledSnapshot } from "../deliveries/compiled-snapshot.ts";
 import type { Delivery, DeliveryState, Reason } from "../deliveries/delivery.ts";
 import { positionOf, screen } from "../deliveries/screening.ts";
+import type { Member } from "../members/member.ts";
 import type { NewGrant } from "./admission.ts";
 
 export interface SampleMessage extends Preview {
@@ -53,12 +56,21 @@ export class Forecast {
   readonly expectedCounts = new Map<string, ExpectedCount>();
   readonly channels = new Map<string, ChannelForecast>();
   readonly variants = new Map<string, number>();
+  /** New coupons whose worth is a rule's default. */
+  defaulted = 0;
+  readonly #getsDefault: Map<Offer, (member: Member) => boolean>;
   readonly #compiled: CompiledSnapshot;
   readonly #sendAt: number;
 
   constructor(compiled: CompiledSnapshot, sendAt: number) {
     this.#compiled = compiled;
     this.#sendAt = sendAt;
+    this.#getsDefault = new Map(
+      offersOf(compiled.renderer.snapshot).map((offer) => [
+        offer,
+        defaultFinder([offer.coupon?.amount, offer.coupon?.percent]),
+      ]),
+    );
   }
 
   add(grant: NewGrant, consent: Consent | undefined, capped: boolean): void {
@@ -69,6 +81,8 @@ export class Forecast {
       entry(this.couponTotals, `${amount} ${percent}`, () => ({ currency, amount, percent, coupons: 0 }))
         .coupons++;
     }
+    const offer = offerFor(this.#compiled.renderer.snapshot, variant);
+    if (grant.coupon && this.#getsDefault.get(offer)?.(grant.member)) this.defaulted++;
     grant.deliveries.forEach((first, message) => {
       const { channel, state, reason } = this.#follow(
         Object.assign({ message }, UNSENT, first),

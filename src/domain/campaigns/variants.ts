@@ -4,7 +4,7 @@ import type { Offer, Snapshot, Step } from "./snapshot.ts";
 /** The variant of members who get nothing, so that the campaign's effect can be measured. */
 export const HOLDOUT = "holdout";
 /** The variant of everyone else, where a campaign has a holdout and no variants. */
-const TREATED = "treated";
+export const TREATED = "treated";
 
 /** Depends on the campaign's first name and the member's id alone, so it is the same in every period and process. */
 export function variantOf(

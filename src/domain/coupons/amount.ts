@@ -14,3 +14,11 @@ export function amountFinder(rule: AmountRule): (member: Member) => number | und
     return amounts.get(value) ?? amounts.get(foldKey(value)) ?? rule.default;
   };
 }
+
+/** Tells whether a member has no listed value in one of these rules, and so gets its default. */
+export function defaultFinder(rules: readonly (AmountRule | undefined)[]): (member: Member) => boolean {
+  const listed = rules.flatMap((rule) =>
+    typeof rule === "object" ? amountFinder({ ...rule, default: undefined }) : [],
+  );
+  return (member) => listed.some((find) => find(member) === undefined);
+}

@@ -57,6 +57,8 @@ export type Refusal = keyof typeof REFUSALS;
 /** `change` is null if the coupon is already in the requested state, so a repeated request gets the same answer. */
 export type Decision = { ok: true; change: CouponChange | null } | { ok: false; refusal: Refusal };
 
+export const ORDER_ID = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
+
 export interface Order {
   orderId?: string | undefined;
   memberId?: string | undefined;
@@ -164,3 +166,6 @@ export function foundByCode(record: CouponRecord, key: string): CouponRecord {
   if (codeKey(record.coupon.code) === key) return record;
   return { ...record, replacedCode: record.events.find(({ code }) => codeKey(code) === key)?.code };
 }
+
+export const replacedCodes = (events: readonly CouponEvent[]): string[] =>
+  events.flatMap(({ kind, code }) => (kind === "reissued" ? code : []));

@@ -1,13 +1,13 @@
-import { DateTime } from "luxon";
 import { fail, ok, type Result } from "../../support/result.ts";
-import { midnightAfter } from "../../support/time.ts";
-import type { Member } from "../members/member.ts";
-import { amountFinder } from "./amount.ts";
+import type { Grain } from "../campaigns/period.ts";
+import type { Json, Member } from "../members/member.ts";
+import { memoize } from "../templates/memoize.ts";
+import { type AmountRule, amountFinder } from "./amount.ts";
 import { FOREIGN_CODE_HINT, foreignCode } from "./code.ts";
 import type { Coupon } from "./coupon.ts";
-import { expiryOf } from "./expiry.ts";
+import { impliedExpiry, writtenExpiry } from "./imported-expiry.ts";
 import { fieldsOfTerms } from "./issuing.ts";
-import type { CouponTerms } from "./terms.ts";
+import { type CouponTerms, MOST_MONEY } from "./terms.ts";
 
 const STATES = new Map<string, Coupon["closed"]>([
   ["open", undefined],
@@ -42,65 +42,110 @@ function misnamed(row: Member, column: keyof typeof OTHER_NAMES, alias?: string)
   return field && `${field} would not be read; put its values in a column called ${column}, or remove it`;
 }
 
-/**
- * Reads the coupon that an earlier system issued from a row's `code`, `amount`, `expires_at` and
- * `coupon_state`. The campaign's terms fill in the rest. A row with no code has no coupon.
- */
+/** What is known about a row apart from its own columns. */
+export interface Origin {
+  /** Those of the row's variant. */
+  terms: CouponTerms | null;
+  period: string;
+  admittedAt: number | undefined;
+  /** In an export, an empty cell means that the coupon has no such term. The first exports have no `min_spend`. */
+  source: "export" | "first export" | undefined;
+}
+
+export const MONEY_HINT = "must be a whole number in the currency's minor unit";
+
+/** Undefined for an empty cell, and NaN for one that holds no amount. */
+export function moneyIn(cell: Json | undefined): number | undefined {
+  if (cell === undefined) return undefined;
+  const text = String(cell).normalize("NFKC");
+  return /^(0|[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3}){1,4})$/.test(text)
+    ? Number(text.replaceAll(",", ""))
+    : Number.NaN;
+}
+
+/** Reads the coupon that an earlier system issued. The terms fill in what the row leaves out. No code, no coupon. */
 export function importedCouponReader(
-  terms: CouponTerms | null,
+  grain: Grain,
   now: number,
   zone: string,
-): (row: Member) => Result<Coupon | null> {
-  const amountOf = terms?.amount === undefined ? () => null : amountFinder(terms.amount);
-  const percentOf = terms?.percent === undefined ? () => null : amountFinder(terms.percent);
-  const usualExpiry = terms && expiryOf(terms, now, zone);
-  const termsReadAnAmount = fieldsOfTerms(terms).some((field) => OTHER_NAMES.amount.test(field));
-  const expiries = new Map<string, number>();
-  const expiryOn = (day: string): number => {
-    if (!expiries.has(day)) expiries.set(day, midnightAfter(DateTime.fromISO(day, { zone })).toMillis());
-    return expiries.get(day) as number;
-  };
-  const unreadAmount = (row: Member): string | undefined =>
-    termsReadAnAmount ? undefined : misnamed(row, "amount");
+): (row: Member, origin: Origin) => Result<Coupon | null> {
+  // Most rows share their terms and their expiry, and working those out costs more than the rest of a row.
+  const expiryOn = memoize((text) => writtenExpiry(text, zone));
+  const readers = new Map<CouponTerms, ReturnType<typeof termsReader>>();
 
-  return (row) => {
+  function termsReader(terms: CouponTerms) {
+    const finder = (rule: AmountRule | undefined) => (rule === undefined ? () => null : amountFinder(rule));
+    return {
+      amountOf: finder(terms.amount),
+      percentOf: finder(terms.percent),
+      readsAnAmount: fieldsOfTerms(terms).some((field) => OTHER_NAMES.amount.test(field)),
+      expiryIn: memoize((period) =>
+        impliedExpiry(terms, { grain, period, admittedAt: undefined }, now, zone),
+      ),
+    };
+  }
+
+  return (row, { terms, period, admittedAt, source }) => {
+    if (!terms)
+      return row.code === undefined ? ok(null) : fail("it has a code, but the campaign has no coupon");
+    const usual = readers.get(terms) ?? termsReader(terms);
+    readers.set(terms, usual);
     const unread =
       row.code === undefined
-        ? misnamed(row, "code", terms?.codeFrom)
-        : (misnamed(row, "expires_at") ?? unreadAmount(row));
-    if (terms && unread) return fail(unread);
+        ? misnamed(row, "code", terms.codeFrom)
+        : (misnamed(row, "expires_at") ?? (usual.readsAnAmount ? undefined : misnamed(row, "amount")));
+    if (unread) return fail(unread);
     if (row.code === undefined) return ok(null);
-    if (!terms) return fail("it has a code, but the campaign has no coupon");
     const code = foreignCode(row.code);
     if (!code) return fail(`code: ${FOREIGN_CODE_HINT}`);
+    const { currency } = terms;
+    if (String(row.currency ?? currency).toUpperCase() !== currency)
+      return fail(`currency is not ${currency}, which the campaign's coupons are in`);
 
-    const written = String(row.amount ?? "").normalize("NFKC");
-    if (written && !/^([1-9]\d{0,8}|[1-9]\d{0,2}(,\d{3}){1,2})$/.test(written)) {
-      return fail("amount must be a whole number in the currency's minor unit");
-    }
-    const amount = written ? Number(written.replaceAll(",", "")) : amountOf(row);
-    const percent = percentOf(row);
-    if (amount === undefined || percent === undefined)
-      return fail("the coupon's worth is unknown; add an amount column");
+    const wrong = ["amount", "min_spend"].find((column) => !isWithin(moneyIn(row[column]), MOST_MONEY));
+    if (wrong) return fail(`${wrong} ${MONEY_HINT}`);
+    if (!isWithin(moneyIn(row.percent), 100)) return fail("percent must be a whole number from 1 to 100");
+    // As in a variant, a row's own percentage replaces the campaign's amount too. That is no cap.
+    const amount =
+      moneyIn(row.amount) ??
+      (source || (row.percent !== undefined && !terms.percent) ? null : usual.amountOf(row));
+    const percent = moneyIn(row.percent) ?? (source ? null : usual.percentOf(row));
+    if (amount === undefined || percent === undefined || (amount ?? percent) === null)
+      return fail("the coupon's worth is unknown; add an amount or a percent column");
 
-    const state = String(
-      row.coupon_state ?? (row.redeemed_at || row.order_id ? "redeemed" : "open"),
-    ).toLowerCase();
-    const doubt = row.coupon_state === undefined && state === "open" && unreadState(row);
-    if (doubt)
-      return fail(`${doubt} may mean that the coupon is spent; say so, or not, in a coupon_state column`);
-    if (!STATES.has(state)) return fail("coupon_state must be open, redeemed, expired or void");
-    const expiresAt = row.expires_at === undefined ? usualExpiry : expiryOn(String(row.expires_at));
+    const state = stateIn(row);
+    if (!state.ok) return state;
+    let expiry: Result<number | null>;
+    if (row.expires_at !== undefined) expiry = ok(expiryOn(String(row.expires_at)));
+    else if (source) expiry = ok(null);
+    else if (admittedAt === undefined) expiry = usual.expiryIn(period);
+    else expiry = impliedExpiry(terms, { grain, period, admittedAt }, now, zone);
+    const closed = STATES.get(state.value);
+    // A coupon that cannot be used today needs no exact expiry.
+    if (!expiry.ok && !closed && state.value !== "expired") return expiry;
+    const expiresAt = expiry.ok ? expiry.value : now;
     if (Number.isNaN(expiresAt)) return fail("expires_at must be a date such as 2026-10-31");
-    const { currency, minSpend } = terms;
     return ok({
       code,
       amount,
       currency,
-      expiresAt: state === "expired" ? Math.min(expiresAt ?? now, now) : expiresAt,
+      expiresAt: state.value === "expired" ? Math.min(expiresAt ?? now, now) : expiresAt,
       percent: percent ?? undefined,
-      minSpend,
-      closed: STATES.get(state),
+      minSpend: moneyIn(row.min_spend) ?? (source === "export" ? undefined : terms.minSpend),
+      closed,
     });
   };
+}
+
+const isWithin = (number: number | undefined, most: number): boolean =>
+  number === undefined || (number >= 1 && number <= most);
+
+function stateIn(row: Member): Result<string> {
+  const state = String(
+    row.coupon_state ?? (row.redeemed_at || row.order_id ? "redeemed" : "open"),
+  ).toLowerCase();
+  const doubt = row.coupon_state === undefined && state === "open" && unreadState(row);
+  if (doubt)
+    return fail(`${doubt} may mean that the coupon is spent; say so, or not, in a coupon_state column`);
+  return STATES.has(state) ? ok(state) : fail("coupon_state must be open, redeemed, expired or void");
 }

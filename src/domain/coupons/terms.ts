@@ -6,7 +6,8 @@ import { foldKey } from "./amount.ts";
 
 const MINOR_UNITS = "write a whole number in the currency's minor unit (yen, cents)";
 const VALID_FOR = "write days, hours or minutes, such as 30d";
-const money = wholeNumber(1, 1_000_000_000, MINOR_UNITS);
+export const MOST_MONEY = 1_000_000_000;
+const money = wholeNumber(1, MOST_MONEY, MINOR_UNITS);
 const field = z.string().min(1).overwrite(fieldName);
 
 /** One number for everyone, or one chosen by a member field. */

@@ -19,7 +19,7 @@ export const REASONS = {
   no_address: "the member has no address for this message",
   over_budget: "the campaign's budget was used up",
   holdout: "the member is in the holdout group",
-  no_coupon: "the member has no open coupon to be reminded of",
+  no_coupon: "the member has no open coupon left to be reminded of",
   code_taken: "another coupon already has the code that was given",
   imported: "an earlier system issued it",
   opted_out: "the member opted out",

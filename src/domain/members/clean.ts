@@ -22,6 +22,8 @@ interface Column {
 /** What people and programs put where an address or date is unknown. */
 const PLACEHOLDER = /^(?:[-ー−－—]|n\/?a|none|null|なし|不明|0000-00-00(?: 00:00:00)?)$/i;
 const SPREADSHEET_ERROR = /^#(?:N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|SPILL!|#{4,})$/;
+/** Midnight is left out, because that is how many programs write a plain date. */
+const EXACT_TIME = /^\d{4}-\d\d-\d\dT(?!00:00:00)\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 const UNSTORABLE = /[\0\p{Cs}]/u;
 const NOT_TEXT: InvalidValue = { problem: "must be text" };
 const BROKEN_TEXT: InvalidValue = { problem: "holds a NUL or half of a Unicode character; remove it" };
@@ -68,6 +70,8 @@ export function rowCleaners(
     ["push_token", (text) => text],
     ["line_user_id", (text) => text],
   ]);
+  if (options.timeField)
+    rules.set(options.timeField, (text) => (EXACT_TIME.test(text) ? text : dateRule(text)));
   return (fields) => {
     const columns = fields
       .map((field, index) => ({

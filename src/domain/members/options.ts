@@ -57,7 +57,11 @@ export const audienceOptions = z.strictObject({
 });
 
 export type AudienceOptions = z.infer<typeof audienceOptions>;
-export type ReadOptions = AudienceOptions & { timezone: string };
+export type ReadOptions = AudienceOptions & {
+  timezone: string;
+  /** A date field that keeps an exact time, if it is given one. */
+  timeField?: string | undefined;
+};
 
 /** The project's date fields, and one more that the work at hand reads as a date. */
 export function dateFieldsWith({ dateFields }: AudienceOptions, field: string | undefined): string[] {

@@ -57,8 +57,6 @@ const COUPON_AUDIT = {
     result.ok ? undefined : { outcome: "refused", details: { error: result.refusal } },
 };
 
-const ORDER_ID = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
-
 const refused = (refusal: checkout.Refusal): CouponResult => ({
   ok: false,
   refusal,
@@ -217,7 +215,7 @@ async function withStoredId(
 }
 
 function checkOrder({ orderId, subtotal }: checkout.Order): void {
-  if (orderId !== undefined && !ORDER_ID.test(orderId)) {
+  if (orderId !== undefined && !checkout.ORDER_ID.test(orderId)) {
     throw new IchidoError("usage", "An order id is 1 to 200 characters on one line.");
   }
   if (

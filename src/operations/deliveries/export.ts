@@ -1,4 +1,7 @@
+import { ownCoupon } from "../../domain/campaigns/grant.ts";
+import type { CouponRecord } from "../../domain/coupons/checkout.ts";
 import { type CouponState, stateOf } from "../../domain/coupons/coupon.ts";
+import { historyText } from "../../domain/coupons/imported-history.ts";
 import { viewCoupon } from "../../domain/coupons/view.ts";
 import type { DeliveryState, Reason } from "../../domain/deliveries/delivery.ts";
 import type { Entry, Selection } from "../../pipeline/ledger/record-store.ts";
@@ -29,6 +32,19 @@ export interface DeliveryRow {
   updated_at: string;
 }
 
+/** A delivery with all that `grants import` needs to carry its grant to another ledger. */
+export interface ExportRow extends DeliveryRow {
+  min_spend: number | null;
+  /** Its position among the campaign's messages, from 1. */
+  message: number;
+  /** An attempt that got no clear answer may have arrived. */
+  in_doubt: boolean;
+  order_id: string | null;
+  discount: number | null;
+  /** The coupon's events, as JSON. */
+  coupon_history: string | null;
+}
+
 const COLUMNS = [
   "member_id",
   "period",
@@ -47,22 +63,33 @@ const COLUMNS = [
   "provider_id",
   "admitted_at",
   "updated_at",
-] as const satisfies (keyof DeliveryRow)[];
+  "min_spend",
+  "message",
+  "in_doubt",
+  "order_id",
+  "discount",
+  "coupon_history",
+] as const satisfies (keyof ExportRow)[];
 
 /** A campaign's deliveries, in batches, however many there are. */
 export const exportDeliveries = streamingOperation({
   name: "export",
   audit: { request: ({ states, reason }) => ({ state: states?.toString(), reason }) },
-  async *run(context: Context, selection: Selection): AsyncGenerator<DeliveryRow[]> {
+  async *run(context: Context, selection: Selection): AsyncGenerator<ExportRow[]> {
     const chosen = await checkedSelection(context, selection);
     for await (const entries of context.ledger.records.entries(chosen)) {
-      yield entries.map((entry) => deliveryRow(entry, context.config.timezone, context.clock.now()));
+      const ids = new Set(
+        entries.flatMap(({ grant, delivery }) => (ownCoupon(grant) ? delivery.grantId : [])),
+      );
+      const records = ids.size > 0 ? await context.ledger.coupons.withHistory([...ids]) : [];
+      const byGrant = new Map(records.map((record) => [record.grantId, record]));
+      yield entries.map((entry) => exportRow(context, entry, byGrant.get(entry.delivery.grantId)));
     }
   },
 });
 
 export async function* exportText(
-  batches: AsyncIterable<DeliveryRow[]>,
+  batches: AsyncIterable<ExportRow[]>,
   format: "csv" | "jsonl",
 ): AsyncGenerator<string> {
   // The header is not written until the first batch is read, so that a refused export writes nothing.
@@ -73,6 +100,20 @@ export async function* exportText(
     start = "";
   }
   if (start) yield start;
+}
+
+function exportRow({ config, clock }: Context, entry: Entry, record: CouponRecord | undefined): ExportRow {
+  const { delivery } = entry;
+  // The record was read later, so the coupon's state is taken from it too.
+  const grant = record ? { ...entry.grant, coupon: record.coupon } : entry.grant;
+  return Object.assign(deliveryRow({ ...entry, grant }, config.timezone, clock.now()), {
+    min_spend: grant.coupon?.minSpend ?? null,
+    message: delivery.message + 1,
+    in_doubt: delivery.state !== "sent" && delivery.uncertainSince !== null,
+    order_id: record?.orderId ?? null,
+    discount: record?.discount ?? null,
+    coupon_history: record?.events.length ? historyText(record.events) : null,
+  });
 }
 
 export function deliveryRow({ grant, delivery, updatedAt }: Entry, zone: string, now: number): DeliveryRow {

@@ -32,6 +32,8 @@ export interface ImportReport {
 }
 
 interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "codeOf" | "stored"> {
+  /** Changes the rows before they are checked. */
+  reshape?(file: Audience): Audience;
   /** Stores a page of good rows and returns how many were new. It must be safe to repeat, and two calls may overlap. */
   record(rows: Member[]): Promise<number>;
   /** For rows that become grants: their campaign, and how a page of them is admitted. */
@@ -42,21 +44,20 @@ interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "cod
 export async function importFile(
   context: Context,
   request: ImportRequest,
-  { record, admission, ...checks }: Importer,
+  { record, reshape, admission, ...checks }: Importer,
 ): Promise<ImportReport> {
   const { config, ledger, logger } = context;
   const { file, signal } = request;
   const retryWhileUnavailable = launchRetrier(context, signal);
-  let staged = await stage(
-    typeof file === "string" ? openAudienceFile(file, readOptions(config, request, "expires_at")) : file,
-    {
-      ...checks,
-      store: ledger.audiences,
-      logger,
-      retryWhileUnavailable,
-      onBatch: () => signal?.throwIfAborted(),
-    },
-  );
+  const options = { ...readOptions(config, request), timeField: "expires_at" };
+  const rows = typeof file === "string" ? openAudienceFile(file, options) : file;
+  let staged = await stage(reshape?.(rows) ?? rows, {
+    ...checks,
+    store: ledger.audiences,
+    logger,
+    retryWhileUnavailable,
+    onBatch: () => signal?.throwIfAborted(),
+  });
   try {
     if (admission) staged = await omitLookAlikes(context, { ...admission, staged, retryWhileUnavailable });
     const erasures = await retryWhileUnavailable(() => ledger.erasures.state());

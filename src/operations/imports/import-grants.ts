@@ -1,15 +1,14 @@
-import { applicantsOf, checkCurrency, type NewGrant, skipped } from "../../domain/admission/admission.ts";
+import { applicantsOf, checkCurrency } from "../../domain/admission/admission.ts";
+import { joinExportedRows } from "../../domain/admission/exported-rows.ts";
+import { type ImportedGrant, importedGrantReader } from "../../domain/admission/imported-grant.ts";
 import { refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
 import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
 import { memberTrimmer } from "../../domain/campaigns/needed-fields.ts";
 import { type Grain, periodOf } from "../../domain/campaigns/period.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
-import type { Coupon } from "../../domain/coupons/coupon.ts";
-import { importedCouponReader } from "../../domain/coupons/imported.ts";
 import { type Member, parseMembers } from "../../domain/members/member.ts";
 import { admitImported } from "../../pipeline/admit/admit-imported.ts";
 import { checkIdentity, register } from "../../pipeline/admit/register.ts";
-import { foreignCodeChecks } from "../../pipeline/stage/foreign-codes.ts";
 import type { LookAlikeCheck } from "../../pipeline/stage/look-alikes.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Result } from "../../support/result.ts";
@@ -18,6 +17,7 @@ import { requirePeriod } from "../campaigns/find-campaign.ts";
 import type { Context } from "../context.ts";
 import { operation } from "../operation.ts";
 import { type ImportReport, type ImportRequest, importFile } from "./import-file.ts";
+import { codeChecks, remindedCoupon } from "./imported-codes.ts";
 
 export interface ImportGrantsRequest extends ImportRequest {
   campaign: string;
@@ -25,18 +25,25 @@ export interface ImportGrantsRequest extends ImportRequest {
   period?: string | undefined;
 }
 
+export interface ImportGrantsReport extends ImportReport {
+  /** Imported members with a message that had not gone. Sending the audience again, or a replay, reaches them. */
+  unsent: number;
+  /** Imported members with a message that may not have gone. It is not sent. */
+  inDoubt: number;
+}
+
 /** Records grants that an earlier system made, so that those members get no second one. It sends nothing. */
 export const importGrants = operation({
   name: "importGrants",
   roles: ADMINS,
   audit: { result: (report) => ({ ...report }) },
-  async run(context: Context, request: ImportGrantsRequest): Promise<ImportReport> {
+  async run(context: Context, request: ImportGrantsRequest): Promise<ImportGrantsReport> {
     const { config, clock } = context;
     const { campaign } = request;
     const { snapshot } = campaignNamed(context.campaigns, campaign);
     await checkIdentity(context, snapshot);
     if (request.period !== undefined) requirePeriod(config, campaign, snapshot.grain, request.period);
-    const couponOf = importedCouponReader(snapshot.coupon, clock.now(), config.timezone);
+    const readGrant = importedGrantReader(snapshot, clock.now());
     let last: { label: string; period: Result<string> } | undefined;
     const periodResult = (row: Member): Result<string> => {
       const label = String(row.period ?? request.period ?? "");
@@ -45,40 +52,51 @@ export const importGrants = operation({
     };
     const periodOfRow = (row: Member): string => valueOr(periodResult(row), "");
 
-    const deliveries = snapshot.messages.map((message) => skipped(message, "imported"));
+    const counts = { unsent: 0, inDoubt: 0 };
     const trim = memberTrimmer(context);
     let snapshotId: string | undefined;
 
     async function record(rows: Member[]): Promise<number> {
       snapshotId ??= await register(context, snapshot);
-      const grants = rows.map(
-        (member): NewGrant => ({
-          member: trim(member),
-          period: periodOfRow(member),
-          coupon: valueOr<Coupon | null>(couponOf(member), null),
-          deliveries,
+      const grants = await Promise.all(
+        rows.map(async (row): Promise<ImportedGrant> => {
+          const read = readGrant(row, periodOfRow(row));
+          if (!read.ok) throw new Error(`A row was imported without being checked: ${read.problem}`);
+          const grant = { ...read.value, member: trim(read.value.member) };
+          if (snapshot.reminds) grant.coupon = await remindedCoupon(context, row);
+          return grant;
         }),
       );
       let imported = 0;
       const cohorts = groupBy(grants, ({ period }) => cohortOutsideRuns(snapshot.grain, period));
       for (const [cohort, candidates] of cohorts) {
         const batch = { campaign, cohort, snapshotId, urgent: false, imported: true, now: clock.now() };
-        const written = await admitImported(context, batch, candidates, (facts, applicants) => {
-          checkCurrency(snapshot, facts);
-          refuseLateLookAlikes(applicants, facts);
-        });
-        imported += written.filter(Boolean).length;
+        const written = await admitImported(
+          context,
+          batch,
+          candidates.map(({ unsent: _unsent, inDoubt: _inDoubt, ...grant }) => grant),
+          (facts, applicants) => {
+            checkCurrency(snapshot, facts);
+            refuseLateLookAlikes(applicants, facts);
+          },
+        );
+        const added = candidates.filter((_, position) => written[position]);
+        imported += added.length;
+        counts.unsent += added.filter(({ unsent }) => unsent).length;
+        counts.inDoubt += added.filter(({ inDoubt }) => inDoubt).length;
       }
       return imported;
     }
 
-    return importFile(context, request, {
-      check: (row) => problemOf(periodResult(row)) ?? problemOf(couponOf(row)),
+    const report = await importFile(context, request, {
+      reshape: (file) => joinExportedRows(file, snapshot.messages.length),
+      check: (row) => problemOf(periodResult(row)) ?? problemOf(readGrant(row, periodOfRow(row))),
       keyOf: (row) => `${row.member_id} in ${periodOfRow(row)}`,
-      ...foreignCodeChecks(context, campaign, "code", periodOfRow),
+      ...codeChecks(context, snapshot, periodOfRow),
       admission: admissionOfRows(campaign, snapshot.grain, periodOfRow),
       record,
     });
+    return { ...report, ...counts };
   },
 });
 

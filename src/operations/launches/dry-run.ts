@@ -52,6 +52,8 @@ export interface DryRun extends Totals {
   /** Why the audience's size would stop the launch. */
   sizeProblem: string | null;
   stakes: CouponTotal[];
+  /** Members whose value is not listed in the coupon's rule, and who would get its default. */
+  defaulted: number;
   breakdown: ExpectedCount[];
   variants: Record<string, number>;
   channels: ChannelForecast[];
@@ -152,6 +154,7 @@ export async function simulateLaunch(
     badRows: (await firstBadRows(context, staged)).map(({ line, problem }) => ({ line, problem })),
     sizeProblem: sizeWarning(context, plan, options),
     stakes,
+    defaulted: forecast.defaulted,
     breakdown: tallies,
     variants: Object.fromEntries(forecast.variants),
     channels,

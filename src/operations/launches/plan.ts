@@ -1,13 +1,11 @@
 import { hasEnded } from "../../domain/admission/admission.ts";
 import { sizeProblem } from "../../domain/admission/expected-size.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
-import { fieldsOfMessages } from "../../domain/campaigns/needed-fields.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
 import { Timetable } from "../../domain/campaigns/timetable.ts";
 import { expiryOf } from "../../domain/coupons/expiry.ts";
-import type { Audience, GoodRow } from "../../domain/members/audience.ts";
-import { remindedCoupons } from "../../pipeline/admit/admit.ts";
+
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
 import { checkIdentity } from "../../pipeline/admit/register.ts";
 import { refuseBadRows, type StageOptions, stageAudience } from "../../pipeline/stage/stage-audience.ts";
@@ -16,7 +14,9 @@ import { isoTime } from "../../support/time.ts";
 import { requirePeriod } from "../campaigns/find-campaign.ts";
 import { totalsOf, unfinished } from "../campaigns/status.ts";
 import type { Context } from "../context.ts";
-import { withRestoredFields } from "../members/dropped-fields.ts";
+
+import { holdersFor } from "./holders.ts";
+
 import { type AudienceRequest, openAudience } from "./open-audience.ts";
 
 export interface PlanRequest extends StageOptions, Omit<AudienceRequest, "period"> {
@@ -38,7 +38,7 @@ export async function planLaunch(context: Context, request: PlanRequest): Promis
   const period = requirePeriod(config, request.campaign, snapshot.grain, request.period);
   await refuseIfEnded(context, snapshot, period);
   const audience =
-    holdersFor(context, snapshot, request) ??
+    holdersFor(context, snapshot, period, request) ??
     (await openAudience(context, { label: request.period, ...request, period }));
   return { snapshot, period, staged: await stageAudience(context, { snapshot, period, audience }, request) };
 }
@@ -90,24 +90,4 @@ function whyTooLate(snapshot: Snapshot, now: number): string | null {
   if (opening < Math.min(sendBy, expiry ?? sendBy)) return null;
   const loss = opening >= sendBy ? "its sendBy will have passed" : "its coupons will have expired";
   return `cannot send before ${isoTime(opening, timezone)} (startAt, quietHours), and by then ${loss}`;
-}
-
-/** A reminder that is given no audience goes to everyone who holds a coupon to be reminded of. */
-function holdersFor(context: Context, snapshot: Snapshot, request: PlanRequest): Audience | undefined {
-  const { config, campaigns, ledger, clock } = context;
-  const { campaign, reminds } = snapshot;
-  if (!reminds || request.audience !== undefined || campaignNamed(campaigns, campaign).definition.audience)
-    return undefined;
-  const coupons = remindedCoupons(reminds, clock.now());
-  async function* rows(): AsyncGenerator<GoodRow[]> {
-    let line = 0;
-    for await (const members of ledger.coupons.holders(coupons)) {
-      yield members.map((member) => ({ line: ++line, member }));
-    }
-  }
-  return {
-    name: `open coupons of ${reminds.campaign}`,
-    batches: () =>
-      withRestoredFields(context, campaign, fieldsOfMessages(config.channelTypes, snapshot), rows()),
-  };
 }

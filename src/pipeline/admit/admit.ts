@@ -51,7 +51,8 @@ export async function admit(
   onLookAlikes?: (lookAlikes: LookAlikes) => void,
 ): Promise<boolean[]> {
   const now = context.clock.now();
-  const coupons = await couponFacts(context, snapshot, batch.applicants);
+  const reminds = remindedCoupons(snapshot, now);
+  const coupons = reminds ? {} : await couponFacts(context, snapshot, batch.applicants);
   const decide = (facts: AdmissionFacts): (NewGrant | null)[] => {
     if (facts.cancelled && batch.run) throw new RunCancelledError();
     if (batch.run) refuseLateLookAlikes(batch.applicants, facts);
@@ -69,7 +70,7 @@ export async function admit(
     (erased, confirm) => {
       onErased?.(erased);
       return context.ledger.grants.admit(
-        { ...batch, campaign: snapshot.campaign, snapshotId, now },
+        { ...batch, campaign: snapshot.campaign, snapshotId, reminds, now },
         (facts) => {
           confirm(facts);
           return decide(withoutErased(facts, erased));
@@ -83,20 +84,24 @@ export async function admit(
 /** Loads the existing coupons that matter for these members: those to remind them of, or codes that are taken. */
 export async function couponFacts(
   { ledger, clock }: PipelineContext,
-  { reminds, coupon }: Snapshot,
+  snapshot: Snapshot,
   members: MemberTexts,
 ): Promise<Pick<Issuing, "reminders" | "takenCodes">> {
-  if (reminds)
-    return { reminders: await ledger.coupons.openOf(remindedCoupons(reminds, clock.now()), members.ids) };
-  const field = coupon?.codeFrom;
+  const reminds = remindedCoupons(snapshot, clock.now());
+  if (reminds) return { reminders: await ledger.coupons.openOf(reminds, members.ids) };
+  const field = snapshot.coupon?.codeFrom;
   if (!field) return {};
   const keys = parseMembers(members).map((member) => codeKey(String(member[field] ?? "")));
   return { takenCodes: new Set((await ledger.coupons.owners(keys)).keys()) };
 }
 
+/** The coupons that a reminder is for. It tells of each one once, whatever its own periods are. */
 export function remindedCoupons(
-  { campaign, withinMs }: NonNullable<Snapshot["reminds"]>,
+  { campaign, reminds }: Snapshot,
   now: number,
-): OpenCoupons {
-  return { campaign, now, expiringBy: withinMs === undefined ? undefined : now + withinMs };
+  exceptPeriod?: string,
+): OpenCoupons | undefined {
+  if (!reminds) return undefined;
+  const expiringBy = reminds.withinMs === undefined ? undefined : now + reminds.withinMs;
+  return { campaign: reminds.campaign, now, expiringBy, unremindedBy: { campaign, exceptPeriod } };
 }

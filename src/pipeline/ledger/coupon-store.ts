@@ -19,6 +19,11 @@ export interface OpenCoupons {
   campaign: string;
   now: number;
   expiringBy?: number | undefined;
+  /**
+   * Leaves out a coupon that this campaign has a reminder for, unless that is in `exceptPeriod` or the coupon has been
+   * reissued since.
+   */
+  unremindedBy?: { campaign: string; exceptPeriod?: string | undefined } | undefined;
 }
 
 /** A campaign's coupons, or those of one period, or of one run in it. */
@@ -35,6 +40,8 @@ export interface CouponStore {
   change(key: string, decide: (record: CouponRecord) => CouponChange | null): Promise<void>;
   /** Like `change`, for each open coupon in scope, in batches and without their events. Returns how many changed. */
   changeOpen(scope: CouponScope, decide: (record: CouponRecord) => CouponChange | null): Promise<number>;
+  /** For the grants of one batch of entries: the coupons that are redeemed or have events. It may list others too. */
+  withHistory(grantIds: readonly string[]): Promise<CouponRecord[]>;
   /** Newest first. */
   ofMember(memberId: string): Promise<CouponRecord[]>;
   /** Returns the owner of each of these codes that is already in use. */

@@ -1,4 +1,5 @@
 import type { AdmissionFacts, Applicants, NewGrant } from "../../domain/admission/admission.ts";
+import type { OpenCoupons } from "./coupon-store.ts";
 
 export interface RunPlan {
   campaign: string;
@@ -35,6 +36,8 @@ export interface AdmissionBatch {
   applicants: Applicants;
   /** Whether the batch's deliveries are sent before others. */
   urgent: boolean;
+  /** For a reminder: the coupons to load as `AdmissionFacts.reminders`. */
+  reminds?: OpenCoupons | undefined;
   /** No member is on two pages of a run. */
   run?: { id: string; page: number };
   /** It records grants that were made before, so it is allowed while a restore waits to be accepted. */

@@ -9,7 +9,7 @@ export function foreignCodeChecks(
   campaign: string,
   field: string,
   periodOf: (member: Member) => string | undefined,
-): Pick<Staging, "codeOf" | "checkBatch"> {
+): Required<Pick<Staging, "codeOf" | "checkBatch">> {
   const codeOf = (member: Member): string => codeKey(String(member[field] ?? ""));
   return {
     codeOf,

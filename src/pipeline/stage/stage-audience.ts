@@ -96,16 +96,11 @@ export async function stageAudience(
 
   staged.droppedColumns = [...dropped].sort();
 
-  const { problem, defaulted } = columns.verdict(staged.columns);
+  const { problem } = columns.verdict(staged.columns);
   if (problem) {
     await discard(context, staged);
     throw new IchidoError("audience", `${audience.name}: ${problem}. Nothing was issued.`);
   }
-  if (defaulted)
-    context.logger.warn(
-      {},
-      `The audience has no "${defaulted}" column, so the coupon's default applies to all`,
-    );
 
   const { campaign } = snapshot;
   const retryWhileUnavailable = launchRetrier(context, signal);

@@ -68,6 +68,7 @@ export function Review({ outline, preview, source, onBack }: ReviewProps): React
           {words.sharedAddressesHint(preview.sharedAddresses.most)}
         </Callout>
       )}
+      {preview.defaulted > 0 && <Callout tone="warn" title={words.defaulted(preview.defaulted)} />}
       {members === 0 && <Callout tone="warn" title={words.nobodyNew} />}
       {invalidRows > 0 && <BadRows preview={preview} />}
       {members > 0 && (

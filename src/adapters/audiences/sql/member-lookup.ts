@@ -1,6 +1,6 @@
 import { memberCleaner } from "../../../domain/members/clean.ts";
 import { fieldNamer } from "../../../domain/members/field-names.ts";
-import type { Member } from "../../../domain/members/member.ts";
+import { ADDRESS_FIELDS, type Member } from "../../../domain/members/member.ts";
 import type { ReadOptions } from "../../../domain/members/options.ts";
 import type { MemberLookup } from "../../../pipeline/admit/intake.ts";
 import { Coalescer } from "../../../support/coalescer.ts";
@@ -49,16 +49,33 @@ export class SqlMemberLookup implements MemberLookup {
     if (found instanceof SqlError) throwLookupFailure(found);
     if (found === "refused") return fail("the member lookup cannot take this member_id");
 
-    const [first, ...others] = found.map((row) => this.#merge(member, row));
-    if (!first) return fail("the member lookup knows no member with this member_id");
-    if (others.some((other) => JSON.stringify(other) !== JSON.stringify(first))) {
-      return fail("the member lookup returns rows that differ for this member_id");
-    }
-    return first;
+    return found.length > 0
+      ? this.#mergeAll(member, found)
+      : fail("the member lookup knows no member with this member_id");
+  }
+
+  /** The member with today's fields. An address that the shop no longer has is dropped, also if the member has left. */
+  async refresh(member: Member): Promise<Result<Member>> {
+    const { member_id } = member;
+    const found = await this.#batches.add(member_id, false).catch(throwLookupFailure);
+    if (found instanceof SqlError) throwLookupFailure(found);
+    const current =
+      found === "refused" || found.length === 0 ? ok({ member_id }) : this.#mergeAll({ member_id }, found);
+    if (!current.ok) return current;
+    const kept = { ...member };
+    for (const field of ADDRESS_FIELDS) if (this.#columns?.has(field)) delete kept[field];
+    return ok({ ...kept, ...current.value });
   }
 
   close(): Promise<void> {
     return this.#database.close();
+  }
+
+  #mergeAll(member: Member, rows: readonly Row[]): Result<Member> {
+    const [first, ...others] = rows.map((row) => this.#merge(member, row));
+    return first && others.every((other) => JSON.stringify(other) === JSON.stringify(first))
+      ? first
+      : fail("the member lookup returns rows that differ for this member_id");
   }
 
   #merge(member: Member, row: Row): Result<Member> {

@@ -5,6 +5,7 @@ import type { Snapshot } from "../../../domain/campaigns/snapshot.ts";
 import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
 import { Changes } from "./changes.ts";
+import { openCouponsOf } from "./coupons.ts";
 import type { FirestoreErasures } from "./erasure.ts";
 import type { StoredGrant } from "./grant-table.ts";
 import { hashedId, nextOrder } from "./ids.ts";
@@ -17,10 +18,10 @@ type Part = [start: number, end: number];
 
 /**
  * One document for each budget. Admissions write it only to fix the currency, or so that concurrent
- * admissions under a budget conflict and commit one at a time.
+ * admissions under a budget, or of a reminder, conflict and commit one at a time.
  */
 interface BudgetDocument {
-  currency: string;
+  currency: string | null;
   turns: number;
 }
 
@@ -73,11 +74,16 @@ export function firestoreAdmission(
     const { transaction } = changes;
     const { campaign, applicants } = batch;
     const periods = budgetCohorts(snapshot.grain, batch.cohort);
-    const budgetId = hashedId(campaign, ...(periods ?? []));
+    const { reminds } = batch;
+    // The reminders of all periods take turns on one document, so that two of them never tell of the same coupon.
+    const budgetId = hashedId(campaign, ...((!reminds && periods) || []));
     const budgeted = snapshot.coupon?.budget !== undefined;
     const ids = idsOf(campaign, applicants, [start, end]);
 
-    await transaction.lock([...(budgeted ? [budgetId] : []), ...(batch.run ? [batch.run.id] : [])]);
+    await transaction.lock([
+      ...(budgeted || reminds ? [budgetId] : []),
+      ...(batch.run ? [batch.run.id] : []),
+    ]);
     const [exists, { lookAlikes, guard }, budget, run, erasureState] = await Promise.all([
       grants.exist(ids),
       members.lookAlikesIn(transaction, batch, [start, end]),
@@ -96,6 +102,7 @@ export function firestoreAdmission(
       // commit fails.
       spent: budgeted ? (await spending(campaign, periods)).spent : 0,
       currency: budget?.value.currency ?? null,
+      reminders: reminds && (await openCouponsOf(tables, reminds, applicants.ids.slice(start, end))),
       cancelled: !batch.urgent && typeof run?.value.cancelledAt === "number",
     }).slice(start, end);
 
@@ -105,8 +112,8 @@ export function firestoreAdmission(
     await changes.add(made);
     if (made.length > 0) transaction.confirm(erasureState);
     guard(decided);
-    const currency = made.map(([, grant]) => ownCoupon(grant)).find(Boolean)?.currency;
-    if (currency && (budgeted || !budget)) {
+    const currency = made.map(([, grant]) => ownCoupon(grant)).find(Boolean)?.currency ?? null;
+    if (reminds ? made.length > 0 : currency && (budgeted || !budget)) {
       transaction.put(budgets, budgetId, budget, { currency, turns: (budget?.value.turns ?? 0) + 1 });
     }
     if (run && batch.run) {
@@ -165,8 +172,9 @@ function* partsOf({ texts }: Applicants, { messages }: Snapshot): Generator<Part
 
 function stored(
   { campaign, cohort, snapshotId, run, urgent, now }: AdmissionBatch,
-  grant: NewGrant,
+  { past, ...grant }: NewGrant,
 ): StoredGrant {
+  const { admittedAt, ...checkout } = past ?? { admittedAt: now, orderId: null, discount: null, events: [] };
   const untried = {
     snapshotId,
     attempts: 0,
@@ -182,9 +190,9 @@ function stored(
     snapshotId,
     runId: run?.id ?? null,
     urgent,
-    admittedAt: now,
+    admittedAt,
     order: nextOrder(),
-    checkout: { orderId: null, discount: null, events: [] },
+    checkout,
     deliveries: grant.deliveries.map((first) => ({
       ...untried,
       ...first,

@@ -1,5 +1,5 @@
 import { ownCoupon } from "../../../domain/campaigns/grant.ts";
-import type { CouponChange } from "../../../domain/coupons/checkout.ts";
+import { type CouponChange, replacedCodes } from "../../../domain/coupons/checkout.ts";
 import { codeKey } from "../../../domain/coupons/code.ts";
 import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 import { priorityOf } from "../../../domain/deliveries/priority.ts";
@@ -67,10 +67,11 @@ export class Changes {
     for (const [id, grant] of grants) {
       this.#edits.set(id, { before: undefined, grant, steps: [] });
       this.tallies.admit(grant);
+      for (const _ of replacedCodes(grant.checkout.events)) this.tallies.countCoupon(grant, 1, "replaced");
       for (const [message, delivery] of grant.deliveries.entries())
         this.#enter(grant, [id, message], delivery);
     }
-    await this.#reserveCodes(grants);
+    await this.#reserveCodes(grants, ({ checkout }) => replacedCodes(checkout.events));
   }
 
   async changeCoupon(doc: GrantDoc, { coupon, orderId, discount, event }: CouponChange): Promise<void> {
@@ -135,7 +136,10 @@ export class Changes {
    * A code that is already in use fails the commit. Codes are read only after a failed commit, to report
    * that cause.
    */
-  async #reserveCodes(grants: readonly [string, StoredGrant][]): Promise<void> {
+  async #reserveCodes(
+    grants: readonly [string, StoredGrant][],
+    alsoReserve: (grant: StoredGrant) => string[] = () => [],
+  ): Promise<void> {
     const { connection, codes } = this.#tables;
     const owners = new Map<string, string>();
     let repeated = false;
@@ -143,17 +147,18 @@ export class Changes {
       const coupon = ownCoupon(grant);
       if (!coupon) continue;
       const { campaign, period, member } = grant;
-      const key = codeKey(coupon.code);
-      const id = hashedId(key);
-      repeated ||= owners.has(id);
-      owners.set(id, grantId);
-      this.transaction.put(codes, id, undefined, {
-        key,
-        grantId,
-        campaign,
-        period,
-        memberId: member.member_id,
-      });
+      for (const key of [coupon.code, ...alsoReserve(grant)].map(codeKey)) {
+        const id = hashedId(key);
+        repeated ||= owners.has(id);
+        owners.set(id, grantId);
+        this.transaction.put(codes, id, undefined, {
+          key,
+          grantId,
+          campaign,
+          period,
+          memberId: member.member_id,
+        });
+      }
     }
     const taken = this.transaction.contended ? await connection.getSome(codes, owners.keys()) : [];
     // A grant's own code means only that another process has just made the same grant.

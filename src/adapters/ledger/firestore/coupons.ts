@@ -31,17 +31,6 @@ export function firestoreCoupons(tables: Tables): CouponStore {
       return changed;
     });
 
-  async function openOf(which: OpenCoupons, memberIds: readonly string[]): Promise<Map<string, Coupon>> {
-    const first = new Map<string, Coupon>();
-    for (const doc of await grants.ofMembers(memberIds, which.campaign)) {
-      const coupon = openCoupon(doc, which);
-      const previous = first.get(doc.value.member.member_id);
-      if (!coupon || (previous && (previous.expiresAt ?? NEVER) <= (coupon.expiresAt ?? NEVER))) continue;
-      first.set(doc.value.member.member_id, { ...coupon, ofGrant: doc.id });
-    }
-    return first;
-  }
-
   return {
     async find(key) {
       const docs = await connection.getSome(grants, await grantIdsOf(key));
@@ -67,6 +56,9 @@ export function firestoreCoupons(tables: Tables): CouponStore {
       return changed;
     },
 
+    withHistory: async (grantIds) =>
+      (await connection.getSome(grants, grantIds)).flatMap((doc) => recordsOf(doc)),
+
     ofMember: async (memberId) =>
       (await grants.ofMembers([memberId]))
         .reverse()
@@ -85,12 +77,13 @@ export function firestoreCoupons(tables: Tables): CouponStore {
 
     tallies: (campaign, periods, now) => tallies.coupons(campaign, periods, now),
 
-    openOf,
+    openOf: (which, memberIds) => openCouponsOf(tables, which, memberIds),
 
     async *holders(which) {
       for await (const docs of candidateGrants(tables, { campaign: which.campaign })) {
         const open = docs.filter((doc) => !doc.value.erased && openCoupon(doc, which));
-        const first = await openOf(
+        const first = await openCouponsOf(
+          tables,
           which,
           open.map(({ value }) => value.member.member_id),
         );
@@ -99,6 +92,28 @@ export function firestoreCoupons(tables: Tables): CouponStore {
       }
     },
   };
+}
+
+/** `CouponStore.openOf`, which admission also runs inside its transaction. */
+export async function openCouponsOf(
+  { grants }: Tables,
+  which: OpenCoupons,
+  memberIds: readonly string[],
+): Promise<Map<string, Coupon>> {
+  const { unremindedBy } = which;
+  const remindedAt = new Map<string | undefined, number>();
+  for (const { value } of unremindedBy ? await grants.ofMembers(memberIds, unremindedBy.campaign) : []) {
+    if (value.period !== unremindedBy?.exceptPeriod) remindedAt.set(value.coupon?.ofGrant, value.admittedAt);
+  }
+  const first = new Map<string, Coupon>();
+  for (const doc of await grants.ofMembers(memberIds, which.campaign)) {
+    const coupon = openCoupon(doc, which);
+    if (!coupon || (remindedAt.get(doc.id) ?? -1) >= (coupon.reissuedAt ?? 0)) continue;
+    const previous = first.get(doc.value.member.member_id);
+    if (previous && (previous.expiresAt ?? NEVER) <= (coupon.expiresAt ?? NEVER)) continue;
+    first.set(doc.value.member.member_id, { ...coupon, ofGrant: doc.id });
+  }
+  return first;
 }
 
 function openCoupon({ value }: GrantDoc, { now, expiringBy = NEVER }: OpenCoupons): Coupon | null {

@@ -1,6 +1,7 @@
 import type { CouponChange, CouponRecord } from "../../../domain/coupons/checkout.ts";
 import { foundByCode } from "../../../domain/coupons/checkout.ts";
-import type { CouponStore } from "../../../pipeline/ledger/coupon-store.ts";
+import type { Coupon } from "../../../domain/coupons/coupon.ts";
+import type { CouponStore, OpenCoupons } from "../../../pipeline/ledger/coupon-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import { campaignRanges } from "./ranges.ts";
 import { COHORTS_IN_SCOPE, type CouponRow, couponFrom, GRANTS_OF_MEMBERS } from "./rows.ts";
@@ -28,14 +29,45 @@ const ownerOf = (key: string): string => `coalesce(
   (select grant_id from ichido.coupon_events where kind = 'reissued' and ichido.code_key(code) = ${key} limit 1)
 )`;
 
-/** The id of the member's first open coupon that matches the `OpenCoupons` values in $1 to $3. */
+/** The id of the member's first open coupon that matches the `OpenCoupons` values in $1 to $5. */
 const firstOpenOf = (memberId: string): string => `(
   select o.id from ichido.grants o
   where o.campaign_id = (select id from ichido.campaigns where name = $1) and o.member_id = ${memberId}
     and o.code is not null and o.closed is null and coalesce(o.expires_at, 'infinity') > ichido.to_time($2)
     and ($3::float8 is null or o.expires_at <= ichido.to_time($3))
+    and ($4::text is null or not exists (
+      select from ichido.grants r
+      where r.campaign_id = (select id from ichido.campaigns where name = $4) and r.member_id = o.member_id
+        and r.coupon_grant_id = o.id and r.period is distinct from $5::text
+        and r.admitted_at >= coalesce(o.reissued_at, '-infinity')
+      offset 0
+    ))
   order by o.expires_at, o.id limit 1
 )`;
+
+const openValues = ({ campaign, now, expiringBy, unremindedBy }: OpenCoupons): unknown[] => [
+  campaign,
+  now,
+  expiringBy,
+  unremindedBy?.campaign,
+  unremindedBy?.exceptPeriod,
+];
+
+/** `CouponStore.openOf`, which admission also runs inside its transaction. */
+export async function openCouponsOf(
+  query: Sql["query"],
+  which: OpenCoupons,
+  memberIds: readonly string[],
+): Promise<Map<string, Coupon>> {
+  const rows = await query<CouponRow & { id: string; member_id: string }>(
+    `select g.id, g.member_id, ${COUPON_COLUMNS} from ichido.grants g
+     where g.id = any (array(select ${firstOpenOf("wanted")} from unnest($6::text[]) as wanted))`,
+    [...openValues(which), memberIds],
+  );
+  return new Map(
+    rows.map((row) => [row.member_id, { ...couponFrom(row, row.code, row.amount), ofGrant: row.id }]),
+  );
+}
 
 export function postgresCoupons(database: Database): CouponStore {
   const find = async (rows: Promise<RecordRow[]>, key: string): Promise<CouponRecord | null> => {
@@ -84,6 +116,19 @@ export function postgresCoupons(database: Database): CouponStore {
       return changed;
     },
 
+    async withHistory(grantIds) {
+      const ids = grantIds.map(Number).sort((a, b) => a - b);
+      // Most coupons have no history, so two range scans cost less than a look-up for each.
+      const rows = await database.read<RecordRow>(
+        `select ${recordColumns(EVENTS)} from ichido.grants g where g.id = any (array(
+           select id from ichido.grants where id between $1 and $2 and closed = 'redeemed'
+           union select grant_id from ichido.coupon_events where grant_id between $1 and $2
+         ))`,
+        [ids[0], ids.at(-1)],
+      );
+      return rows.map(recordFrom);
+    },
+
     async ofMember(memberId) {
       const rows = await database.read<RecordRow>(
         `select ${recordColumns(EVENTS)} from ichido.grants g
@@ -112,25 +157,16 @@ export function postgresCoupons(database: Database): CouponStore {
         [campaign, periods, now],
       ),
 
-    async openOf({ campaign, now, expiringBy }, memberIds) {
-      const rows = await database.read<CouponRow & { id: string; member_id: string }>(
-        `select g.id, g.member_id, ${COUPON_COLUMNS} from ichido.grants g
-         where g.id = any (array(select ${firstOpenOf("wanted")} from unnest($4::text[]) as wanted))`,
-        [campaign, now, expiringBy, memberIds],
-      );
-      return new Map(
-        rows.map((row) => [row.member_id, { ...couponFrom(row, row.code, row.amount), ofGrant: row.id }]),
-      );
-    },
+    openOf: (which, memberIds) => openCouponsOf(database.read.bind(database), which, memberIds),
 
-    async *holders({ campaign, now, expiringBy }) {
-      for (const { first, last } of await campaignRanges(database, campaign)) {
+    async *holders(which) {
+      for (const { first, last } of await campaignRanges(database, which.campaign)) {
         const rows = await database.read<{ member: string }>(
           `select g.member from ichido.grants g
-           where g.id between $4 and $5 and g.erased_at is null and g.closed is null
+           where g.id between $6 and $7 and g.erased_at is null and g.closed is null
              and coalesce(g.expires_at, 'infinity') > ichido.to_time($2) and g.id = ${firstOpenOf("g.member_id")}
            order by g.id`,
-          [campaign, now, expiringBy, first, last],
+          [...openValues(which), first, last],
         );
         if (rows.length > 0) yield rows.map(({ member }) => JSON.parse(member));
       }

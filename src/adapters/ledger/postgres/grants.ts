@@ -7,6 +7,7 @@ import { followsStyle } from "../../../domain/members/spellings.ts";
 import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
+import { openCouponsOf } from "./coupons.ts";
 import { lookAlikesUnderLock } from "./members.ts";
 import { Parameters } from "./parameters.ts";
 import { COHORTS_IN_SCOPE, onlyRow } from "./rows.ts";
@@ -38,8 +39,12 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
       return database.transaction(async (sql) => {
         const facts = await loadFacts(sql, wanted, { writing: true });
         facts.lookAlikes = await lookAlikesUnderLock(sql, batch);
-        const { admitted, text, values } = admissionStatement(facts.cohortId, batch, decide(facts));
+        if (batch.reminds)
+          facts.reminders = await openCouponsOf(sql.query.bind(sql), batch.reminds, batch.applicants.ids);
+        const { admitted, text, values, pasts } = admissionStatement(facts.cohortId, batch, decide(facts));
         if (batch.run || admitted.includes(true)) await sql.query(text, values);
+        if (pasts.length > 0)
+          await sql.query("select ichido.import_pasts($1, $2)", [facts.cohortId, JSON.stringify(pasts)]);
         const ids = batch.applicants.ids.filter((_, position) => admitted[position]);
         // Ids that must be noted one by one would slow a launch, so they wait until somebody looks for them.
         if (ids.length > 0 && (!batch.run || ids.every(followsStyle)))
@@ -109,7 +114,7 @@ function admissionStatement(
   cohortId: number,
   batch: AdmissionBatch,
   decided: readonly (NewGrant | null)[],
-): { admitted: boolean[]; text: string; values: unknown[] } {
+): { admitted: boolean[]; text: string; values: unknown[]; pasts: object[] } {
   const grants = decided.filter((grant) => grant !== null);
   const texts = batch.applicants.texts.filter((_, position) => decided[position]);
   const positions: number[] = [];
@@ -146,5 +151,8 @@ function admissionStatement(
     ${p.column("float8", deliveries, ({ dueAt }) => dueAt)},
     ${p.column("smallint", deliveries, ({ dueAt, reason }) => priorityOf({ urgent, dueAt, reason, uncertainSince: null }))}
      )`;
-  return { admitted: decided.map(Boolean), text, values: p.values };
+  const pasts = grants.flatMap(({ past, coupon }, position) =>
+    past ? { ...past, reissuedAt: coupon?.reissuedAt, fromLast: grants.length - position } : [],
+  );
+  return { admitted: decided.map(Boolean), text, values: p.values, pasts };
 }

@@ -55,6 +55,9 @@ function describe(result: DryRun): string[] {
     ...describeDropped(result.droppedColumns),
     ...describeStatus(result),
     ...stakes.map((total) => `  ${count(total.coupons)} × ${describeWorth(total)}`),
+    ...(result.defaulted > 0
+      ? [`  ${plural(result.defaulted, "member")} would get the default, as their value is not listed`]
+      : []),
     ...Object.entries(variants).map(([name, size]) => `  ${count(size)} in variant ${name}`),
     ...channels.flatMap(({ channel, messages, segments, longest, samples }) => [
       `\n${channel}: ${plural(messages, "message")}${segments === null ? "" : `, ${plural(segments, "segment")}`}`,

@@ -16,14 +16,29 @@ export const runGrants = (
   file: string,
   flags: FileFlags & { period?: string },
 ): Promise<number> =>
-  run(file, flags, (context, request) =>
-    importGrants(context, { ...request, campaign, period: flags.period }),
+  run(
+    file,
+    flags,
+    (context, request) => importGrants(context, { ...request, campaign, period: flags.period }),
+    ({ unsent, inDoubt }) => [
+      ...(unsent > 0
+        ? [
+            `Not yet told: ${plural(unsent, "member")}. Send the audience again to tell them, with the same coupons. Cancelled messages also need replay --cancelled.`,
+          ]
+        : []),
+      ...(inDoubt > 0
+        ? [
+            `Perhaps not told: ${plural(inDoubt, "member")}. A message that may have gone is not sent again; look for them in the provider's log.`,
+          ]
+        : []),
+    ],
   );
 
-async function run(
+async function run<Report extends ImportReport>(
   file: string,
   flags: FileFlags,
-  operation: (context: Context, request: ImportRequest) => Promise<ImportReport>,
+  operation: (context: Context, request: ImportRequest) => Promise<Report>,
+  notes: (report: Report) => string[] = () => [],
 ): Promise<number> {
   const signal = stopSignal(() => console.error("Stopping. Run the same command again to import the rest."));
   const report = await inProject(flags, (context) =>
@@ -31,6 +46,7 @@ async function run(
   );
   print(flags, report, ({ imported, alreadyKnown, invalidRows }) => [
     `${count(imported)} imported, ${count(alreadyKnown)} already known, ${plural(invalidRows, "bad row")} skipped`,
+    ...notes(report),
   ]);
   return EXIT.done;
 }

@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { z } from "zod";
 import type { Context } from "../../../operations/context.ts";
 import type { ImportReport, ImportRequest } from "../../../operations/imports/import-file.ts";
-import { importGrants } from "../../../operations/imports/import-grants.ts";
+import { type ImportGrantsReport, importGrants } from "../../../operations/imports/import-grants.ts";
 import { importOptOuts } from "../../../operations/imports/import-opt-outs.ts";
 import { importErasures } from "../../../operations/members/erase.ts";
 import { endpoint } from "../api/endpoint.ts";
@@ -16,13 +16,25 @@ const importReport = z
   .object({ imported: count, alreadyKnown: count, invalidRows: count })
   .meta({ id: "Import" }) satisfies z.ZodType<ImportReport>;
 
+const grantsReport = importReport
+  .extend({
+    unsent: count.describe(
+      "Members with a message that had not gone. Sending the audience again reaches them.",
+    ),
+    inDoubt: count.describe("Members with a message that may not have gone. It is not sent."),
+  })
+  .meta({ id: "GrantsImport" }) satisfies z.ZodType<ImportGrantsReport>;
+
 function importOf(
   { config }: Context,
   file: Readable | undefined,
   query: z.output<typeof importQuery>,
 ): ImportRequest {
   if (!file) throw new Problem(400, "usage", "Send the file as the request's body.");
-  return { file: uploadedAudience(config, file, query, "expires_at"), skipInvalid: query.skipInvalid };
+  return {
+    file: uploadedAudience(config, file, query, undefined, "expires_at"),
+    skipInvalid: query.skipInvalid,
+  };
 }
 
 export const importEndpoints = [
@@ -51,8 +63,9 @@ export const importEndpoints = [
     route: "POST /v1/campaigns/{campaign}/imports",
     summary: "Record coupons that an earlier system issued, sending nothing",
     query: importQuery.extend({ period }),
-    upload: "A file with a member_id column, and perhaps period, code, amount, expires_at and coupon_state.",
-    result: importReport,
+    upload:
+      "An export, or a file with a member_id column and perhaps period, code, amount, expires_at and coupon_state.",
+    result: grantsReport,
     run: ({ context, path, file, query, signal }) =>
       importGrants(context, { ...path, ...importOf(context, file, query), period: query.period, signal }),
   }),

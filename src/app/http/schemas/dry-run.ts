@@ -28,6 +28,9 @@ const dryRun = {
   droppedColumns: z.array(z.string()).describe("Not stored, because no campaign reads them."),
   badRows: z.array(z.object({ line: count, problem: z.string() })).describe("The first few."),
   sizeProblem: z.string().nullable().describe("Why the audience's size would stop the launch."),
+  defaulted: count.describe(
+    "Members whose value is not listed in the coupon's rule, and who would get its default.",
+  ),
   stakes: z.array(
     z.object({
       currency: z.string(),

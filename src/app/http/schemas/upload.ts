@@ -26,6 +26,7 @@ export function uploadedAudience(
   file: Readable,
   query: z.output<typeof uploadQuery>,
   dateField: string | undefined,
+  timeField?: string,
 ): Audience {
   const { encoding = audiences.encoding, sheet = audiences.sheet, dateOrder = audiences.dateOrder } = query;
   const pairs = [query.column ?? []].flat().map((pair) => pair.split(/=(?=[^=]*$)/));
@@ -38,6 +39,7 @@ export function uploadedAudience(
     sheet,
     dateOrder,
     dateFields,
+    timeField,
     columns,
   });
 }

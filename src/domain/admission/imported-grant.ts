@@ -1,0 +1,86 @@
+import { DateTime } from "luxon";
+import { fail, ok, type Result } from "../../support/result.ts";
+import { identifier } from "../../support/schema.ts";
+import type { Snapshot } from "../campaigns/snapshot.ts";
+import { HOLDOUT, offerFor, TREATED } from "../campaigns/variants.ts";
+import { importedCouponReader } from "../coupons/imported.ts";
+import { importedHistory } from "../coupons/imported-history.ts";
+import { REASONS, type Reason } from "../deliveries/delivery.ts";
+import type { Member } from "../members/member.ts";
+import { type FirstDelivery, type NewGrant, skipped } from "./admission.ts";
+import { exportedOf, memberOf, type UnsentMessage } from "./exported-rows.ts";
+
+export interface ImportedGrant extends NewGrant {
+  /** One of its messages certainly did not go, and still can. */
+  unsent: boolean;
+  /** One of its messages may not have gone. It is never sent, because this ledger has other idempotency keys. */
+  inDoubt: boolean;
+}
+
+/** These members were not meant to be told, or no longer are. */
+const SETTLED: readonly (string | null)[] = ["holdout", "imported", "erased", "opted_out", "coupon_redeemed"];
+
+/** Reads the grant that a row of `grants import` describes. A reminder's coupon is left for the caller to find. */
+export function importedGrantReader(
+  snapshot: Snapshot,
+  now: number,
+): (row: Member, period: string) => Result<ImportedGrant> {
+  const couponOf = importedCouponReader(snapshot.grain, now, snapshot.timezone);
+  const variants = [HOLDOUT, ...(snapshot.variants?.map(({ name }) => name) ?? [TREATED])];
+
+  return (row, period) => {
+    const exported = exportedOf(row);
+    const variant = row.variant === undefined ? undefined : String(row.variant);
+    // An export may name a variant that has left the config. Its rows say all that the coupon is worth.
+    if (variant && !variants.includes(variant) && !(exported && identifier.safeParse(variant).success))
+      return fail(`variant must be ${variants.join(" or ")}; correct it, or remove the column`);
+    if (variant === HOLDOUT && row.code !== undefined) return fail("a member of the holdout has no code");
+    const admittedAt =
+      row.admitted_at === undefined ? undefined : timeOf(String(row.admitted_at), snapshot.timezone);
+    if (Number.isNaN(admittedAt)) return fail("admitted_at must be a time such as 2026-10-01T09:00:00+09:00");
+
+    const offer = offerFor(snapshot, variant);
+    const source = exported && (exported.complete ? "export" : "first export");
+    const read = snapshot.reminds
+      ? ok(null)
+      : couponOf(row, { terms: offer.coupon, period, admittedAt, source });
+    if (!read.ok) return read;
+    const history = importedHistory(row, read.value);
+    if (!history.ok) return history;
+    const { coupon, ...checkout } = history.value;
+    const hasPast = admittedAt !== undefined || coupon?.closed === "redeemed" || checkout.events.length > 0;
+
+    const unsent = exported?.unsent ?? [];
+    const isKnown = ({ position, mayHaveGone }: UnsentMessage): boolean =>
+      !mayHaveGone && offer.messages[position ?? -1] !== undefined;
+    const open = unsent.filter(({ reason }) => !SETTLED.includes(reason));
+    const deliveries = offer.messages.map((message, position) => {
+      const earlier = unsent.find((each) => each.position === position && isKnown(each));
+      const usual = skipped(message, variant === HOLDOUT ? "holdout" : "imported");
+      return earlier ? { ...usual, ...continued(earlier) } : usual;
+    });
+    return ok({
+      member: memberOf(row),
+      period,
+      variant,
+      coupon,
+      deliveries,
+      past: hasPast ? { admittedAt: admittedAt ?? now, ...checkout } : undefined,
+      unsent: open.some(isKnown),
+      inDoubt: !open.every(isKnown),
+    });
+  };
+}
+
+/** An export holds no address, so a message that was waiting or had failed now waits for the audience to bring one. */
+function continued({ state, reason }: UnsentMessage): Pick<FirstDelivery, "state" | "reason"> {
+  if (state === "cancelled") return { state, reason: "cancelled" };
+  const keepsReason = state === "skipped" && reason !== null && Object.hasOwn(REASONS, reason);
+  return { state: "skipped", reason: keepsReason ? (reason as Reason) : "no_address" };
+}
+
+/** NaN if it is no time. One without an offset is in the project's zone. */
+function timeOf(text: string, zone: string): number {
+  if (!/^\d{4}[-/]\d\d[-/]\d\d/.test(text)) return Number.NaN;
+  return DateTime.fromISO(text.replaceAll("/", "-").replace(" ", "T"), { zone }).toMillis();
+}
