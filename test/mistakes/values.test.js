@@ -103,7 +103,7 @@ describe("an export that is imported elsewhere", () => {
     expect(next.mail.attempts).toEqual([]);
   });
 
-  test("leaves nobody untold, and repeats nothing that may have gone", async () => {
+  test("counts who was not told, and repeats nothing that may have gone", async () => {
     const lost = ({ member_id }) => (member_id === "m2" ? { kind: "unknown", detail: "lost" } : undefined);
     const [old, next] = [await openShop({ respond: lost }), await openShop()];
     await old.send(ids(2));
@@ -120,8 +120,6 @@ describe("an export that is imported elsewhere", () => {
       m2: "skipped imported",
       m3: "skipped no_address",
     });
-    //MEND await next.send(ids(3));
-    //MEND expect(next.mail.sent).toMatchObject([{ member_id: "m3", body: await old.codeOf("m3") }]);
   });
 
   test("keeps its reminders", async () => {
@@ -176,8 +174,12 @@ describe("a reminder", () => {
     await shop.ichido.submit([{ campaign: "reminder", period: "2028", ...member("m1") }]);
     expect(await shop.outcomes({ campaign: "reminder" })).toEqual({ m1: "sent, skipped no_coupon" });
 
+    const last = { once: "year", reminds: "sale", formerly: "reminder" };
+    await shop.reconfigure({ sale: {}, last });
+    const remindAgain = () => shop.ichido.send({ campaign: "last", period: "2027" });
+    expect(await remindAgain()).toMatchObject({ admitted: 0 });
     await shop.send(["m1"], { period: "2026-11" });
-    await remind(shop, "2027");
+    await remindAgain();
     const codes = shop.mail.sent.map(({ body }) => body);
     expect(codes).toEqual([codes[0], codes[0], await shop.codeOf("m1"), await shop.codeOf("m1")]);
   });

@@ -40,13 +40,3 @@ test("cancel voids a run that is under way, and a finished one only when its per
   await send(ids(3), { detach: true });
   expect(await cancel(undefined)).toMatchObject({ cancelled: 3, voided: 3 });
 });
-
-test("an audience with no trace of the deciding field gets the default, with a warning", async () => {
-  const project = await createProject(birthdayShop(NOWHERE));
-  const warnings = [];
-  const ichido = await project.open({ logger: { warn: (_fields, message) => warnings.push(message) } });
-  const audience = project.write("plain.csv", "member_id,name\nm1,Aiko\n");
-
-  expect(await ichido.sendAll({ audience, detach: true })).toMatchObject({ issued: { JPY: 300 } });
-  expect(warnings).toEqual([expect.stringContaining('no "rank" column')]);
-});

@@ -1,5 +1,6 @@
 import { asStored, asToday } from "../../domain/campaigns/renamed-snapshot.ts";
 import type { ProjectNames } from "../../domain/names/names.ts";
+import type { OpenCoupons } from "../ledger/coupon-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { renamedChannels, renamedClaims } from "./renamed-queue.ts";
 import { renamedRecords } from "./renamed-records.ts";
@@ -67,8 +68,12 @@ function renamedGrants({ grants }: Ledger, names: ProjectNames): Ledger["grants"
   const channel = translation("channel", names.channels);
   return {
     admit: (batch, decide) =>
-      grants.admit(campaign.stored(batch), (facts) =>
-        decide(facts).map((grant) => grant && { ...grant, deliveries: grant.deliveries.map(channel.stored) }),
+      grants.admit(
+        { ...campaign.stored(batch), reminds: batch.reminds && storedOpenCoupons(batch.reminds, names) },
+        (facts) =>
+          decide(facts).map(
+            (grant) => grant && { ...grant, deliveries: grant.deliveries.map(channel.stored) },
+          ),
       ),
     facts: (batch) => grants.facts(campaign.stored(batch)),
     openRun: async (plan) => campaign.today(await grants.openRun(campaign.stored(plan))),
@@ -99,13 +104,19 @@ function renamedCoupons({ coupons }: Ledger, names: ProjectNames): Ledger["coupo
     },
     change: (key, decide) => coupons.change(key, (record) => decide(today(record))),
     changeOpen: (scope, decide) => coupons.changeOpen(stored(scope), (record) => decide(today(record))),
+    withHistory: async (grantIds) => (await coupons.withHistory(grantIds)).map(today),
     ofMember: async (memberId) => (await coupons.ofMember(memberId)).map(today),
     owners: async (keys) =>
       new Map([...(await coupons.owners(keys))].map(([key, owner]) => [key, today(owner)])),
     tallies: (name, periods, now) => coupons.tallies(names.campaigns.stored(name), periods, now),
-    openOf: (which, memberIds) => coupons.openOf(stored(which), memberIds),
-    holders: (which) => coupons.holders(stored(which)),
+    openOf: (which, memberIds) => coupons.openOf(storedOpenCoupons(which, names), memberIds),
+    holders: (which) => coupons.holders(storedOpenCoupons(which, names)),
   };
+}
+
+function storedOpenCoupons(which: OpenCoupons, names: ProjectNames): OpenCoupons {
+  const { stored } = translation("campaign", names.campaigns);
+  return { ...stored(which), unremindedBy: which.unremindedBy && stored(which.unremindedBy) };
 }
 
 function renamedConsent({ consent }: Ledger, names: ProjectNames): Ledger["consent"] {
