@@ -75,7 +75,7 @@ describe("what is stored", () => {
     const composer = () => (recipient) => recipient.member;
     const campaign = { messages: [message("push")] };
     const project = await createProject(birthdayShop("", { campaign, channels: { push: { type: "own" } } }));
-    project.write("members.csv", "member_id,points\nm1,7\n");
+    project.write("members.csv", "member_id,points,rank\nm1,7,gold\n");
     await (await project.open({ channelTypes: [{ ...own, reads: undefined, composer }] })).sendAll();
     expect(own.sent).toMatchObject([{ member_id: "m1", points: "7" }]);
   });

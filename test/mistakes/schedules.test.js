@@ -193,7 +193,10 @@ describe("a firing covers every day since the last", () => {
   test("or every month, under birthday: month", async () => {
     const audience = { file: "birthdays.csv", birthday: "month" };
     const shop = await shopSince("2026-11-01T08:00", { schedule: "0 9 1 */2 *", audience });
-    shop.project.write("birthdays.csv", "member_id,name,birthday\noct,A,1990-10-09\ndec,B,1990-12-24\n");
+    shop.project.write(
+      "birthdays.csv",
+      "member_id,name,birthday,rank\noct,A,1990-10-09,\ndec,B,1990-12-24,\n",
+    );
     await shop.at("2026-11-01T09:00", "2027-01-01T09:00");
     expect(await shop.granted()).toEqual(["2026 dec"]);
   });
@@ -293,9 +296,12 @@ describe.skipIf(lacks("initdb"))("a query with the due date", () => {
   }
 
   test("gets each covered day's own date and period", async () => {
-    const shop = await queried("select $1 || '/' || to_char($2, 'DD') as member_id, 'A' as name", {
-      once: "month",
-    });
+    const shop = await queried(
+      "select $1 || '/' || to_char($2, 'DD') as member_id, 'A' as name, null as rank",
+      {
+        once: "month",
+      },
+    );
     await shop.at("2026-10-30T09:00", "2026-11-02T09:00");
     expect(await shop.granted()).toEqual([
       "2026-10 2026-10/30",
@@ -306,7 +312,7 @@ describe.skipIf(lacks("initdb"))("a query with the due date", () => {
   });
 
   test("gives a member who is due on several days one coupon for each firing", async () => {
-    const query = `select id as member_id, 'A' as name
+    const query = `select id as member_id, 'A' as name, null as rank
       from (values ('always', '[,]'), ('weekend', '[2026-10-31,2026-11-01]'), ('friday', '[2026-10-30,2026-10-31]')) as t (id, due)
       where due::daterange @> $2`;
     const shop = await queried(query, { once: "day", expectedMembers: { min: 1 } });
@@ -321,7 +327,7 @@ describe.skipIf(lacks("initdb"))("a query with the due date", () => {
   });
 
   test("that fails on one day still launches the others, and names that day in the end", async () => {
-    const query = "select $2::text as member_id, 1 / (extract(day from $2)::int - 1) as name";
+    const query = "select $2::text as member_id, 1 / (extract(day from $2)::int - 1) as name, null as rank";
     const shop = await queried(query, { schedule: { cron: WEEKDAYS, catchUp: "1h" } });
     await shop.at("2026-10-30T09:00", "2026-11-02T09:00", "2026-11-02T10:00");
     expect(await shop.granted()).toEqual(["2026 2026-10-30", "2026 2026-10-31", "2026 2026-11-02"]);
