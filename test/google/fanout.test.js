@@ -245,10 +245,7 @@ describe.skipIf(lacksPstest())("a fan-out", () => {
   test("keeps columns that are named like an event's own fields", async () => {
     const amount = { by: "period", values: { annual: 1000 }, default: 300 };
     const shop = await fanoutShop({ campaign: { coupon: { currency: "JPY", amount, validFor: "30d" } } });
-    shop.storage.put(
-      "gs://shop/plans.csv",
-      "member_id,name,period,campaign,rank\n1,Aoi,annual,spring,gold\n",
-    );
+    shop.storage.put("gs://shop/plans.csv", "member_id,name,period,campaign\n1,Aoi,annual,spring\n");
     await openService(shop.project, { role: "worker" });
     expect(await shop.fanout({ audience: "gs://shop/plans.csv" })).toMatchObject({ state: "reconciled" });
     await expect.poll(() => shop.receiver.delivered).toMatchObject([{ body: { coupon: { amount: 1000 } } }]);

@@ -29,6 +29,7 @@ const PUSH_MODE = {
 const EVERY_DAY = Array.from({ length: 366 }, (_, index) =>
   new Date(Date.UTC(2000, 0, index + 1)).toISOString().slice(5, 10),
 );
+const COUPON = { currency: "JPY", amount: 300, validFor: "30d" };
 const birthdays = (...extra) =>
   ["member_id,name,email,birthday", ...extra, ...EVERY_DAY.map((day) => `${day},Aoi,,2000-${day}`), ""].join(
     "\n",
@@ -37,7 +38,11 @@ const birthdays = (...extra) =>
 /** A birthday campaign whose schedule has been watched since `time`, in Tokyo unless it has an offset. */
 async function shopSince(time, campaign, { ledger, ...settings } = {}) {
   const configOf = (changes, more) =>
-    scheduledShop({ campaign: { ...BY_BIRTHDAY, ...campaign, ...changes }, ...settings, ...more });
+    scheduledShop({
+      campaign: { coupon: COUPON, ...BY_BIRTHDAY, ...campaign, ...changes },
+      ...settings,
+      ...more,
+    });
   const project = await createProject(configOf(), { members: 1, ...(ledger && { ledger }) });
   project.write("birthdays.csv", birthdays());
   const zoned = (text) => (text.endsWith("Z") ? text : tokyo(text));
@@ -193,10 +198,7 @@ describe("a firing covers every day since the last", () => {
   test("or every month, under birthday: month", async () => {
     const audience = { file: "birthdays.csv", birthday: "month" };
     const shop = await shopSince("2026-11-01T08:00", { schedule: "0 9 1 */2 *", audience });
-    shop.project.write(
-      "birthdays.csv",
-      "member_id,name,birthday,rank\noct,A,1990-10-09,\ndec,B,1990-12-24,\n",
-    );
+    shop.project.write("birthdays.csv", "member_id,name,birthday\noct,A,1990-10-09\ndec,B,1990-12-24\n");
     await shop.at("2026-11-01T09:00", "2027-01-01T09:00");
     expect(await shop.granted()).toEqual(["2026 dec"]);
   });
@@ -296,12 +298,9 @@ describe.skipIf(lacks("initdb"))("a query with the due date", () => {
   }
 
   test("gets each covered day's own date and period", async () => {
-    const shop = await queried(
-      "select $1 || '/' || to_char($2, 'DD') as member_id, 'A' as name, null as rank",
-      {
-        once: "month",
-      },
-    );
+    const shop = await queried("select $1 || '/' || to_char($2, 'DD') as member_id, 'A' as name", {
+      once: "month",
+    });
     await shop.at("2026-10-30T09:00", "2026-11-02T09:00");
     expect(await shop.granted()).toEqual([
       "2026-10 2026-10/30",
@@ -312,7 +311,7 @@ describe.skipIf(lacks("initdb"))("a query with the due date", () => {
   });
 
   test("gives a member who is due on several days one coupon for each firing", async () => {
-    const query = `select id as member_id, 'A' as name, null as rank
+    const query = `select id as member_id, 'A' as name
       from (values ('always', '[,]'), ('weekend', '[2026-10-31,2026-11-01]'), ('friday', '[2026-10-30,2026-10-31]')) as t (id, due)
       where due::daterange @> $2`;
     const shop = await queried(query, { once: "day", expectedMembers: { min: 1 } });
@@ -327,7 +326,7 @@ describe.skipIf(lacks("initdb"))("a query with the due date", () => {
   });
 
   test("that fails on one day still launches the others, and names that day in the end", async () => {
-    const query = "select $2::text as member_id, 1 / (extract(day from $2)::int - 1) as name, null as rank";
+    const query = "select $2::text as member_id, 1 / (extract(day from $2)::int - 1) as name";
     const shop = await queried(query, { schedule: { cron: WEEKDAYS, catchUp: "1h" } });
     await shop.at("2026-10-30T09:00", "2026-11-02T09:00", "2026-11-02T10:00");
     expect(await shop.granted()).toEqual(["2026 2026-10-30", "2026 2026-10-31", "2026 2026-11-02"]);
