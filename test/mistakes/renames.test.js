@@ -3,6 +3,7 @@ import { recordingChannel } from "../../src/tools/testing/index.ts";
 import { ACCEPTED, MINUTE, REJECTED, recipients, skippingClock, UNKNOWN } from "../delivery/pipeline.js";
 import { audienceOf, COUPON, ids } from "../safety/shop.js";
 import { createProject } from "../support/project.js";
+import { startReceiver } from "../support/receiver.js";
 import { openScheduler, scheduledShop } from "../support/schedules.js";
 
 const PERIOD = "2026-10";
@@ -165,13 +166,23 @@ describe("a campaign with formerly", () => {
       campaigns: { welcome: { coupon, formerly: "hello" }, nudge: { reminds: "welcome" } },
     });
 
-    expect(await ichido.status({ campaign: "hello" })).toMatchObject({ campaign: "welcome", paused: {} });
+    expect(await ichido.status({ campaign: "hello" })).toMatchObject({
+      campaign: "welcome",
+      paused: { reason: null },
+    });
     await ichido.submit([event("welcome", "m2")]);
     expect(await ichido.outcomes("welcome")).toEqual(["m1 push sent", "m2 push skipped over_budget"]);
     expect(await ichido.report({ campaign: "welcome" })).toMatchObject({ campaign: "welcome", budget: 500 });
     await ichido.send({ campaign: "nudge", period: PERIOD });
     const [hello, nudge] = shop.provider.sent;
     expect(nudge.coupon.code).toBe(hello.coupon.code);
+  });
+
+  test("keeps a pause that its new name got before formerly was added", async () => {
+    const shop = await launchedShop();
+    await (await shop.open({ campaigns: { welcome: {} } })).pause({ campaign: "welcome" });
+    await shop.open(WELCOME);
+    expect((await shop.first.status({ campaign: "hello" })).paused).not.toBeNull();
   });
 
   test("is one campaign for old and new processes, whichever name an event has", async () => {
@@ -284,6 +295,20 @@ describe("a renamed channel", () => {
     const ichido = await (await optedOutShop({ channels: before })).open(via("app", after));
     await ichido.launch("hello", ["m1"]);
     expect(await ichido.outcomes("hello")).toEqual(["m1 app sent"]);
+  });
+
+  test("keeps its opt-outs when two webhooks swap names", async () => {
+    const [first, second] = [await startReceiver(), await startReceiver()];
+    const hooks = (push, app) => ({
+      push: { type: "webhook", url: push.url },
+      app: { type: "webhook", url: app.url },
+    });
+    const shop = await optedOutShop({ channels: hooks(first, second) });
+    for (const members of [ids(2), ids(3)]) {
+      const period = `2026-0${members.length}`;
+      await (await shop.open(via("app", hooks(second, first)))).launch("hello", members, { period });
+    }
+    expect(Object.fromEntries(first.counts)).toEqual({ m2: 2, m3: 1 });
   });
 
   test("shows and lifts its opt-outs under today's name", async () => {

@@ -11,11 +11,13 @@ export type Receiver = string;
 /** Enough to notice a change, and too short to identify a secret. */
 const DIGEST_LENGTH = 10;
 
-export function receiverOf(type: ChannelType, settings: ChannelConfig): Receiver {
+export function accountOf(type: ChannelType, settings: ChannelConfig): string {
   const account = type.account ? type.account(settings) : ownSettings(type, settings);
-  const digest = hash("sha256", JSON.stringify([account], stableValue), "hex").slice(0, DIGEST_LENGTH);
-  return `${digest} ${type.dedupeWindowMs(settings)}`;
+  return hash("sha256", JSON.stringify([account], stableValue), "hex").slice(0, DIGEST_LENGTH);
 }
+
+export const receiverOf = (type: ChannelType, settings: ChannelConfig): Receiver =>
+  `${accountOf(type, settings)} ${type.dedupeWindowMs(settings)}`;
 
 export function parseReceiver(receiver: Receiver): { account: string; dedupeWindowMs: number } {
   const [account = "", windowMs] = receiver.split(" ");

@@ -8,6 +8,10 @@ export interface NameRecord {
 export interface ChannelRecord extends NameRecord {
   /** The other channels in the config when this one first appeared. It cannot be one of those, renamed. */
   beside: string[];
+  /** A hash of its receiver's account, for a channel that has no address field to tell it by. */
+  account?: string | undefined;
+  /** Channels whose receiver it took over, while their names went on to another. */
+  tookOver?: string[] | undefined;
 }
 
 /** What a ledger remembers of names, so that `formerly` is needed only until it has been used. */

@@ -1,12 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { allCampaigns } from "../../domain/campaigns/source.ts";
 import { hasAnyName, type NameHistory, type NameRecord } from "../../domain/names/names.ts";
-import {
-  launchedCampaigns,
-  resolveCampaigns,
-  resolveChannels,
-  unexplainedName,
-} from "../../domain/names/resolve.ts";
+import { launchedCampaigns, resolveCampaigns, unexplainedName } from "../../domain/names/resolve.ts";
+import { channelRecords } from "../../domain/project/possible-renames.ts";
 import { configError } from "../../support/problems.ts";
 import type { PipelineContext } from "../context.ts";
 
@@ -29,7 +25,7 @@ export function resolveNames(context: Context, { history, stored }: NameFacts) {
   );
   const launched = launchedCampaigns(history.campaigns, stored);
   const campaigns = resolveCampaigns(definitions, launched);
-  const channels = resolveChannels(context.config.channels, history.channels);
+  const channels = channelRecords(context.config, history.channels);
   const problems = [...campaigns.problems, ...channels.problems];
   if (problems.length > 0) throw configError(problems, context.config.locate);
   const isLaunched = ({ names }: NameRecord): boolean => launched.some((each) => hasAnyName(each, names));

@@ -1,6 +1,7 @@
 import { definedCampaigns } from "../../domain/campaigns/source.ts";
 import { Names, type ProjectNames } from "../../domain/names/names.ts";
 import type { PipelineContext } from "../context.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { holdingOptOuts } from "./held-opt-outs.ts";
 import { resolveNames } from "./name-history.ts";
 import { renamedLedger } from "./renamed-ledger.ts";
@@ -16,6 +17,8 @@ export async function withTodaysNames<Context extends PipelineContext>(context: 
   const campaigns = new Names([...resolved.campaigns.declared, ...resolved.campaigns.absent]);
   const channels = new Names([...resolved.channels.declared, ...resolved.channels.absent]);
 
+  if (campaigns.anyRenamed) await carryPausesOver(ledger, campaigns);
+
   const launchedMessageIds = new Map<string, readonly string[]>();
   for (const name of channels.anyRenamed ? context.campaigns.names() : []) {
     const identity = await ledger.campaigns.identity(campaigns.stored(name));
@@ -30,4 +33,14 @@ export async function withTodaysNames<Context extends PipelineContext>(context: 
     campaigns: renamed ? definedCampaigns(config, resolved.definitions) : context.campaigns,
     ledger: holdingOptOuts(renamed ? renamedLedger(ledger, names) : ledger, config),
   };
+}
+
+/** An operator may have paused a new name before `formerly` explained it. That must stop the campaign itself. */
+async function carryPausesOver({ brakes }: Ledger, campaigns: Names): Promise<void> {
+  for (const pause of await brakes.pauses()) {
+    const campaign = campaigns.stored(pause.campaign);
+    if (campaign === pause.campaign) continue;
+    await brakes.pause({ ...pause, campaign });
+    await brakes.resume(pause.campaign);
+  }
 }

@@ -15,7 +15,7 @@ export function renamedLedger(ledger: Ledger, names: ProjectNames): Ledger {
   const campaign = translation("campaign", names.campaigns);
   const channel = translation("channel", names.channels);
   const stored = (name: string): string => names.campaigns.stored(name);
-  // A new name may have got a pause or a schedule's state before `formerly` explained it. Those have no effect.
+  // A process without `formerly` may store a pause or a schedule's state under the new name. Those have no effect.
   const inUse = (name: string): boolean => stored(name) === name;
 
   return {
