@@ -58,4 +58,12 @@ test("opt-outs are added, imported and removed, and a member is erased", async (
     grants: [{ erased: true }],
     optOuts: [{ source: "API" }],
   });
+  expect((await api.upload("/v1/erasures/imports", "member_id\nm1\nm2\n")).json).toMatchObject({
+    imported: 1,
+    alreadyKnown: 1,
+  });
+  expect((await api.request("DELETE", "/v1/members/m2/erase")).json).toEqual({
+    memberId: "m2",
+    changed: true,
+  });
 });

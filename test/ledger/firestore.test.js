@@ -117,7 +117,8 @@ describe("faults", () => {
     const { ledger, server } = await standIn();
     const campaign = await registerCampaign(ledger);
     let tries = 0;
-    // This makes the commits that come before a period's first admission.
+    // These make the commits that come before a period's first admission.
+    await ledger.erasures.state();
     await ledger.members.prepareAdmission({
       campaign: campaign.name,
       cohort: OCTOBER,
@@ -185,7 +186,7 @@ describe("limits", () => {
     expect(await (await campaign.claim(60)).settle(SENT)).toBe(60);
   });
 
-  test("a page too large for one document is staged whole, and cleared two days after its launch died", async () => {
+  test("a page too large for one document is staged whole, and its age goes by the server's clock", async () => {
     const { ledger, server } = await standIn();
     const noise = () => Array.from({ length: 1500 }, () => randomUUID()).join("");
     const large = members(40).map((member) => ({ ...member, note: noise() }));
@@ -195,7 +196,8 @@ describe("limits", () => {
     expect(await ledger.audiences.members("dead", 0)).toEqual(textsOf(large));
 
     server.documents.aheadMs = 2 * DAY_MS + 60_000;
-    await ledger.audiences.create("later");
+    expect((await ledger.audiences.list()).map(({ ageMs }) => ageMs > 2 * DAY_MS)).toEqual([true, true]);
+    await ledger.audiences.discard("dead");
     await expect(ledger.audiences.members("dead", 0)).rejects.toMatchObject({ kind: "not_found" });
   });
 
@@ -250,7 +252,7 @@ describe("cost", () => {
       for (let claims = 0; claims < 4; claims++) await (await campaign.claim(250)).settle(SENT);
     });
 
-    expect(bill).toEqual({ reads: 3050, writes: 4044, deletes: 9 });
+    expect(bill).toEqual({ reads: 3055, writes: 4056, deletes: 9 });
     expect(await ledger.records.count(campaign.name)).toMatchObject([
       { tallies: [{ ...SENT, count: 1000 }] },
     ]);
@@ -268,7 +270,7 @@ describe("cost", () => {
       await campaign.admit(members(1, 2), { urgent: true });
       await (await campaign.claim(256)).settle(SENT);
     });
-    expect(bill).toEqual({ reads: 13, writes: 14, deletes: 2 });
+    expect(bill).toEqual({ reads: 14, writes: 15, deletes: 2 });
   });
 
   test("an idle worker does not pay for every look", async () => {

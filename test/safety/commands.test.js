@@ -113,6 +113,15 @@ test("erasing a member takes their rows out of the files of bad rows, and leaves
   expect(files()).toEqual(before.map((text) => text.replace(/^.*aiko.*\r\n/gim, "")));
 });
 
+test("erase takes a file, and --lift lets one member back", async () => {
+  const { run, write } = await shop();
+  write("erase.csv", "member_id\nm1\nm2\n");
+  expect((await run("erase", "--file", "erase.csv")).stdout).toContain("2 members erased");
+  expect((await run("erase", "m1", "--lift")).stdout).toContain("can be admitted again");
+  expect((await run(...SEND, "--dry-run")).json).toMatchObject({ erased: 1 });
+  expect((await run("erase")).stderr).toContain("--file");
+});
+
 test("a file that cannot or must not be written is named, and the audience is kept", async () => {
   const { run, write } = await shop();
   const text = "member_id,name,rank\nm1,Ren,gold\n,Mio,gold\n";

@@ -141,4 +141,6 @@ export const ROUTES = [
   },
   { name: `POST ${MEMBER}/opt-outs`, body: () => ({ channel: "sms" }), did: changed },
   { name: `POST ${MEMBER}/erase`, did: ({ grants }) => grants === 4 },
+  { name: `DELETE ${MEMBER}/erase`, did: changed },
+  { name: "POST /v1/erasures/imports", ...file(writeOptOuts), bulk: SOME, did: some("imported") },
 ];

@@ -347,6 +347,8 @@ export const en = {
       `${n(members)} members share ${addresses === 1 ? "1 address" : `${n(addresses)} addresses`}`,
     sharedAddressesHint: (most: number) =>
       `Each member gets their own messages, so one address may get them ${n(most)} times.`,
+    erased: (members: number) => `${some("erased member")(members)} will be left out`,
+    droppedColumns: "These columns will not be stored, because no campaign reads them",
     valueToIssue: "Value to issue",
     toSend: "Messages to send",
     timing: (start: string, seconds: number) => `from ${start}, about ${format.duration(seconds)}`,

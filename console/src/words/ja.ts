@@ -326,6 +326,8 @@ export const ja: typeof en = {
     leftOut: (already, repeated) => `登録済み${n(already)}人、重複${n(repeated)}行`,
     sharedAddresses: (members, addresses) => `${n(members)}人の会員が${n(addresses)}件の宛先を共有しています`,
     sharedAddressesHint: (most) => `メッセージは会員ごとに送るため、同じ宛先に最大${n(most)}人分が届きます。`,
+    erased: (members) => `データ消去済みの会員${n(members)}人は対象外です`,
+    droppedColumns: "次の列は、どのキャンペーンも使わないため保存しません",
     valueToIssue: "発行予定額",
     toSend: "送信予定",
     timing: (start, seconds) => `${start} から約${format.duration(seconds)}`,

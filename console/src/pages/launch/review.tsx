@@ -69,6 +69,12 @@ export function Review({ outline, preview, source, onBack }: ReviewProps): React
         </Callout>
       )}
       {preview.defaulted > 0 && <Callout tone="warn" title={words.defaulted(preview.defaulted)} />}
+      {preview.erased > 0 && <Callout tone="busy" title={words.erased(preview.erased)} />}
+      {preview.droppedColumns.length > 0 && (
+        <Callout tone="busy" title={words.droppedColumns}>
+          {preview.droppedColumns.join(", ")}
+        </Callout>
+      )}
       {members === 0 && <Callout tone="warn" title={words.nobodyNew} />}
       {invalidRows > 0 && <BadRows preview={preview} />}
       {members > 0 && (

@@ -35,7 +35,9 @@ export class Retention {
     this.#hasListing = true;
 
     const firstDue = (most: number): Promise<Doc<RetentionTask>[]> =>
-      connection.find(retention, (all) => all.where("usedAt", "<", pass.cutoff).limit(most));
+      connection.find(retention, (all) =>
+        all.where("shard", "in", SHARDS).where("usedAt", "<", pass.cutoff).limit(most),
+      );
     const [first] = await firstDue(1);
     if (!first) return false;
     if (first.id === LISTING) await this.#listCohorts(pass);

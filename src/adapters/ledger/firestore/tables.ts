@@ -82,7 +82,9 @@ export class Tables {
     });
     this.tallies = new Tallies(connection);
     this.holds = new Table(firestore, "holds");
-    this.retention = new Table(firestore, "retention", { indexed: ({ usedAt }) => ({ usedAt }) });
+    this.retention = new Table(firestore, "retention", {
+      indexed: ({ usedAt }, id) => ({ shard: shardOf(id), usedAt }),
+    });
     this.pauses = new Table(firestore, "pauses");
     this.optOuts = new Table(firestore, "opt_outs", {
       indexed: ({ optOut }) => ({
