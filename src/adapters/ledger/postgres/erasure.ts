@@ -41,8 +41,7 @@ export function postgresErasures(database: Database): ErasureStore {
       hasKeys = true;
       const p = new Parameters();
       const rows = await database.read<Erasure & { memberId: string | null }>(
-        `select owner, addresses, member_id as "memberId" from ichido.erasures
-         where key in (select unnest(${p.list("text", keys)}))`,
+        `select owner, addresses, member_id as "memberId" from ichido.find_erasures(${p.list("text", keys)})`,
         p.values,
       );
       return rows.map((row) => ({ ...row, memberId: row.memberId ?? undefined }));

@@ -32,3 +32,10 @@ begin
   end if;
   return (select version from ichido.erasure_state);
 end $$;
+
+-- Left to itself, the planner would read the whole table for each batch of members.
+create function ichido.find_erasures(keys text[]) returns setof ichido.erasures
+language plpgsql set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+begin
+  return query select * from ichido.erasures where key = any (keys);
+end $$;
