@@ -1,9 +1,9 @@
 import { ownCoupon } from "../../domain/campaigns/grant.ts";
 import type { CouponRecord } from "../../domain/coupons/checkout.ts";
 import { type CouponState, stateOf } from "../../domain/coupons/coupon.ts";
-import { historyText } from "../../domain/coupons/imported-history.ts";
 import { viewCoupon } from "../../domain/coupons/view.ts";
 import type { DeliveryState, Reason } from "../../domain/deliveries/delivery.ts";
+import { historyText } from "../../domain/imports/imported-history.ts";
 import type { Entry, Selection } from "../../pipeline/ledger/record-store.ts";
 import { csvText } from "../../support/csv-output.ts";
 import { isoTime } from "../../support/time.ts";

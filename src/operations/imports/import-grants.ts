@@ -1,11 +1,11 @@
 import { applicantsOf, checkCurrency } from "../../domain/admission/admission.ts";
-import { joinExportedRows } from "../../domain/admission/exported-rows.ts";
-import { type ImportedGrant, importedGrantReader } from "../../domain/admission/imported-grant.ts";
 import { refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
 import { cohortOutsideRuns } from "../../domain/campaigns/cohort.ts";
 import { memberTrimmer } from "../../domain/campaigns/needed-fields.ts";
 import { type Grain, periodOf } from "../../domain/campaigns/period.ts";
 import { campaignNamed } from "../../domain/campaigns/source.ts";
+import { joinExportedRows } from "../../domain/imports/exported-rows.ts";
+import { type ImportedGrant, importedGrantReader } from "../../domain/imports/imported-grant.ts";
 import { type Member, parseMembers } from "../../domain/members/member.ts";
 import { admitImported } from "../../pipeline/admit/admit-imported.ts";
 import { checkIdentity, register } from "../../pipeline/admit/register.ts";

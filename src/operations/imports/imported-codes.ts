@@ -1,7 +1,7 @@
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { codeKey } from "../../domain/coupons/code.ts";
 import type { Coupon } from "../../domain/coupons/coupon.ts";
-import { replacedCodesIn } from "../../domain/coupons/imported-history.ts";
+import { replacedCodesIn } from "../../domain/imports/imported-history.ts";
 import type { Member } from "../../domain/members/member.ts";
 import { foreignCodeChecks } from "../../pipeline/stage/foreign-codes.ts";
 import type { Staging } from "../../pipeline/stage/staging.ts";

@@ -1,14 +1,14 @@
 import { DateTime } from "luxon";
 import { fail, ok, type Result } from "../../support/result.ts";
 import { identifier } from "../../support/schema.ts";
+import { type FirstDelivery, type NewGrant, skipped } from "../admission/admission.ts";
 import type { Snapshot } from "../campaigns/snapshot.ts";
 import { HOLDOUT, offerFor, TREATED } from "../campaigns/variants.ts";
-import { importedCouponReader } from "../coupons/imported.ts";
-import { importedHistory } from "../coupons/imported-history.ts";
 import { REASONS, type Reason } from "../deliveries/delivery.ts";
 import type { Member } from "../members/member.ts";
-import { type FirstDelivery, type NewGrant, skipped } from "./admission.ts";
 import { exportedOf, memberOf, type UnsentMessage } from "./exported-rows.ts";
+import { importedCouponReader } from "./imported-coupon.ts";
+import { importedHistory } from "./imported-history.ts";
 
 export interface ImportedGrant extends NewGrant {
   /** One of its messages certainly did not go, and still can. */

@@ -2,8 +2,8 @@ import { DateTime } from "luxon";
 import { fail, ok, type Result } from "../../support/result.ts";
 import { midnightAfter } from "../../support/time.ts";
 import { type Grain, periodOf } from "../campaigns/period.ts";
-import { expiryOf } from "./expiry.ts";
-import type { CouponTerms } from "./terms.ts";
+import { expiryOf } from "../coupons/expiry.ts";
+import type { CouponTerms } from "../coupons/terms.ts";
 
 /** The first moment after the last valid day or second. NaN if the text is neither. */
 export function writtenExpiry(text: string, zone: string): number {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { fail, ok, type Result } from "../../support/result.ts";
 import { storable } from "../../support/text.ts";
+import { type CouponEvent, type CouponRecord, ORDER_ID, replacedCodes } from "../coupons/checkout.ts";
+import { foreignCode } from "../coupons/code.ts";
+import type { Coupon } from "../coupons/coupon.ts";
 import type { Member } from "../members/member.ts";
-import { type CouponEvent, type CouponRecord, ORDER_ID, replacedCodes } from "./checkout.ts";
-import { foreignCode } from "./code.ts";
-import type { Coupon } from "./coupon.ts";
-import { MONEY_HINT, moneyIn } from "./imported.ts";
+import { MONEY_HINT, moneyIn } from "./imported-coupon.ts";
 
 export type History = Pick<CouponRecord, "orderId" | "discount" | "events"> & { coupon: Coupon | null };
 

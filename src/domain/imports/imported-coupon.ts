@@ -1,13 +1,13 @@
 import { fail, ok, type Result } from "../../support/result.ts";
 import type { Grain } from "../campaigns/period.ts";
+import { type AmountRule, amountFinder } from "../coupons/amount.ts";
+import { FOREIGN_CODE_HINT, foreignCode } from "../coupons/code.ts";
+import type { Coupon } from "../coupons/coupon.ts";
+import { fieldsOfTerms } from "../coupons/issuing.ts";
+import { type CouponTerms, MOST_MONEY } from "../coupons/terms.ts";
 import type { Json, Member } from "../members/member.ts";
 import { memoize } from "../templates/memoize.ts";
-import { type AmountRule, amountFinder } from "./amount.ts";
-import { FOREIGN_CODE_HINT, foreignCode } from "./code.ts";
-import type { Coupon } from "./coupon.ts";
 import { impliedExpiry, writtenExpiry } from "./imported-expiry.ts";
-import { fieldsOfTerms } from "./issuing.ts";
-import { type CouponTerms, MOST_MONEY } from "./terms.ts";
 
 const STATES = new Map<string, Coupon["closed"]>([
   ["open", undefined],
