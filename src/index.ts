@@ -22,7 +22,7 @@ export type { Status } from "./operations/campaigns/status.ts";
 export type { CouponDetails, CouponResult } from "./operations/coupons/coupons.ts";
 export type { CouponReport } from "./operations/coupons/report.ts";
 export type { DeliveryRow, ExportRow } from "./operations/deliveries/export.ts";
-export type { ReplayRequest } from "./operations/deliveries/replay.ts";
+export type { ReplayReport, ReplayRequest } from "./operations/deliveries/replay.ts";
 export type { ResolveRequest } from "./operations/deliveries/resolve.ts";
 export type { RevisionReport } from "./operations/deliveries/revise.ts";
 export type { DryRun } from "./operations/launches/dry-run.ts";

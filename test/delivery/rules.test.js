@@ -106,8 +106,12 @@ describe("transitions", () => {
     const today = { snapshotId: "2", channel: "second" };
     const failed = after({}, REJECTED);
     const writtenOff = transitions.resolve(after({}, UNKNOWN), "failed");
-    expect(transitions.replay(failed, today)).toMatchObject({ state: "pending", attempts: 0, ...today });
-    expect(transitions.replay(writtenOff, today)).toMatchObject({
+    expect(transitions.restart(failed, today, "replayed")).toMatchObject({
+      state: "pending",
+      attempts: 0,
+      ...today,
+    });
+    expect(transitions.restart(writtenOff, today, "replayed")).toMatchObject({
       state: "pending",
       snapshotId: "1",
       channel: "first",

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe } from "vitest";
 import { admissionContract } from "./contract-admission.js";
+import { amendmentContract } from "./contract-amendments.js";
 import { audienceContract } from "./contract-audiences.js";
 import { brakeContract } from "./contract-brakes.js";
 import { channelContract } from "./contract-channels.js";
@@ -26,6 +27,7 @@ export function ledgerContract(name, open) {
 
     const parts = [
       admissionContract,
+      amendmentContract,
       audienceContract,
       claimContract,
       channelContract,

@@ -73,7 +73,8 @@ test("under any mix of rules, the states add up to the audience, and the dry run
 
     for (const past of ["bounced", "contacted", "admitted"]) {
       const earlier = members.filter((each) => each.past === past);
-      if (earlier.length > 0) await shop.send(file(earlier), { campaign: past === "admitted" ? name : past });
+      if (earlier.length > 0)
+        await shop.send(file(earlier), { campaign: past === "admitted" ? name : past, mayReachNobody: true });
     }
     for (const { id, optOut } of members) {
       if (optOut) await ichido.addOptOut({ memberId: id, channel: optOut === "all" ? undefined : optOut });
@@ -88,7 +89,7 @@ test("under any mix of rules, the states add up to the audience, and the dry run
         ],
       })[each.row] ?? [each];
     const rows = members.flatMap(rowsOf);
-    const request = shop.request(file(rows), { campaign: name, skipInvalid: true });
+    const request = shop.request(file(rows), { campaign: name, skipInvalid: true, mayReachNobody: true });
     const arrivals = () => shop.mail.sent.length + shop.sms.sent.length;
 
     const before = await ichido.status({ campaign: name });

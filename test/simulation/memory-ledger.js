@@ -1,6 +1,7 @@
 import { identityOf } from "../../src/domain/campaigns/snapshot.ts";
 import { NO_ERASURES } from "../../src/domain/consent/erasure.ts";
 import { priorityOf } from "../../src/domain/deliveries/priority.ts";
+import { isStranded } from "../../src/domain/deliveries/remedies.ts";
 import { NO_HISTORY } from "../../src/domain/names/names.ts";
 import { claimOf } from "../../src/pipeline/ledger/claim-store.ts";
 
@@ -103,19 +104,54 @@ function memoryGrants(rows, campaigns) {
   const runs = [];
   const runWith = (id) => runs[id - 1];
 
-  return {
-    async admit({ campaign, cohort, snapshotId, applicants, urgent, run, now }, decide) {
-      const { grain } = await campaigns.identity(campaign);
-      const earlier = rows.filter((row) => row.campaign === campaign && row.delivery.message === 0);
-      const { ids, periods } = applicants;
-      const hasGrant = (at) =>
-        earlier.some(({ grant }) => grant.member.member_id === ids[at] && grant.period === periods[at]);
-      const { amount, currency } = sumsOf(
-        earlier.filter((row) => grain === "event" || row.cohort === cohort),
-      );
-      const alreadyAdmitted = new Set([...ids.keys()].filter(hasGrant));
+  const rowsOf = (campaign, { ids, periods }) =>
+    ids.map((memberId, at) =>
+      rows.filter((row) => matches(row, { campaign, memberId, period: periods[at] })),
+    );
+  const recordOf = (own) => ({
+    grant: own[0].grant,
+    snapshotId: own[0].termsId,
+    deliveries: own.map(({ delivery, updatedAt }) => ({ ...delivery, updatedAt })),
+  });
 
-      const decided = decide({ alreadyAdmitted, spent: amount, currency, cancelled: false });
+  function factsOf({ campaign, cohort, applicants }, grain) {
+    const earlier = rows.filter((row) => row.campaign === campaign && row.delivery.message === 0);
+    const { amount, currency } = sumsOf(earlier.filter((row) => grain === "event" || row.cohort === cohort));
+    const found = rowsOf(campaign, applicants);
+    return {
+      alreadyAdmitted: new Set([...found.keys()].filter((at) => found[at].length > 0)),
+      stranded: found.flatMap((own, position) =>
+        own.flatMap(({ delivery: d }) =>
+          isStranded(d) ? { position, message: d.message, reason: d.reason } : [],
+        ),
+      ),
+      spent: amount,
+      currency,
+      cancelled: false,
+    };
+  }
+  const grainOf = async (campaign) => (await campaigns.identity(campaign))?.grain;
+
+  return {
+    facts: async (batch) => factsOf(batch, await grainOf(batch.campaign)),
+
+    find: async (campaign, keys) => rowsOf(campaign, keys).map(recordOf),
+
+    async amend({ campaign, cohort, keys, now }, decide) {
+      const facts = factsOf({ campaign, cohort, applicants: keys }, await grainOf(campaign));
+      const found = rowsOf(campaign, keys);
+      for (const [at, amendment] of decide(found.map(recordOf), facts, 0).entries()) {
+        if (!amendment) continue;
+        const { member, coupon, variant, snapshotId, deliveries } = amendment;
+        const grant = { ...found[at][0].grant, member, coupon, variant };
+        for (const row of found[at]) Object.assign(row, { grant, termsId: snapshotId });
+        for (const { updatedAt: _, ...delivery } of deliveries)
+          Object.assign(found[at][delivery.message], { delivery, token: null, updatedAt: now });
+      }
+    },
+
+    async admit({ campaign, cohort, snapshotId, applicants, urgent, run, now }, decide) {
+      const decided = decide(factsOf({ campaign, cohort, applicants }, await grainOf(campaign)));
       const grants = decided.filter(Boolean);
       if (grants.some(({ coupon }) => coupon && rows.some(({ grant }) => grant.coupon?.code === coupon.code)))
         throw new Error("A code is already in use.");
@@ -124,7 +160,7 @@ function memoryGrants(rows, campaigns) {
         const grantId = String(rows.length + 1);
         for (const [message, first] of deliveries.entries()) {
           const delivery = { ...NEW_DELIVERY, ...first, grantId, message, snapshotId, urgent };
-          rows.push({ campaign, cohort, grant, delivery, updatedAt: now, token: null });
+          rows.push({ campaign, cohort, grant, delivery, termsId: snapshotId, updatedAt: now, token: null });
         }
       }
       if (run) {

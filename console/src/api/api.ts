@@ -8,6 +8,7 @@ import type { Overview } from "../../../src/operations/campaigns/overview.ts";
 import type { Status } from "../../../src/operations/campaigns/status.ts";
 import type { CouponReport } from "../../../src/operations/coupons/report.ts";
 import type { DeliveryPage } from "../../../src/operations/deliveries/list-deliveries.ts";
+import type { ReplayChoices, ReplayReport } from "../../../src/operations/deliveries/replay.ts";
 import type { RevisionReport } from "../../../src/operations/deliveries/revise.ts";
 import type { LaunchReport } from "../../../src/operations/launches/launch.ts";
 import type { Guards } from "../../../src/operations/launches/plan.ts";
@@ -64,7 +65,7 @@ export const api = {
     campaign: string,
     json: WithReason & { period: string | undefined; void: "all" | false },
   ): Promise<CancelReport> => call("POST", path`campaigns/${campaign}/cancel`, { json }),
-  replay: (campaign: string, json: Filter & { cancelled?: boolean }): Promise<RevisionReport> =>
+  replay: (campaign: string, json: Filter & ReplayChoices): Promise<ReplayReport> =>
     call("POST", path`campaigns/${campaign}/replay`, { json }),
   resolve: (campaign: string, filter: Filter, as: Resolution): Promise<RevisionReport> =>
     call("POST", path`campaigns/${campaign}/resolve`, {

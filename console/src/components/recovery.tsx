@@ -1,6 +1,6 @@
 import { Download, RotateCcw, Scale } from "lucide-react";
 import type { ReactNode } from "react";
-import type { DeliveryState } from "../../../src/domain/deliveries/delivery.ts";
+import type { DeliveryState, Reason } from "../../../src/domain/deliveries/delivery.ts";
 import type { Resolution } from "../../../src/domain/deliveries/transitions.ts";
 import { api, type Filter } from "../api/api.ts";
 import { useWords } from "../words/words.ts";
@@ -18,17 +18,58 @@ export function Replay({
   filter,
   count,
   cancelled = false,
-}: SelectedDeliveries & { cancelled?: boolean }): ReactNode {
-  const words = useWords().replay;
+  skips,
+}: SelectedDeliveries & {
+  cancelled?: boolean /** The reasons to choose from, for skipped deliveries. */;
+  skips?: readonly Reason[];
+}): ReactNode {
+  const { replay: words, codes } = useWords();
+  async function perform(form: FormData): Promise<string> {
+    const { changed, left } = await api.replay(campaign, {
+      ...filter,
+      ...(skips && { reason: form.get("skip") as Reason }),
+      cancelled,
+      reprice: form.get("terms") === "reprice",
+      keepTerms: form.get("terms") === "keep",
+      unsuppress: form.has("unsuppress"),
+    });
+    return [
+      words.done(changed),
+      ...left.map((each) => words.left(each.count, codes.obstacle[each.reason])),
+    ].join(" ");
+  }
   return (
     <Action
-      label={cancelled ? words.cancelledLabel : words.label}
+      label={skips ? words.skippedLabel : cancelled ? words.cancelledLabel : words.label}
       icon={RotateCcw}
-      title={words.title(count)}
-      confirm={words.confirm(count)}
-      perform={async () => words.done((await api.replay(campaign, { ...filter, cancelled })).changed)}
+      title={skips ? words.skippedTitle : words.title(count)}
+      confirm={skips ? words.label : words.confirm(count)}
+      perform={perform}
     >
-      <p>{words.consequence(count, campaign)}</p>
+      {skips ? (
+        <fieldset className="stack tight">
+          <legend>{words.skippedQuestion}</legend>
+          {skips.map((reason) => (
+            <Choice
+              key={reason}
+              type="radio"
+              name="skip"
+              value={reason}
+              required
+              label={codes.reason[reason]}
+            />
+          ))}
+        </fieldset>
+      ) : (
+        <p>{words.consequence(count, campaign)}</p>
+      )}
+      <fieldset className="stack tight">
+        <legend>{words.termsQuestion}</legend>
+        {Object.entries(words.terms).map(([value, choice]) => (
+          <Choice key={value} type="radio" name="terms" value={value} {...choice} />
+        ))}
+      </fieldset>
+      <Choice type="checkbox" name="unsuppress" {...words.unsuppress} />
     </Action>
   );
 }

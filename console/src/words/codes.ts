@@ -4,6 +4,7 @@ import type { OptOut } from "../../../src/domain/consent/opt-out.ts";
 import type { CouponEvent } from "../../../src/domain/coupons/checkout.ts";
 import type { CouponState } from "../../../src/domain/coupons/coupon.ts";
 import type { DeliveryState, Reason } from "../../../src/domain/deliveries/delivery.ts";
+import type { Obstacle } from "../../../src/domain/deliveries/remedies.ts";
 import type { AddressField } from "../../../src/domain/members/member.ts";
 import type { Role } from "../../../src/operations/actor.ts";
 import type { RunStatus, Status, Wait } from "../../../src/operations/campaigns/status.ts";
@@ -19,6 +20,8 @@ export interface Codes {
   /** For a delivery that has no reason. */
   stateMeaning: Record<DeliveryState, string>;
   reason: Record<Reason, string>;
+  /** Why a replay left a delivery alone. */
+  obstacle: Record<Obstacle, string>;
   wait: Record<Wait["reason"], string>;
   progress: Record<Status["state"] | RunStatus["state"] | "paused", string>;
   once: Record<Grain, string>;

@@ -199,9 +199,26 @@ export const en = {
   replay: {
     label: "Replay",
     cancelledLabel: "Replay cancelled",
+    skippedLabel: "Send skipped",
+    skippedTitle: "Send skipped messages?",
+    skippedQuestion:
+      "Choose the cause that has been put right. Messages that still cannot go stay as they are.",
     title: (count: number) => `Replay ${messages(count)}?`,
     consequence: (count: number, campaign: string) =>
-      `${messages(count)} of ${campaign} will be sent with today’s wording. Members keep the coupon that they have; no new one is issued.`,
+      `${messages(count)} of ${campaign} will be sent with today’s wording. Those that still cannot go stay as they are. Nobody gets a second coupon.`,
+    termsQuestion: "If the coupon’s terms have changed, choose what members get who were never told.",
+    terms: {
+      reprice: { label: "Today’s terms", hint: "Their code stays the same. The budget still holds." },
+      keep: {
+        label: "The terms that their coupon was issued on",
+        hint: "Members who were told always keep these.",
+      },
+    },
+    unsuppress: {
+      label: "Also write to addresses that bounced",
+      hint: "Use this if the bounces were a mistake. Complaints and STOP replies stay in force.",
+    },
+    left: (count: number, why: string) => `Left ${messages(count)}: ${why}.`,
     confirm: (count: number) => `Replay ${messages(count)}`,
     done: (count: number) => `Queued ${messages(count)} again.`,
   },
@@ -355,6 +372,9 @@ export const en = {
     oddSize: "The audience is not the size that this campaign expects",
     defaulted: (count: number) =>
       `${members(count)} would get the default coupon, as their value is not listed`,
+    mended: (count: number) => `Members who were left out before and will now be reached: ${n(count)}.`,
+    termsChanged: (count: number) =>
+      `Members whose coupon has older terms: ${n(count)}. After the launch, replay their messages and choose the terms.`,
     nobodyNew: "Nobody in this audience would get anything new",
     badRowsHint: (shown: number, all: number) =>
       `${shown < all ? `The first ${n(shown)} of ${n(all)}. ` : ""}Mend the file, or launch without these rows.`,

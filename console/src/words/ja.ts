@@ -181,9 +181,22 @@ export const ja: typeof en = {
   replay: {
     label: "再送",
     cancelledLabel: "中止分を再送",
+    skippedLabel: "対象外分を送信",
+    skippedTitle: "対象外になったメッセージを送信しますか？",
+    skippedQuestion: "解消した原因を選んでください。まだ送れないものはそのまま残します。",
     title: (count) => `${n(count)}件を再送しますか？`,
     consequence: (count, campaign) =>
-      `${campaign} の${n(count)}件を現在の文面で送信します。クーポンは発行済みのものを使い、新たには発行しません。`,
+      `${campaign} の${n(count)}件を現在の文面で送信します。まだ送れないものはそのまま残します。クーポンが二重に発行されることはありません。`,
+    termsQuestion: "クーポンの条件を変更した場合は、まだ案内していない会員に適用する条件を選んでください。",
+    terms: {
+      reprice: { label: "現在の条件", hint: "コードは変わりません。予算の範囲内で適用します。" },
+      keep: { label: "発行時の条件", hint: "案内済みの会員は、常に発行時の条件のままです。" },
+    },
+    unsuppress: {
+      label: "不達になった宛先にも送る",
+      hint: "不達の判定が誤りだった場合に使います。迷惑メール報告や配信停止の返信は解除されません。",
+    },
+    left: (count, why) => `${n(count)}件は再送していません（${why}）。`,
     confirm: (count) => `${n(count)}件を再送する`,
     done: (count) => `${n(count)}件を送信待ちに戻しました。`,
   },
@@ -333,6 +346,9 @@ export const ja: typeof en = {
     timing: (start, seconds) => `${start} から約${format.duration(seconds)}`,
     oddSize: "リストの人数が、このキャンペーンの想定と異なります",
     defaulted: (count) => `${n(count)}人は値が一覧にないため、既定のクーポンになります`,
+    mended: (count) => `前回は送れなかった${n(count)}人に、今回は配信します。`,
+    termsChanged: (count) =>
+      `${n(count)}人のクーポンは変更前の条件です。配信後に再送し、適用する条件を選んでください。`,
     nobodyNew: "このリストには、新たに対象となる会員がいません",
     badRowsHint: (shown, all) =>
       `${shown < all ? `全${n(all)}行のうち最初の${n(shown)}行です。` : ""}ファイルを修正するか、これらの行を除いて配信してください。`,

@@ -18,6 +18,7 @@ export async function delivering<Report extends DeliveryReport>(
   flags: DeliveryFlags,
   work: (options: DeliverOptions, bar: ProgressBar) => Promise<Report>,
   headline: (report: Report, seconds: number) => string[],
+  leftUndone: (report: Report) => boolean = () => false,
 ): Promise<number> {
   const waitMs = flags.wait === undefined ? undefined : parseWait(flags.wait);
   const signal = stopSignal();
@@ -37,8 +38,7 @@ export async function delivering<Report extends DeliveryReport>(
   const { failed, unknown, cancelled } = report.deliveries;
   if (report.ending === "stopped") return exitCodeOfError(signal.reason);
   if (report.ending === "waiting") return EXIT.waiting;
-  const cutShort = "notAdmitted" in report && report.notAdmitted !== 0;
-  return cutShort || (report.ending === "finished" ? failed + unknown : 0) + cancelled > 0
+  return leftUndone(report) || (report.ending === "finished" ? failed + unknown : 0) + cancelled > 0
     ? EXIT.attention
     : EXIT.done;
 }

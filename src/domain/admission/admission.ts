@@ -10,7 +10,8 @@ import { codeKey } from "../coupons/code.ts";
 import type { Coupon } from "../coupons/coupon.ts";
 import { expiryOf } from "../coupons/expiry.ts";
 import { couponIssuer } from "../coupons/issuing.ts";
-import type { Delivery, Reason } from "../deliveries/delivery.ts";
+import type { Delivery } from "../deliveries/delivery.ts";
+import type { SkipReason } from "../deliveries/remedies.ts";
 import type { Member, MemberTexts } from "../members/member.ts";
 
 export interface Candidate {
@@ -38,6 +39,12 @@ export function inPeriod(members: MemberTexts, period: string): Applicants {
   return { ...members, periods: members.ids.map(() => period) };
 }
 
+/** Those at the given positions. */
+export function applicantsAt({ ids, texts, periods }: Applicants, positions: readonly number[]): Applicants {
+  const pick = (all: readonly string[]): string[] => positions.flatMap((position) => all[position] ?? []);
+  return { ids: pick(ids), texts: pick(texts), periods: pick(periods) };
+}
+
 export function candidatesOf({ texts, periods }: Applicants): Candidate[] {
   return texts.map((text, position) => ({ member: JSON.parse(text), period: periods[position] as string }));
 }
@@ -51,6 +58,8 @@ export interface AdmissionFacts {
   alreadyAdmitted: ReadonlySet<number>;
   /** Candidates who may already have their grant under another spelling of their id. Only `admit` loads these. */
   lookAlikes?: LookAlikes | undefined;
+  /** Those of their deliveries for which `isStranded` holds. */
+  stranded: readonly (Pick<Delivery, "message" | "reason"> & { position: number })[];
   /** The sum issued so far against the budget, and its currency. */
   spent: number;
   currency: string | null;
@@ -111,7 +120,7 @@ export function decideAdmission(
     if (alreadyAdmitted.has(position)) return null;
     const variant = variantOf(snapshot, member.member_id);
     const offer = offerFor(snapshot, variant);
-    const without = (reason: Reason): NewGrant => {
+    const without = (reason: SkipReason): NewGrant => {
       return {
         member,
         period,
@@ -173,7 +182,7 @@ export function checkCurrency({ campaign, coupon }: Snapshot, { currency }: Admi
   );
 }
 
-export function skipped(message: Message, reason: Reason): FirstDelivery {
+export function skipped(message: Message, reason: SkipReason): FirstDelivery {
   return { channel: message.steps[0].channel, state: "skipped", reason, dueAt: null };
 }
 

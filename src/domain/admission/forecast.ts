@@ -1,8 +1,10 @@
+import { type Grant, ownCoupon } from "../campaigns/grant.ts";
 import type { Offer, Step } from "../campaigns/snapshot.ts";
 import { offerFor, offersOf } from "../campaigns/variants.ts";
 import type { Preview } from "../channels/channel.ts";
 import type { Consent } from "../consent/opt-out.ts";
 import { defaultFinder } from "../coupons/amount.ts";
+import type { Coupon } from "../coupons/coupon.ts";
 import type { CompiledSnapshot } from "../deliveries/compiled-snapshot.ts";
 import type { Delivery, DeliveryState, Reason } from "../deliveries/delivery.ts";
 import { positionOf, screen } from "../deliveries/screening.ts";
@@ -74,34 +76,32 @@ export class Forecast {
   }
 
   add(grant: NewGrant, consent: Consent | undefined, capped: boolean): void {
-    const { coupon, variant } = grant;
+    const { variant } = grant;
     if (variant) this.variants.set(variant, (this.variants.get(variant) ?? 0) + 1);
-    if (coupon && !coupon.ofGrant) {
-      const { currency, amount, percent = null } = coupon;
-      entry(this.couponTotals, `${amount} ${percent}`, () => ({ currency, amount, percent, coupons: 0 }))
-        .coupons++;
-    }
+    this.addCoupon(ownCoupon(grant));
     const offer = offerFor(this.#compiled.renderer.snapshot, variant);
     if (grant.coupon && this.#getsDefault.get(offer)?.(grant.member)) this.defaulted++;
     grant.deliveries.forEach((first, message) => {
-      const { channel, state, reason } = this.#follow(
-        Object.assign({ message }, UNSENT, first),
-        grant,
-        consent,
-        capped,
-      );
-      entry(this.expectedCounts, `${channel} ${state} ${reason}`, () => ({
-        channel,
-        state,
-        reason,
-        count: 0,
-      })).count++;
+      this.addDelivery(Object.assign({ message }, UNSENT, first), grant, consent, capped);
     });
+  }
+
+  addCoupon(coupon: Coupon | null): void {
+    if (!coupon) return;
+    const { currency, amount, percent = null } = coupon;
+    entry(this.couponTotals, `${amount} ${percent}`, () => ({ currency, amount, percent, coupons: 0 }))
+      .coupons++;
+  }
+
+  addDelivery(delivery: Delivery, grant: Grant, consent: Consent | undefined, capped: boolean): void {
+    const { channel, state, reason } = this.#follow(delivery, grant, consent, capped);
+    entry(this.expectedCounts, `${channel} ${state} ${reason}`, () => ({ channel, state, reason, count: 0 }))
+      .count++;
   }
 
   #follow(
     delivery: Delivery,
-    grant: NewGrant,
+    grant: Grant,
     consent: Consent | undefined,
     capped: boolean,
   ): Omit<ExpectedCount, "count"> {
@@ -113,7 +113,7 @@ export class Forecast {
     return this.#measure(position.step, grant);
   }
 
-  #measure(step: Step, grant: NewGrant): Omit<ExpectedCount, "count"> {
+  #measure(step: Step, grant: Grant): Omit<ExpectedCount, "count"> {
     const { renderer } = this.#compiled;
     const { channel } = step;
     const rendered = renderer.render(step, grant);

@@ -13,4 +13,5 @@ export interface Grant {
 }
 
 /** The coupon that the grant issued. A reminder has none: it tells of another grant's. */
-export const ownCoupon = ({ coupon }: Grant): Coupon | null => (coupon?.ofGrant ? null : coupon);
+export const ownCoupon = ({ coupon }: Pick<Grant, "coupon">): Coupon | null =>
+  coupon?.ofGrant ? null : coupon;

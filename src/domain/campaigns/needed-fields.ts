@@ -9,7 +9,7 @@ import { possibleVariables } from "../templates/liquid.ts";
 import { RenderError } from "../templates/render-error.ts";
 import { templatesOf } from "./sample.ts";
 import { birthdayRuleOf } from "./schema/audience-schema.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { Snapshot, Step } from "./snapshot.ts";
 import { allCampaigns, type Campaign, type Project } from "./source.ts";
 import { offersOf, stepsOf } from "./variants.ts";
 
@@ -41,13 +41,23 @@ export function memberTrimmer(
 export const fieldsOfMessages = (types: readonly ChannelType[], snapshot: Snapshot): string[] =>
   fieldsIn(readsOf(types, snapshot));
 
+/** The fields that one step's bytes depend on. Null stands for any field. */
+export function fieldsOfStep(types: readonly ChannelType[], step: Step): string[] | null {
+  const reads = readsOfStep(types, step);
+  return reads.includes(null) ? null : fieldsIn(reads);
+}
+
 /** Lists of the fields that the messages read. Null stands for any field. */
 function readsOf(types: readonly ChannelType[], snapshot: Snapshot): (readonly string[] | null)[] {
-  return stepsOf(snapshot).flatMap((step) => [
+  return stepsOf(snapshot).flatMap((step) => readsOfStep(types, step));
+}
+
+function readsOfStep(types: readonly ChannelType[], step: Step): (readonly string[] | null)[] {
+  return [
     step.address ? [step.address] : [],
     types.find(({ name }) => name === step.type)?.reads ?? null,
     ...templatesOf(step).map(variablesOf),
-  ]);
+  ];
 }
 
 const fieldsIn = (lists: readonly (readonly string[] | null)[]): string[] =>

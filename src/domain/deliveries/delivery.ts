@@ -53,6 +53,7 @@ export const REASONS = {
   bounced: "the provider reported that it could not be delivered",
   cancelled: "an operator cancelled it",
   replayed: "an operator replayed it",
+  mended: "what had stopped it was put right",
   resolved: "an operator decided its outcome",
 } as const;
 export type Reason = keyof typeof REASONS;

@@ -4,6 +4,7 @@ import type { Outcome } from "../channels/outcome.ts";
 import type { Receipt } from "../channels/receipt.ts";
 import { parseReceiver, type Receiver } from "../channels/receiver.ts";
 import type { Delivery, DeliveryState, Reason } from "./delivery.ts";
+import type { SkipReason } from "./remedies.ts";
 import type { RetryPolicy } from "./retry-policy.ts";
 
 /*
@@ -12,7 +13,7 @@ import type { RetryPolicy } from "./retry-policy.ts";
  *   pending ─► sending ─┬─► sent
  *      ▲                ├─► unknown ── resolve ─► sent, failed or pending
  *      ├── retry ───────┼─► failed ─── replay ──► pending
- *      │                └─► skipped
+ *      │                └─► skipped ── mend ───► pending (see ../mending)
  *      └─ replay ─ cancelled ◄─ pending
  */
 
@@ -135,10 +136,10 @@ export function giveUp(
 }
 
 /** Ends a delivery as not sent. If an earlier attempt may have arrived, the delivery becomes `unknown` instead. */
-export function end(
+export function end<State extends "failed" | "skipped" | "cancelled">(
   delivery: Delivery,
-  state: "failed" | "skipped" | "cancelled",
-  reason: Reason,
+  state: State,
+  reason: State extends "skipped" ? SkipReason : Reason,
   detail: string | null = null,
 ): Delivery {
   return move(delivery, delivery.uncertainSince === null ? state : "unknown", reason, detail);
@@ -171,16 +172,20 @@ export function afterLostWorker(delivery: Delivery, claim: LostClaim): Delivery 
  * forget its key.
  */
 export function cancel(delivery: Delivery, note: string | null): Delivery {
-  const dueAt = delivery.reason === "replayed" ? delivery.dueAt : null;
+  const dueAt = delivery.reason === "replayed" || delivery.reason === "mended" ? delivery.dueAt : null;
   return { ...end(delivery, "cancelled", "cancelled", note), dueAt };
 }
 
-/** Restarts a failed or cancelled delivery, with the current snapshot and from the start of its fallback chain. */
-export function replay(delivery: Delivery, today: Pick<Delivery, "snapshotId" | "channel">): Delivery {
-  // A delivery that an operator marked failed may still have arrived. It keeps its snapshot and channel, so
-  // that the provider can recognise the repeat.
-  const target = delivery.reason === "resolved" ? {} : today;
-  return { ...move(delivery, "pending", "replayed"), ...target, attempts: 0, dueAt: delivery.dueAt };
+/** Starts a delivery that was not sent again, with today's snapshot. */
+export function restart(
+  delivery: Delivery,
+  { snapshotId, channel }: Pick<Delivery, "snapshotId" | "channel">,
+  reason: "replayed" | "mended",
+): Delivery {
+  // One that an operator marked failed may have arrived after all. It keeps its bytes, so that the provider
+  // recognises it.
+  const target = delivery.reason === "resolved" ? {} : { snapshotId, channel };
+  return { ...move(delivery, "pending", reason), ...target, attempts: 0, dueAt: delivery.dueAt };
 }
 
 export const RESOLUTIONS = ["sent", "failed", "resend"] as const;

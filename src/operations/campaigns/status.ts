@@ -125,6 +125,10 @@ function stateOfRun(
 
 export const unfinished = (counts: DeliveryCounts): number => counts.pending + counts.sending;
 
+/** How many deliveries were skipped because the budget was used up. */
+export const overBudget = (tallies: readonly Tally[]): number =>
+  tallies.reduce((sum, { reason, count }) => sum + (reason === "over_budget" ? count : 0), 0);
+
 export function totalsOf(cohorts: readonly CohortCount[]): Totals {
   const deliveries = Object.fromEntries(DELIVERY_STATES.map((state) => [state, 0])) as DeliveryCounts;
   const totals: Totals = { members: 0, coupons: 0, issued: {}, deliveries };

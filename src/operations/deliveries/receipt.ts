@@ -1,8 +1,10 @@
 import type { Receipt } from "../../domain/channels/receipt.ts";
-import { suppression } from "../../domain/consent/opt-out.ts";
+import { isBounce, isComplaint } from "../../domain/consent/bounces.ts";
+import { type OptOut, suppression } from "../../domain/consent/opt-out.ts";
 import { parseReference } from "../../domain/deliveries/reference.ts";
 import { afterReceipt } from "../../domain/deliveries/transitions.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
+import type { ConsentStore } from "../../pipeline/ledger/consent-store.ts";
 import type { Entry } from "../../pipeline/ledger/record-store.ts";
 import type { Context } from "../context.ts";
 
@@ -32,10 +34,20 @@ export async function recordReceipt(
       ledger.installation.secret,
       entry.grant.member,
       step,
-      receipt.detail ?? "bounced",
+      receipt.detail ?? (receipt.kind === "bounced" ? "bounced" : "complaint"),
       clock.now(),
     );
-    if (suppressions.length > 0) await ledger.consent.add(suppressions);
+    for (const each of suppressions) await suppress(ledger.consent, each);
   }
   return revised.size > 0 ? "recorded" : "nothing_new";
+}
+
+/** A complaint takes the place of an earlier bounce, or lifting the bounce would lose it. */
+async function suppress(consent: ConsentStore, added: OptOut): Promise<void> {
+  const { memberId, subject, channel, at } = added;
+  if ((await consent.add([added])).length > 0 || isBounce(added)) return;
+  const earlier = await consent.find([subject]);
+  if (earlier.some((each) => each.memberId === memberId && isComplaint(each))) return;
+  await consent.remove(memberId, { kind: "suppression", subject, channel: channel ?? undefined }, at);
+  await consent.add([added]);
 }

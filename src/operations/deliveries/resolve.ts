@@ -5,7 +5,7 @@ import type { Context } from "../context.ts";
 import { restoreForRepeat } from "../members/dropped-fields.ts";
 import { operation } from "../operation.ts";
 import type { DeliverOptions } from "./deliver.ts";
-import { type RevisionReport, reviseAndDeliver } from "./revise.ts";
+import { deliverRevised, type RevisionReport } from "./revise.ts";
 import { checkedSelection } from "./selection.ts";
 
 export interface ResolveRequest extends Omit<Selection, "states">, DeliverOptions {
@@ -32,18 +32,16 @@ export const resolve = operation({
         "Name a member with --member, or decide every unknown delivery with --all.",
       );
     }
-    const canGo =
-      request.as === "resend"
-        ? await restoreForRepeat(
-            context,
-            await checkedSelection(context, { ...request, states: ["unknown"] }),
-          )
-        : () => true;
-    return reviseAndDeliver(
-      context,
-      { ...request, states: ["unknown"] },
+    const selection = await checkedSelection(context, { ...request, states: ["unknown"] });
+    const canGo = request.as === "resend" ? await restoreForRepeat(context, selection) : () => true;
+    const revised = await context.ledger.records.revise(
+      selection,
       (entry) => (canGo(entry) ? transitions.resolve(entry.delivery, request.as) : null),
-      { ...request, detach: request.detach || request.as !== "resend" },
+      context.clock.now(),
     );
+    return deliverRevised(context, selection, revised, {
+      ...request,
+      detach: request.detach || request.as !== "resend",
+    });
   },
 });

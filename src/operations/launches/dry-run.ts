@@ -1,10 +1,17 @@
-import { candidatesOf, decideAdmission, inPeriod } from "../../domain/admission/admission.ts";
+import {
+  applicantsAt,
+  type Candidate,
+  candidatesOf,
+  decideAdmission,
+  inPeriod,
+} from "../../domain/admission/admission.ts";
 import {
   type ChannelForecast,
   type CouponTotal,
   type ExpectedCount,
   Forecast,
 } from "../../domain/admission/forecast.ts";
+import { type Grant, ownCoupon } from "../../domain/campaigns/grant.ts";
 import { SAMPLE_CODE } from "../../domain/campaigns/sample.ts";
 import { isCapped } from "../../domain/consent/frequency-cap.ts";
 import { optedOutAliases } from "../../domain/consent/look-alikes.ts";
@@ -13,10 +20,12 @@ import type { Consent, OptOut } from "../../domain/consent/opt-out.ts";
 import { compileSnapshot } from "../../domain/deliveries/compiled-snapshot.ts";
 import type { BadRow } from "../../domain/members/audience.ts";
 import type { Member } from "../../domain/members/member.ts";
+import { worthMending } from "../../domain/mending/prospects.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
 import { couponFacts } from "../../pipeline/admit/admit.ts";
 import type { Plan } from "../../pipeline/admit/admit-run.ts";
 import { countLeftOut } from "../../pipeline/admit/erasure-guard.ts";
+import { addMendings, type MendingCounts, planMending } from "../../pipeline/admit/mend.ts";
 import { launchRetrier } from "../../pipeline/context.ts";
 import type { PageMembers } from "../../pipeline/ledger/audience-store.ts";
 import {
@@ -35,7 +44,7 @@ import { type Guards, type PlanRequest, planLaunch, sizeWarning } from "./plan.t
 import { countSharedAddresses, type SharedAddresses } from "./shared-addresses.ts";
 
 /** What a launch would add to the ledger, if providers took every message. */
-export interface DryRun extends Totals {
+export interface DryRun extends Totals, MendingCounts {
   campaign: string;
   period: string;
   alreadyAdmitted: number;
@@ -109,30 +118,42 @@ export async function simulateLaunch(
       consentOf(candidates.map(({ member }) => member)),
       cap && ledger.consent.contacts(members.ids),
     ]);
-    return { facts, candidates, coupons, consents, contacts };
+    return { facts, applicants, candidates, coupons, consents, contacts };
   };
 
   let admitted = 0;
   let spent = 0;
+  const mendings = { mended: 0, termsChanged: 0 };
   const pages = pagesOf(ledger.audiences, staged, launchRetrier(context, options.signal));
-  for await (const { facts, candidates, coupons, consents, contacts } of mapWithPrefetch(
+  for await (const { facts, applicants, candidates, coupons, consents, contacts } of mapWithPrefetch(
     pages,
     ({ members }) => factsOf(members),
   )) {
     options.signal?.throwIfAborted();
+    const capped = ({ member }: Grant): boolean =>
+      !!cap && isCapped(contacts?.get(member.member_id) ?? [], cap, sendAt);
     const issuing = { now, ...coupons, nextCode: () => SAMPLE_CODE };
     decideAdmission(snapshot, candidates, { ...facts, spent: facts.spent + spent }, issuing).forEach(
       (grant, index) => {
         if (!grant) return;
         admitted++;
         if (!snapshot.reminds) spent += grant.coupon?.amount ?? 0;
-        forecast.add(
-          grant,
-          consents[index],
-          !!cap && isCapped(contacts?.get(grant.member.member_id) ?? [], cap, sendAt),
-        );
+        forecast.add(grant, consents[index], capped(grant));
       },
     );
+
+    const stranded = worthMending(snapshot, facts, (at) => (candidates[at] as Candidate).member);
+    const batch = { cohort: period, applicants: applicantsAt(applicants, stranded) };
+    const plans = await planMending(context, { snapshot, snapshotId: "" }, batch, spent);
+    addMendings(mendings, plans);
+    for (const [at, { record, amendment, mended, cost }] of plans.entries()) {
+      if (!amendment || !mended) continue;
+      const grant = { ...record.grant, ...amendment };
+      spent += cost;
+      if (!record.grant.coupon) forecast.addCoupon(ownCoupon(grant));
+      for (const delivery of amendment.deliveries)
+        forecast.addDelivery(delivery, grant, consents[stranded[at] as number], capped(grant));
+    }
   }
 
   const stakes = [...forecast.couponTotals.values()].sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0));
@@ -147,6 +168,7 @@ export async function simulateLaunch(
     ]),
     alreadyAdmitted: staged.members - admitted - erased,
     erased,
+    ...mendings,
     invalidRows: staged.invalidRows,
     repeatedRows: staged.repeatedRows,
     sharedAddresses: await countSharedAddresses(context, plan, options.signal),

@@ -23,7 +23,14 @@ const LEAST_UPKEEP_MS = 5000;
 export async function launch(context: Context, plan: Plan, options: DeliverOptions): Promise<LaunchReport> {
   const { snapshot, period, staged } = plan;
   const { invalidRows, repeatedRows } = staged;
-  let counts: RunCounts = { admitted: 0, alreadyAdmitted: 0, notAdmitted: 0, erased: 0 };
+  let counts: RunCounts = {
+    admitted: 0,
+    alreadyAdmitted: 0,
+    notAdmitted: 0,
+    erased: 0,
+    mended: 0,
+    termsChanged: 0,
+  };
   const admitMembers: AdmitMembers = async (wake, signal) => {
     counts = await admitRun(context, plan, {
       signal,
@@ -41,10 +48,11 @@ export async function launch(context: Context, plan: Plan, options: DeliverOptio
 
 /** What the audit log keeps of a launch. */
 export const LAUNCH_AUDIT = {
-  result: ({ campaign, period, admitted, invalidRows }: LaunchReport): AuditDetails => ({
+  result: ({ campaign, period, admitted, mended, invalidRows }: LaunchReport): AuditDetails => ({
     campaign,
     period,
     admitted,
+    ...(mended > 0 && { mended }),
     invalidRows,
   }),
   unfinished: ({ ending, admitted }: LaunchReport): Conclusion | undefined =>

@@ -104,5 +104,5 @@ function eventOf(
 
 function messageResultOf(result: EventResult): MessageResult {
   if ("reason" in result) return result;
-  return result.status === "admitted" ? ISSUED : DONE;
+  return result.status === "admitted" || result.mended ? ISSUED : DONE;
 }

@@ -26,7 +26,13 @@ async function launchDue(
   const counts = { admitted: 0, alreadyAdmitted: 0 };
   const finished = await launchDays(context, plan, firing, async (request) => {
     if (signal.aborted) return null;
-    const report = await send.run(context, { ...request, campaign, detach: true, signal });
+    const report = await send.run(context, {
+      ...request,
+      campaign,
+      detach: true,
+      mayReachNobody: true,
+      signal,
+    });
     counts.admitted += report.admitted;
     counts.alreadyAdmitted += report.alreadyAdmitted;
     return report.ending === "stopped" ? null : report;

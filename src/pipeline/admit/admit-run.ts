@@ -1,8 +1,9 @@
-import { inPeriod } from "../../domain/admission/admission.ts";
+import { type Applicants, applicantsAt, inPeriod } from "../../domain/admission/admission.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { optedOutLookAlikes } from "../../domain/consent/look-alikes.ts";
 import { bindOptOuts } from "../../domain/consent/look-up.ts";
 import type { MemberTexts } from "../../domain/members/member.ts";
+import { worthMending } from "../../domain/mending/prospects.ts";
 import { slices } from "../../support/collections.ts";
 import { mapWithPrefetch } from "../../support/prefetch.ts";
 import type { Retrier } from "../../support/retrier.ts";
@@ -13,7 +14,9 @@ import type { StagedAudience } from "../stage/staging.ts";
 import { PAGE_ROWS, pagesOf } from "../stage/staging.ts";
 import { admit, RunCancelledError } from "./admit.ts";
 import { countLeftOut } from "./erasure-guard.ts";
+import { addMendings, type MendingCounts, mend } from "./mend.ts";
 import { register } from "./register.ts";
+import { strandedMembers } from "./stranded-members.ts";
 
 /** Everything that a launch will do, fixed before anything is issued. */
 export interface Plan {
@@ -22,7 +25,7 @@ export interface Plan {
   staged: StagedAudience;
 }
 
-export interface RunCounts {
+export interface RunCounts extends MendingCounts {
   /** Members who got their grant from this call. */
   admitted: number;
   /** Members who already had it: from an earlier try, another process, run or event. */
@@ -63,7 +66,14 @@ export async function admitRun(
   // The member who opted out may be on a later page, and until then no grant shows that they are another person.
   if (lookAlikeOptOuts) await recordPairs(context, { staged, retryWhileUnavailable });
 
-  const counts = { admitted: 0, alreadyAdmitted: from > 0 ? run.admitted : 0, notAdmitted: 0, erased: 0 };
+  const counts = {
+    admitted: 0,
+    alreadyAdmitted: from > 0 ? run.admitted : 0,
+    notAdmitted: 0,
+    erased: 0,
+    mended: 0,
+    termsChanged: 0,
+  };
   const leftOut = (ids: readonly string[] | undefined): Promise<number> =>
     retryWhileUnavailable(() => countLeftOut(ledger, campaign, period, ids));
   if (staged.erasures?.version) {
@@ -75,7 +85,37 @@ export async function admitRun(
       counts.erased += await leftOut(members.erasedIds);
   }
 
+  async function mendAt(page: Applicants, positions: readonly number[]): Promise<void> {
+    const batch = { cohort: period, applicants: applicantsAt(page, positions), urgent: false, runId: run.id };
+    addMendings(counts, await retryWhileUnavailable(() => mend(context, registered, batch)));
+  }
+
+  /** The config may have changed since the earlier pages were admitted, or a suppression may have been lifted. */
+  async function mendEarlierPages(): Promise<void> {
+    const known = await retryWhileUnavailable(() => strandedMembers(context, snapshot, period, total));
+    if (known !== "many" && known.size === 0) return;
+    const earlier = pagesOf(ledger.audiences, { ...staged, pages: from }, retryWhileUnavailable);
+    for await (const { members } of earlier) {
+      if (signal.aborted) return;
+      const applicants = inPeriod(members, period);
+      const positions =
+        known === "many"
+          ? worthMending(
+              snapshot,
+              await retryWhileUnavailable(() =>
+                ledger.grants.facts({ campaign, cohort: period, applicants }),
+              ),
+              (at) => JSON.parse(members.texts[at] as string),
+            )
+          : [...members.ids.keys()].filter((at) => known.has(members.ids[at] as string));
+      const before = counts.mended;
+      await mendAt(applicants, positions);
+      if (counts.mended > before) onPage();
+    }
+  }
+
   try {
+    if (from > 0 && run.cancelledAt === null) await mendEarlierPages();
     for await (const { page, members } of pagesLeft()) {
       if (signal.aborted) return counts;
       const { erasedIds: blankIds = [] } = members;
@@ -90,18 +130,20 @@ export async function admitRun(
           erasedIds = blankIds.concat([...positions].map((position) => members.ids[position] as string));
         },
       };
-      const admitted = (await retryWhileUnavailable(() => admit(context, registered, batch))).filter(
-        Boolean,
-      ).length;
+      const result = await retryWhileUnavailable(() => admit(context, registered, batch));
+      const admitted = result.admitted.filter(Boolean).length;
       counts.admitted += admitted;
       const erased = await leftOut(erasedIds);
       counts.erased += erased;
       counts.alreadyAdmitted += members.ids.length + blankIds.length - admitted - erased;
+      await mendAt(batch.applicants, result.stranded);
       onPage();
     }
   } catch (error) {
     if (!(error instanceof RunCancelledError)) throw error;
-    return { ...counts, notAdmitted: total - counts.admitted - counts.alreadyAdmitted - counts.erased };
+    const notAdmitted =
+      run.sealedAt === null ? total - counts.admitted - counts.alreadyAdmitted - counts.erased : 0;
+    return { ...counts, alreadyAdmitted: total - counts.admitted - counts.erased - notAdmitted, notAdmitted };
   }
   await retryWhileUnavailable(() => ledger.grants.sealRun(run.id, clock.now()));
   return { ...counts, alreadyAdmitted: total - counts.admitted - counts.erased };

@@ -10,6 +10,7 @@ import { refuseLateLookAlikes } from "../../domain/admission/look-alikes.ts";
 import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import { codeKey, codeMaker } from "../../domain/coupons/code.ts";
 import { type MemberTexts, parseMembers } from "../../domain/members/member.ts";
+import { worthMending } from "../../domain/mending/prospects.ts";
 import { IchidoError } from "../../support/errors.ts";
 import type { PipelineContext } from "../context.ts";
 import type { OpenCoupons } from "../ledger/coupon-store.ts";
@@ -38,7 +39,14 @@ interface ErasureOptions {
   onErased?(positions: ReadonlySet<number>): void;
 }
 
-/** Admits a batch, which is a page of a run or some events. It is safe to repeat. Returns who got a new grant. */
+export interface Admitted {
+  /** Who got a new grant. */
+  admitted: boolean[];
+  /** The positions of those whose earlier grant may need mending. */
+  stranded: number[];
+}
+
+/** Admits a batch, which is a page of a run or some events. It is safe to repeat. */
 export async function admit(
   context: PipelineContext,
   { snapshot, snapshotId }: Registered,
@@ -49,22 +57,26 @@ export async function admit(
   }: Pick<AdmissionBatch, "cohort" | "applicants" | "urgent" | "run"> & ErasureOptions,
   candidates = (): readonly Candidate[] => candidatesOf(batch.applicants),
   onLookAlikes?: (lookAlikes: LookAlikes) => void,
-): Promise<boolean[]> {
+): Promise<Admitted> {
   const now = context.clock.now();
   const reminds = remindedCoupons(snapshot, now);
   const coupons = reminds ? {} : await couponFacts(context, snapshot, batch.applicants);
+  const stranded = new Set<number>();
   const decide = (facts: AdmissionFacts): (NewGrant | null)[] => {
     if (facts.cancelled && batch.run) throw new RunCancelledError();
     if (batch.run) refuseLateLookAlikes(batch.applicants, facts);
     if (facts.lookAlikes) onLookAlikes?.(facts.lookAlikes);
-    return decideAdmission(snapshot, candidates(), facts, {
+    const all = candidates();
+    for (const position of worthMending(snapshot, facts, (at) => (all[at] as Candidate).member))
+      stranded.add(position);
+    return decideAdmission(snapshot, all, facts, {
       now,
       timing: context.campaigns.find(snapshot.campaign)?.snapshot.timing,
       ...coupons,
       nextCode: codeMaker(randomBytes),
     });
   };
-  return withErasures(
+  const admitted = await withErasures(
     context.ledger,
     batch.applicants,
     (erased, confirm) => {
@@ -73,12 +85,14 @@ export async function admit(
         { ...batch, campaign: snapshot.campaign, snapshotId, reminds, now },
         (facts) => {
           confirm(facts);
-          return decide(withoutErased(facts, erased));
+          const others = facts.stranded.filter(({ position }) => !erased.has(position));
+          return decide({ ...withoutErased(facts, erased), stranded: others });
         },
       );
     },
     erasuresCheckedAt,
   );
+  return { admitted, stranded: [...stranded] };
 }
 
 /** Loads the existing coupons that matter for these members: those to remind them of, or codes that are taken. */

@@ -1,4 +1,4 @@
-import { applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
+import { applicantsAt, applicantsOf, type Candidate, hasEnded } from "../../domain/admission/admission.ts";
 import { lookAlikeProblem, roundsWithoutLookAlikes } from "../../domain/admission/look-alikes.ts";
 import { memberChecker } from "../../domain/admission/member-check.ts";
 import { checkedSnapshot } from "../../domain/campaigns/check.ts";
@@ -15,9 +15,11 @@ import { fail, type Result } from "../../support/result.ts";
 import type { PipelineContext } from "../context.ts";
 import { RestoredError } from "../restore/restored-error.ts";
 import { admit } from "./admit.ts";
+import { mend } from "./mend.ts";
 import { register } from "./register.ts";
 
-export type Answer = "admitted" | "already_admitted" | "erased" | { rejected: string } | { error: unknown };
+export type Answer =
+  "admitted" | "already_admitted" | "erased" | "mended" | { rejected: string } | { error: unknown };
 
 /** A candidate with its JSON made in advance, so that no transaction waits for serialization. */
 interface SerializedCandidate extends Candidate {
@@ -104,9 +106,12 @@ export class CampaignIntake {
     this.#snapshotId ??= await register(this.#context, this.#snapshot);
 
     const firsts = new Map<string, SerializedCandidate>();
+    /** The last repeat of each key that has other fields. It may be a correction. */
+    const corrections = new Map<string, SerializedCandidate>();
     const firstOf = candidates.map((candidate) => {
       const key = `${candidate.period}\n${candidate.member.member_id}`;
       const first = firsts.get(key);
+      if (first && first.text !== candidate.text) corrections.set(key, candidate);
       if (first) return first;
       firsts.set(key, candidate);
       return candidate;
@@ -122,9 +127,12 @@ export class CampaignIntake {
         for (const [index, candidate] of round.entries()) answers.set(candidate, written[index] as Answer);
       }
     }
-    return firstOf.map((first, index) => {
-      const answer = answers.get(first) as Answer;
-      return answer === "admitted" && first !== candidates[index] ? "already_admitted" : answer;
+    const later = [...corrections.values()];
+    const laterAnswers = later.length > 0 ? await this.#admitBatch(later, bulk) : [];
+    for (const [index, candidate] of later.entries()) answers.set(candidate, laterAnswers[index] as Answer);
+    return candidates.map((candidate, index) => {
+      const ofFirst = answers.get(firstOf[index] as SerializedCandidate) as Answer;
+      return answers.get(candidate) ?? (typeof ofFirst === "object" ? ofFirst : "already_admitted");
     });
   }
 
@@ -144,7 +152,7 @@ export class CampaignIntake {
         },
       };
       const problems = new Map<number, string>();
-      const admitted = await admit(
+      const { admitted, stranded } = await admit(
         this.#context,
         registered,
         batch,
@@ -155,9 +163,14 @@ export class CampaignIntake {
         },
       );
       if (admitted.includes(true)) this.#wake();
+      const applicants = applicantsAt(batch.applicants, stranded);
+      const mendings = await mend(this.#context, registered, { ...batch, applicants });
+      const mended = new Set(stranded.filter((_, at) => mendings[at]?.mended));
+      if (mended.size > 0) this.#wake();
       return admitted.map((isNew, at) => {
         if (isNew) return "admitted";
         if (erased.has(at)) return "erased";
+        if (mended.has(at)) return "mended";
         const rejected = problems.get(at);
         return rejected ? { rejected } : "already_admitted";
       });

@@ -185,7 +185,10 @@ class EventIntake {
   #resultOf({ campaignIntake, period, member }: Arrival, answer: Answer): EventResult {
     if (typeof answer === "object")
       return "rejected" in answer ? rejected(answer.rejected) : this.#failed(answer.error);
-    return { status: answer, campaign: campaignIntake.campaign, period, memberId: member.member_id };
+    const key = { campaign: campaignIntake.campaign, period, memberId: member.member_id };
+    return answer === "mended"
+      ? { status: "already_admitted", ...key, mended: true }
+      : { status: answer, ...key };
   }
 
   #campaignIntake(campaign: Campaign): CampaignIntake {

@@ -4,7 +4,14 @@ import type { Result } from "../../support/result.ts";
 /** What became of one event. */
 export type EventResult =
   /** `erased`: the member is erased, so nothing of the event is stored. It needs no retry. */
-  | { status: "admitted" | "already_admitted" | "erased"; campaign: string; period: string; memberId: string }
+  | {
+      status: "admitted" | "already_admitted" | "erased";
+      campaign: string;
+      period: string;
+      memberId: string;
+      /** The member had been left out, and now gets their coupon or message. */
+      mended?: true | undefined;
+    }
   /** It will never be admitted as it is. The reason holds no address. */
   | { status: "rejected"; reason: string }
   /** The ledger or the member lookup is out of reach. Submitting it again is safe. */

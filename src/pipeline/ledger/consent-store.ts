@@ -20,7 +20,7 @@ export interface ConsentStore {
   /** Lifts a member's opt-outs of one kind, on one channel or else all. They stay on record. Returns how many. */
   remove(
     memberId: string,
-    which: { kind: OptOut["kind"]; channel?: string | undefined },
+    which: { kind: OptOut["kind"]; channel?: string | undefined; subject?: string },
     now: number,
   ): Promise<number>;
   /** Returns a member's opt-outs, including removed ones, oldest first. */

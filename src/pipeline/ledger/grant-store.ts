@@ -1,4 +1,5 @@
 import type { AdmissionFacts, Applicants, NewGrant } from "../../domain/admission/admission.ts";
+import type { Amendment, GrantRecord } from "../../domain/mending/record.ts";
 import type { OpenCoupons } from "./coupon-store.ts";
 
 export interface RunPlan {
@@ -45,7 +46,28 @@ export interface AdmissionBatch {
   now: number;
 }
 
+/** Grants of one campaign, by member and period. None is listed twice. */
+export type GrantKeys = Pick<Applicants, "ids" | "periods">;
+
+export interface AmendmentBatch
+  extends Pick<AdmissionBatch, "campaign" | "cohort" | "snapshotId" | "urgent" | "reminds" | "now"> {
+  keys: GrantKeys;
+  /** The run that asks for it, which may have been cancelled. */
+  runId?: string | undefined;
+}
+
 export interface GrantStore {
+  /** The grant of each key, in order. Each key must have one. */
+  find(campaign: string, keys: GrantKeys): Promise<GrantRecord[]>;
+  /**
+   * Locks the grants and writes what `decide` makes of them, together with the counts. It takes turns with
+   * admission under a budget. `decide` may be asked again, or about some of the grants at a time: `from` is
+   * the position of the first.
+   */
+  amend(
+    batch: AmendmentBatch,
+    decide: (records: GrantRecord[], facts: AdmissionFacts, from: number) => (Amendment | null)[],
+  ): Promise<void>;
   /** Writes the grants that `decide` makes, each together with its coupon and deliveries. Says who got one. */
   admit(batch: AdmissionBatch, decide: (facts: AdmissionFacts) => (NewGrant | null)[]): Promise<boolean[]>;
   /**

@@ -1,4 +1,5 @@
 import { asStored, asToday } from "../../domain/campaigns/renamed-snapshot.ts";
+import type { GrantRecord } from "../../domain/mending/record.ts";
 import type { ProjectNames } from "../../domain/names/names.ts";
 import type { OpenCoupons } from "../ledger/coupon-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -66,7 +67,20 @@ export function renamedLedger(ledger: Ledger, names: ProjectNames): Ledger {
 function renamedGrants({ grants }: Ledger, names: ProjectNames): Ledger["grants"] {
   const campaign = translation("campaign", names.campaigns);
   const channel = translation("channel", names.channels);
+  const recordToday = (record: GrantRecord): GrantRecord => ({
+    ...record,
+    deliveries: record.deliveries.map(channel.today),
+  });
   return {
+    find: async (name, keys) => (await grants.find(names.campaigns.stored(name), keys)).map(recordToday),
+    amend: (batch, decide) =>
+      grants.amend(
+        { ...campaign.stored(batch), reminds: batch.reminds && storedOpenCoupons(batch.reminds, names) },
+        (records, facts, from) =>
+          decide(records.map(recordToday), facts, from).map(
+            (next) => next && { ...next, deliveries: next.deliveries.map(channel.stored) },
+          ),
+      ),
     admit: (batch, decide) =>
       grants.admit(
         { ...campaign.stored(batch), reminds: batch.reminds && storedOpenCoupons(batch.reminds, names) },

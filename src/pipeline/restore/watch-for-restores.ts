@@ -57,6 +57,10 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
           throw new RestoredError("The ledger was restored while this was running. Start it again.");
         return marked(grants.admit)(batch, decide);
       },
+      async amend(batch, decide) {
+        await refuseIfRestored(watched);
+        return marked(grants.amend)(batch, decide);
+      },
     },
     claims: watchedClaims(ledger.claims, witness),
     coupons: watchedCoupons(ledger.coupons, witness),

@@ -1,6 +1,7 @@
 import { inPeriod } from "../../domain/admission/admission.ts";
 import { ColumnCheck } from "../../domain/admission/column-check.ts";
 import { memberChecker } from "../../domain/admission/member-check.ts";
+import { ReachCheck } from "../../domain/admission/reach-check.ts";
 import { cohortsWith } from "../../domain/campaigns/cohort.ts";
 import { memberTrimmer } from "../../domain/campaigns/needed-fields.ts";
 import { Renderer } from "../../domain/campaigns/renderer.ts";
@@ -20,6 +21,8 @@ export interface StageOptions {
   onRows?: ((rows: number) => void) | undefined;
   /** Members who hold the campaign's grant for one of these periods are left out. */
   unlessGranted?: readonly string[] | undefined;
+  /** For a schedule, whose audience on a quiet day may be a single member who has no address. */
+  mayReachNobody?: boolean | undefined;
 }
 
 export interface BadRowsOption {
@@ -64,13 +67,14 @@ export function describeBadRows(
 export async function stageAudience(
   context: PipelineContext,
   { snapshot, period, audience }: { snapshot: Snapshot; period: string; audience: Audience },
-  { signal, onRows, unlessGranted = [] }: StageOptions,
+  { signal, onRows, mayReachNobody, unlessGranted = [] }: StageOptions,
 ): Promise<StagedAudience> {
   const { config, ledger, clock } = context;
   const check = memberChecker(new Renderer(snapshot, config.channelTypes), clock.now());
   const codeFrom = snapshot.coupon?.codeFrom;
   const columns = new ColumnCheck(snapshot);
   const dropped = new Set<string>();
+  const reach = new ReachCheck(snapshot);
   const erasures = await launchRetrier(context, signal)(() => ledger.erasures.state());
   const wanted = withoutGranted(context, audience, {
     campaign: snapshot.campaign,
@@ -85,6 +89,7 @@ export async function stageAudience(
     retryWhileUnavailable: launchRetrier(context, signal),
     check(member) {
       columns.see(member);
+      reach.see(member);
       return check(member, period);
     },
     ...(codeFrom && foreignCodeChecks(context, snapshot.campaign, codeFrom, () => period)),
@@ -96,7 +101,7 @@ export async function stageAudience(
 
   staged.droppedColumns = [...dropped].sort();
 
-  const { problem } = columns.verdict(staged.columns);
+  const { problem = mayReachNobody ? null : reach.problem } = columns.verdict(staged.columns);
   if (problem) {
     await discard(context, staged);
     throw new IchidoError("audience", `${audience.name}: ${problem}. Nothing was issued.`);

@@ -7,7 +7,7 @@ import type { Run } from "../ledger/grant-store.ts";
 const IDS_PER_READ = 2000;
 
 /** Those of the items whose member has no grant yet. */
-export async function ungranted<Item>(
+async function ungranted<Item>(
   context: PipelineContext,
   { campaign, period }: Pick<Run, "campaign" | "period">,
   items: readonly Item[],

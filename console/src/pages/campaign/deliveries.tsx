@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { skipsToReplay } from "../../../../src/domain/deliveries/remedies.ts";
 import type { Status } from "../../../../src/operations/campaigns/status.ts";
 import { DeliveryBar } from "../../components/bar.tsx";
 import { Breakdown } from "../../components/breakdown.tsx";
@@ -10,10 +11,20 @@ import { useWords } from "../../words/words.ts";
 export function Deliveries({ status, period }: { status: Status; period: string | undefined }): ReactNode {
   const { campaign: words } = useWords();
   const { failed, unknown, cancelled } = status.deliveries;
+  const skipped = status.breakdown.filter(({ state }) => state === "skipped");
+  const skips = [...new Set(skipped.flatMap(({ reason }) => (reason ? skipsToReplay(reason) : [])))];
   const aside = (
     <>
       {failed + unknown > 0 && <a href={linkTo("attention")}>{words.goToAttention(failed + unknown)}</a>}
       {cancelled > 0 && <Replay campaign={status.campaign} filter={{ period }} count={cancelled} cancelled />}
+      {skips.length > 0 && (
+        <Replay
+          campaign={status.campaign}
+          filter={{ period }}
+          count={status.deliveries.skipped}
+          skips={skips}
+        />
+      )}
     </>
   );
   return (

@@ -15,9 +15,9 @@ export function ConfirmLaunch({ preview }: { preview: Preview }): ReactNode {
   const unlimited = preview.stakes.some(({ amount }) => amount === null);
   async function perform(form: FormData): Promise<string> {
     const guards = { skipInvalid: form.has("skipInvalid"), expect: form.has("expect") ? size : undefined };
-    const { admitted } = await api.launch(id, guards);
+    const { admitted, mended } = await api.launch(id, guards);
     goTo("campaigns", campaign);
-    return words.done(admitted);
+    return words.done(admitted + mended);
   }
   // Allowed with no new members too: it completes a run that was interrupted after its last member.
   if (size === 0) return null;
@@ -27,7 +27,7 @@ export function ConfirmLaunch({ preview }: { preview: Preview }): ReactNode {
       icon={Send}
       look="primary"
       title={words.title(campaign)}
-      confirm={words.confirm(members)}
+      confirm={words.confirm(members + preview.mended)}
       perform={perform}
     >
       {coupons > 0 && <p>{words.issues(coupons, unlimited ? null : format.monies(preview.issued))}</p>}

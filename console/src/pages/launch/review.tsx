@@ -27,6 +27,7 @@ interface ReviewProps {
 export function Review({ outline, preview, source, onBack }: ReviewProps): ReactNode {
   const { review: words, common, format } = useWords();
   const { campaign, period, members, alreadyAdmitted, repeatedRows, invalidRows, sizeProblem } = preview;
+  const { mended, termsChanged } = preview;
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     scrollTo(0, 0);
@@ -75,9 +76,11 @@ export function Review({ outline, preview, source, onBack }: ReviewProps): React
           {preview.droppedColumns.join(", ")}
         </Callout>
       )}
-      {members === 0 && <Callout tone="warn" title={words.nobodyNew} />}
+      {members + mended === 0 && <Callout tone="warn" title={words.nobodyNew} />}
+      {mended > 0 && <p>{words.mended(mended)}</p>}
+      {termsChanged > 0 && <Callout tone="warn" title={words.termsChanged(termsChanged)} />}
       {invalidRows > 0 && <BadRows preview={preview} />}
-      {members > 0 && (
+      {members + mended > 0 && (
         <>
           <div className="columns wide-first">
             <Card title={words.forecast} hint={words.forecastHint}>

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { skipsToReplay } from "../../../../src/domain/deliveries/remedies.ts";
 import type { DeliveryHistory, GrantHistory } from "../../../../src/operations/members/explain.ts";
 import type { Filter } from "../../api/api.ts";
 import { StateBadge } from "../../components/badge.tsx";
@@ -75,6 +76,9 @@ function Delivery({ delivery, ...chosen }: DeliveryProps): ReactNode {
         </div>
         {(state === "failed" || state === "cancelled") && (
           <Replay {...chosen} cancelled={state === "cancelled"} />
+        )}
+        {state === "skipped" && reason && skipsToReplay(reason).length > 0 && (
+          <Replay {...chosen} skips={[reason]} />
         )}
         {state === "unknown" && <Resolve {...chosen} />}
       </div>

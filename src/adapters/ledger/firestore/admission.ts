@@ -1,19 +1,29 @@
 import type { AdmissionFacts, Applicants, NewGrant } from "../../../domain/admission/admission.ts";
 import { budgetCohorts } from "../../../domain/campaigns/cohort.ts";
-import { ownCoupon } from "../../../domain/campaigns/grant.ts";
+import { type Grant, ownCoupon } from "../../../domain/campaigns/grant.ts";
 import type { Snapshot } from "../../../domain/campaigns/snapshot.ts";
+import { isStranded } from "../../../domain/deliveries/remedies.ts";
+import type { Amendment } from "../../../domain/mending/record.ts";
 import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
-import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
-import { Changes } from "./changes.ts";
+import type {
+  AdmissionBatch,
+  AmendmentBatch,
+  GrantKeys,
+  GrantStore,
+  Run,
+} from "../../../pipeline/ledger/grant-store.ts";
+import { slices } from "../../../support/collections.ts";
+import { Changes, EDITS_PER_COMMIT } from "./changes.ts";
 import { openCouponsOf } from "./coupons.ts";
 import type { FirestoreErasures } from "./erasure.ts";
-import type { StoredGrant } from "./grant-table.ts";
+import { byId, type GrantDoc, recordOf, type StoredDelivery, type StoredGrant } from "./grant-table.ts";
 import { hashedId, nextOrder } from "./ids.ts";
 import type { FirestoreMembers } from "./members.ts";
 import { type Doc, Table } from "./table.ts";
 import type { Tables } from "./tables.ts";
 
 type Decide = (facts: AdmissionFacts) => (NewGrant | null)[];
+type Turn = Pick<AmendmentBatch, "campaign" | "cohort" | "urgent" | "runId" | "reminds">;
 type Part = [start: number, end: number];
 
 /**
@@ -36,13 +46,13 @@ export function firestoreAdmission(
   campaigns: CampaignStore,
   members: FirestoreMembers,
   erasures: FirestoreErasures,
-): Pick<GrantStore, "admit" | "facts"> {
+): Pick<GrantStore, "admit" | "facts" | "find" | "amend"> {
   const { connection, grants, runs, tallies } = tables;
   const budgets = new Table<BudgetDocument>(connection.firestore, "purses");
 
   const idsOf = (
     campaign: string,
-    { ids, periods }: Applicants,
+    { ids, periods }: GrantKeys,
     [start, end]: Part = [0, ids.length],
   ): string[] =>
     ids.slice(start, end).map((id, at) => grants.idOf(campaign, periods[start + at] as string, id));
@@ -59,9 +69,43 @@ export function firestoreAdmission(
   }
 
   /** Bulk events belong to the newest run of their period. */
-  async function runOf({ campaign, cohort, run, urgent }: AdmissionBatch): Promise<Doc<Run> | undefined> {
-    if (run) return connection.get(runs, run.id);
+  async function runOf({ campaign, cohort, runId, urgent }: Turn): Promise<Doc<Run> | undefined> {
+    if (runId !== undefined) return connection.get(runs, runId);
     return urgent ? undefined : (await tables.runsOf(campaign, [cohort]))[0];
+  }
+
+  /** Reads what is spent and whether the run is cancelled. `read` runs beside that, once the locks are held. */
+  async function takeTurn<Read>(
+    { transaction }: Changes,
+    turn: Turn,
+    snapshot: Snapshot,
+    memberIds: readonly string[],
+    read: () => Promise<Read>,
+  ) {
+    const { campaign, cohort, runId, urgent, reminds } = turn;
+    const periods = budgetCohorts(snapshot.grain, cohort);
+    // The reminders of all periods take turns on one document, so that two of them never tell of the same coupon.
+    const budgetId = hashedId(campaign, ...((!reminds && periods) || []));
+    const budgeted = snapshot.coupon?.budget !== undefined;
+
+    await transaction.lock([
+      ...(budgeted || reminds ? [budgetId] : []),
+      ...(runId === undefined ? [] : [runId]),
+    ]);
+    const [found, budget, run] = await Promise.all([read(), connection.get(budgets, budgetId), runOf(turn)]);
+    const facts = {
+      // Read after the budget: if more is spent in between, the budget has changed and this commit fails.
+      spent: budgeted ? (await spending(campaign, periods)).spent : 0,
+      currency: budget?.value.currency ?? null,
+      reminders: reminds && (await openCouponsOf(tables, reminds, memberIds)),
+      cancelled: !urgent && typeof run?.value.cancelledAt === "number",
+    };
+    function spend(grants: readonly Pick<Grant, "coupon">[]): void {
+      const currency = grants.map(ownCoupon).find(Boolean)?.currency ?? null;
+      if (reminds ? grants.length > 0 : currency && (budgeted || !budget))
+        transaction.put(budgets, budgetId, budget, { currency, turns: (budget?.value.turns ?? 0) + 1 });
+    }
+    return { found, facts, run, spend };
   }
 
   async function admitPart(
@@ -73,37 +117,32 @@ export function firestoreAdmission(
   ): Promise<boolean[]> {
     const { transaction } = changes;
     const { campaign, applicants } = batch;
-    const periods = budgetCohorts(snapshot.grain, batch.cohort);
-    const { reminds } = batch;
-    // The reminders of all periods take turns on one document, so that two of them never tell of the same coupon.
-    const budgetId = hashedId(campaign, ...((!reminds && periods) || []));
-    const budgeted = snapshot.coupon?.budget !== undefined;
     const ids = idsOf(campaign, applicants, [start, end]);
-
-    await transaction.lock([
-      ...(budgeted || reminds ? [budgetId] : []),
-      ...(batch.run ? [batch.run.id] : []),
-    ]);
-    const [exists, { lookAlikes, guard }, budget, run, erasureState] = await Promise.all([
-      grants.exist(ids),
-      members.lookAlikesIn(transaction, batch, [start, end]),
-      connection.get(budgets, budgetId),
-      runOf(batch),
-      erasures.stateDocument(),
-    ]);
+    const turn = { ...batch, runId: batch.run?.id };
+    const read = () =>
+      Promise.all([
+        grants.deliveries(ids),
+        members.lookAlikesIn(transaction, batch, [start, end]),
+        erasures.stateDocument(),
+      ]);
+    const {
+      found: all,
+      facts,
+      run,
+      spend,
+    } = await takeTurn(changes, turn, snapshot, applicants.ids.slice(start, end), read);
+    const [found, { lookAlikes, guard }, erasureState] = all;
     const decided = decide({
+      ...facts,
       erasureVersion: erasureState.value.version,
       lookAlikes,
       // Candidates outside this part are handled by another commit.
       alreadyAdmitted: new Set(
-        [...applicants.ids.keys()].filter((position) => exists[position - start] ?? true),
+        [...applicants.ids.keys()].filter(
+          (position) => position < start || position >= end || found[position - start],
+        ),
       ),
-      // This is read after the budget document. If more is spent in between, that document changes and this
-      // commit fails.
-      spent: budgeted ? (await spending(campaign, periods)).spent : 0,
-      currency: budget?.value.currency ?? null,
-      reminders: reminds && (await openCouponsOf(tables, reminds, applicants.ids.slice(start, end))),
-      cancelled: !batch.urgent && typeof run?.value.cancelledAt === "number",
+      stranded: strandedAmong(found, start),
     }).slice(start, end);
 
     const made = decided.flatMap((grant, at): [string, StoredGrant][] =>
@@ -112,10 +151,7 @@ export function firestoreAdmission(
     await changes.add(made);
     if (made.length > 0) transaction.confirm(erasureState);
     guard(decided);
-    const currency = made.map(([, grant]) => ownCoupon(grant)).find(Boolean)?.currency ?? null;
-    if (reminds ? made.length > 0 : currency && (budgeted || !budget)) {
-      transaction.put(budgets, budgetId, budget, { currency, turns: (budget?.value.turns ?? 0) + 1 });
-    }
+    spend(made.map(([, grant]) => grant));
     if (run && batch.run) {
       transaction.put(runs, run.id, run, {
         ...run.value,
@@ -126,6 +162,12 @@ export function firestoreAdmission(
       transaction.confirm(run);
     }
     return decided.map(Boolean);
+  }
+
+  async function inOrder(ids: readonly string[], found: GrantDoc[]): Promise<GrantDoc[]> {
+    const docs = byId(await grants.withLiveCoupons(found));
+    if (docs.size !== ids.length) throw new Error("A grant that was to be mended does not exist.");
+    return ids.map((id) => docs.get(id) as GrantDoc);
   }
 
   return {
@@ -143,11 +185,42 @@ export function firestoreAdmission(
       return admitted.flat();
     },
 
+    async find(campaign, keys) {
+      const ids = idsOf(campaign, keys);
+      return (await inOrder(ids, await connection.getSome(grants, ids))).map(recordOf);
+    },
+
+    async amend(batch, decide) {
+      const snapshot = await campaigns.snapshot(batch.snapshotId);
+      for (const [part, ids] of slices(idsOf(batch.campaign, batch.keys), EDITS_PER_COMMIT).entries()) {
+        await Changes.commit(tables, batch.now, async (changes) => {
+          const { transaction } = changes;
+          const read = async (): Promise<GrantDoc[]> => inOrder(ids, await grants.lock(transaction, ids));
+          const { found, facts, run, spend } = await takeTurn(
+            changes,
+            batch,
+            snapshot,
+            batch.keys.ids.slice(part * EDITS_PER_COMMIT, (part + 1) * EDITS_PER_COMMIT),
+            read,
+          );
+          const all = { ...facts, alreadyAdmitted: new Set<number>(), stranded: [] };
+          const made = decide(found.map(recordOf), all, part * EDITS_PER_COMMIT).flatMap(
+            (amendment, at): [GrantDoc, Amendment][] =>
+              amendment ? [[found[at] as GrantDoc, amendment]] : [],
+          );
+          await changes.amend(made);
+          spend(made.map(([, amendment]) => amendment));
+          if (run && made.length > 0) transaction.confirm(run);
+        });
+      }
+    },
+
     async facts({ campaign, cohort, applicants }) {
       const grain = (await campaigns.identity(campaign))?.grain;
-      const exists = await grants.exist(idsOf(campaign, applicants));
+      const found = await grants.deliveries(idsOf(campaign, applicants));
       return {
-        alreadyAdmitted: new Set([...exists.keys()].filter((position) => exists[position])),
+        alreadyAdmitted: new Set([...found.keys()].filter((position) => found[position])),
+        stranded: strandedAmong(found),
         ...(await spending(campaign, budgetCohorts(grain, cohort))),
         cancelled: false,
       };
@@ -201,4 +274,15 @@ function stored(
       entryId: null,
     })),
   };
+}
+
+function strandedAmong(
+  found: readonly (StoredDelivery[] | undefined)[],
+  start = 0,
+): AdmissionFacts["stranded"] {
+  return found.flatMap((deliveries = [], at) =>
+    deliveries.flatMap((delivery, message) =>
+      isStranded(delivery) ? { position: start + at, message, reason: delivery.reason } : [],
+    ),
+  );
 }

@@ -4,6 +4,7 @@ import { codeKey } from "../../../domain/coupons/code.ts";
 import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 import { priorityOf } from "../../../domain/deliveries/priority.ts";
 import type { Member } from "../../../domain/members/member.ts";
+import type { Amendment } from "../../../domain/mending/record.ts";
 import type { HistoryStep } from "../../../pipeline/ledger/record-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
 import type { GrantDoc, StoredDelivery, StoredGrant } from "./grant-table.ts";
@@ -72,6 +73,21 @@ export class Changes {
         this.#enter(grant, [id, message], delivery);
     }
     await this.#reserveCodes(grants, ({ checkout }) => replacedCodes(checkout.events));
+  }
+
+  async amend(amendments: readonly [GrantDoc, Amendment][]): Promise<void> {
+    const issued: [string, StoredGrant][] = [];
+    for (const [doc, { member, coupon, variant, snapshotId, deliveries }] of amendments) {
+      const { grant } = this.#edit(doc);
+      if (!grant.coupon) issued.push([doc.id, grant]);
+      // A reminder counts from when it got its coupon, which may have been reissued since its first admission.
+      if (!grant.coupon && coupon?.ofGrant) grant.admittedAt = this.#now;
+      this.tallies.countIssued(grant, -1);
+      Object.assign(grant, { member, coupon, variant, snapshotId });
+      this.tallies.countIssued(grant, 1);
+      for (const delivery of deliveries) this.move(doc, delivery, null);
+    }
+    await this.#reserveCodes(issued);
   }
 
   async changeCoupon(doc: GrantDoc, { coupon, orderId, discount, event }: CouponChange): Promise<void> {

@@ -52,11 +52,13 @@ export function firestoreConsent(tables: Tables): ConsentStore {
       return subjects;
     },
 
-    remove: (memberId, { kind, channel }, removedAt) =>
+    remove: (memberId, { kind, channel, subject }, removedAt) =>
       connection.transact(async (transaction) => {
         const chosen = (await connection.findAny(optOuts, "memberKey", [memberId])).filter(
           ({ value: { optOut } }) =>
-            optOut.kind === kind && (channel === undefined || optOut.channel === channel),
+            optOut.kind === kind &&
+            (channel === undefined || optOut.channel === channel) &&
+            (subject === undefined || optOut.subject === subject),
         );
         for (const doc of chosen) {
           transaction.remove(doc);

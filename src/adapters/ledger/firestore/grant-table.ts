@@ -2,6 +2,7 @@ import type { Grant } from "../../../domain/campaigns/grant.ts";
 import type { CouponRecord } from "../../../domain/coupons/checkout.ts";
 import type { Delivery, DeliveryState } from "../../../domain/deliveries/delivery.ts";
 import { addressesOf } from "../../../domain/members/member.ts";
+import type { GrantRecord } from "../../../domain/mending/record.ts";
 import type { Entry } from "../../../pipeline/ledger/record-store.ts";
 import type { Connection } from "./connection.ts";
 import { cohortKey, hashedId, shardOf } from "./ids.ts";
@@ -75,14 +76,14 @@ export class GrantTable extends Table<StoredGrant> {
     return this.#connection.getSome(this, ids);
   }
 
-  /** Which of these exist. Their contents are not fetched. */
-  async exist(ids: readonly string[]): Promise<boolean[]> {
+  /** For each grant, its deliveries, or undefined if it does not exist. Nothing else is fetched. */
+  async deliveries(ids: readonly string[]): Promise<(StoredDelivery[] | undefined)[]> {
     if (ids.length === 0) return [];
     const documents = ids.map((id) => this.collection.doc(id));
     const found = await this.#connection.read(() =>
-      this.#connection.firestore.getAll(...documents, { fieldMask: ["shard"] }),
+      this.#connection.firestore.getAll(...documents, { fieldMask: ["deliveries"] }),
     );
-    return found.map(({ exists }) => exists);
+    return found.map((snapshot) => (snapshot.exists ? JSON.parse(snapshot.get("deliveries")) : undefined));
   }
 
   /** In order of admission. */
@@ -134,4 +135,16 @@ export function entriesOf(doc: GrantDoc): Entry[] {
     delivery: deliveryOf(doc, message),
     updatedAt: stored.updatedAt,
   }));
+}
+
+export function recordOf(doc: GrantDoc): GrantRecord {
+  const { value } = doc;
+  return {
+    grant: grantOf(value),
+    snapshotId: value.snapshotId,
+    deliveries: value.deliveries.map(({ updatedAt }, message) => ({
+      ...deliveryOf(doc, message),
+      updatedAt,
+    })),
+  };
 }

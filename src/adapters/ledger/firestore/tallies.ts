@@ -20,13 +20,18 @@ export class TallyChanges {
   }
 
   admit(grant: StoredGrant): void {
-    const sums = this.cohorts.of(grant.campaign, grant.cohort);
+    this.cohorts.of(grant.campaign, grant.cohort).add("grants", 1);
+    this.countIssued(grant, 1);
+  }
+
+  /** Counts what a grant has issued, in its cohort's sums and in the coupons' own. */
+  countIssued(grant: StoredGrant, change: 1 | -1): void {
+    this.countCoupon(grant, change);
     const coupon = ownCoupon(grant);
-    sums.add("grants", 1);
-    this.countCoupon(grant, 1);
     if (!coupon) return;
-    sums.add("coupons", 1);
-    sums.add("amount", coupon.amount ?? 0);
+    const sums = this.cohorts.of(grant.campaign, grant.cohort);
+    sums.add("coupons", change);
+    sums.add("amount", change * (coupon.amount ?? 0));
     sums.currency = coupon.currency;
   }
 

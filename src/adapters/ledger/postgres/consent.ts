@@ -37,11 +37,12 @@ export function postgresConsent(database: Database): ConsentStore {
       return added.map(({ subject }) => subject);
     },
 
-    async remove(memberId, { kind, channel }, now) {
+    async remove(memberId, { kind, channel, subject }, now) {
       const removed = await database.query(
         `update ichido.opt_outs set removed_at = ichido.to_time($4)
-         where member_id = $1 and kind = $2 and ($3::text is null or channel = $3) and removed_at is null returning id`,
-        [memberId, kind, channel, now],
+         where member_id = $1 and kind = $2 and ($3::text is null or channel = $3)
+           and ($5::text is null or subject = $5) and removed_at is null returning id`,
+        [memberId, kind, channel, now, subject],
       );
       return removed.length;
     },

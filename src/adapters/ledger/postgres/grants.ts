@@ -3,10 +3,12 @@ import { budgetCohorts } from "../../../domain/campaigns/cohort.ts";
 import { ownCoupon } from "../../../domain/campaigns/grant.ts";
 import type { Grain } from "../../../domain/campaigns/period.ts";
 import { priorityOf } from "../../../domain/deliveries/priority.ts";
+import { SKIPS_MENDED_BY_AUDIENCE } from "../../../domain/deliveries/remedies.ts";
 import { followsStyle } from "../../../domain/members/spellings.ts";
 import type { CampaignStore } from "../../../pipeline/ledger/campaign-store.ts";
 import type { AdmissionBatch, GrantStore, Run } from "../../../pipeline/ledger/grant-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
+import { amendGrants, findGrants } from "./amendments.ts";
 import { openCouponsOf } from "./coupons.ts";
 import { lookAlikesUnderLock } from "./members.ts";
 import { Parameters } from "./parameters.ts";
@@ -53,6 +55,20 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
       });
     },
 
+    find: (campaign, keys) => findGrants((...request) => database.read(...request), campaign, keys),
+
+    async amend(batch, decide) {
+      const { campaign, cohort, urgent, runId } = batch;
+      const run = runId === undefined ? {} : { run: { id: runId, page: 0 } };
+      const wanted = await withGrain({ campaign, cohort, urgent, ...run, applicants: applicantsOf([]) });
+      await database.transaction(async (sql) => {
+        const facts = await loadFacts(sql, wanted, { writing: true });
+        if (batch.reminds)
+          facts.reminders = await openCouponsOf(sql.query.bind(sql), batch.reminds, batch.keys.ids);
+        await amendGrants(sql, batch, (records) => decide(records, facts, 0));
+      });
+    },
+
     facts: async (batch) => loadFacts(database, await withGrain(batch), { writing: false }),
 
     openRun: (plan) =>
@@ -94,11 +110,12 @@ async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: b
   const p = new Parameters();
   const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
     `select ichido.erasure_version(${writing}) as "erasureVersion",
-       cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions
+       cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions, stranded
      from ichido.admission_facts(
        ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
        ${p.list("text", applicants.ids)},
-       ${p.list("text", applicants.periods)}, ${p.value(budgetCohorts(grain, cohort))}
+       ${p.list("text", applicants.periods)}, ${p.value(budgetCohorts(grain, cohort))},
+       ${p.value(SKIPS_MENDED_BY_AUDIENCE)}
      )`,
     p.values,
   );

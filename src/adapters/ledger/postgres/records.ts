@@ -1,25 +1,12 @@
-import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 import type { DeliveryKey } from "../../../domain/deliveries/reference.ts";
 import type { Entry, RecordStore, Selection } from "../../../pipeline/ledger/record-store.ts";
 import type { Database } from "../../postgres/database.ts";
 import { campaignRanges, grantRange, memberRanges, type Range } from "./ranges.ts";
-import {
-  COHORTS_IN_SCOPE,
-  DELIVERY_COLUMNS,
-  grantFrom,
-  type OwnColumns,
-  type SharedColumns,
-} from "./rows.ts";
+import { COHORTS_IN_SCOPE, deliveryFrom, ENTRY_COLUMNS, type EntryRow, grantFrom } from "./rows.ts";
 import { type Write, writeDeliveries } from "./write-deliveries.ts";
 
-type EntryRow = Delivery &
-  SharedColumns &
-  OwnColumns & { token: string | null; admitted_at: number; updated_at: number };
-
 const ENTRIES = `
-  select ${DELIVERY_COLUMNS}, d.token, ichido.to_ms(d.updated_at) as updated_at,
-    g.period, g.member, g.variant, g.erased, g.of_grant, g.code, g.amount::float8, g.currency, g.expires_at, g.extras,
-    ichido.to_ms(g.admitted_at) as admitted_at
+  select ${ENTRY_COLUMNS}
   from ichido.deliveries d, lateral (select * from ichido.granted where id = d.grant_id limit 1) g
   where d.grant_id between $1 and $2 and ($7::int is null or d.message = $7)
     and ($3::text is null or g.period = $3) and ($4::text is null or d.channel = $4)
@@ -121,27 +108,11 @@ function entryValues({ first, last }: Range, selection: Partial<Selection & Deli
 }
 
 function entryFrom(row: EntryRow, { campaign, cohort }: Range): Entry {
-  const { grantId, message, snapshotId, channel, state, urgent, attempts, dueAt, uncertainSince } = row;
-  const { reason, detail, providerId } = row;
   return {
     campaign,
     cohort,
     grant: Object.assign(grantFrom(row, row), { admittedAt: row.admitted_at }),
-    delivery: {
-      grantId,
-      message,
-      snapshotId,
-      channel,
-      state,
-      urgent,
-      attempts,
-      dueAt,
-      uncertainSince,
-      uncertainReceiver: row.uncertainReceiver,
-      reason,
-      detail,
-      providerId,
-    },
+    delivery: deliveryFrom(row),
     updatedAt: row.updated_at,
   };
 }

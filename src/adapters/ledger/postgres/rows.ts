@@ -1,5 +1,6 @@
 import type { Grant } from "../../../domain/campaigns/grant.ts";
 import type { Coupon } from "../../../domain/coupons/coupon.ts";
+import type { Delivery } from "../../../domain/deliveries/delivery.ts";
 
 /** For a statement that always returns a row. */
 export function onlyRow<Row>([row]: readonly Row[]): Row {
@@ -69,3 +70,32 @@ export const GRANTS_OF_MEMBERS = `
 export const COHORTS_IN_SCOPE = `
   ichido.campaigns campaign join ichido.cohorts c
     on c.campaign_id = campaign.id and campaign.name = $1 and ($2::text[] is null or c.period = any ($2))`;
+
+export type EntryRow = Delivery &
+  SharedColumns &
+  OwnColumns & { token: string | null; admitted_at: number; updated_at: number };
+
+/** Selects an `EntryRow` from `ichido.deliveries d` and `ichido.granted g`. */
+export const ENTRY_COLUMNS = `${DELIVERY_COLUMNS}, d.token, ichido.to_ms(d.updated_at) as updated_at,
+  g.period, g.member, g.variant, g.erased, g.of_grant, g.code, g.amount::float8, g.currency, g.expires_at, g.extras,
+  ichido.to_ms(g.admitted_at) as admitted_at`;
+
+export function deliveryFrom(row: EntryRow): Delivery {
+  const { grantId, message, snapshotId, channel, state, urgent, attempts, dueAt, uncertainSince } = row;
+  const { uncertainReceiver, reason, detail, providerId } = row;
+  return {
+    grantId,
+    message,
+    snapshotId,
+    channel,
+    state,
+    urgent,
+    attempts,
+    dueAt,
+    uncertainSince,
+    uncertainReceiver,
+    reason,
+    detail,
+    providerId,
+  };
+}

@@ -10,6 +10,7 @@ import { clockTime, ProgressBar } from "../progress.ts";
 import { inProject } from "../project.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { describeWorth } from "../views/coupon.ts";
+import { describeTermsChanged } from "../views/launch.ts";
 import { describeStatus } from "../views/status.ts";
 
 /** Exits with the code of a refused launch if the launch would be refused, so that a script can check first. */
@@ -53,6 +54,10 @@ function describe(result: DryRun): string[] {
     ...describeShared(result.sharedAddresses),
     ...(result.erased > 0 ? [`${plural(result.erased, "erased member")} would be left out.`] : []),
     ...describeDropped(result.droppedColumns),
+    ...(result.mended > 0
+      ? [`${plural(result.mended, "member")} who had been left out would be mended.`]
+      : []),
+    ...describeTermsChanged(result),
     ...describeStatus(result),
     ...stakes.map((total) => `  ${count(total.coupons)} × ${describeWorth(total)}`),
     ...(result.defaulted > 0

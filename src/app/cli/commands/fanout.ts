@@ -49,7 +49,10 @@ export async function run(campaign: string, flags: Flags): Promise<number> {
   print(flags, report, describeFanout);
   if (report.state === "cancelled") return EXIT.attention;
   for (const line of describeShortfall(report)) console.error(line);
-  return report.shortfall?.missing ? EXIT.waiting : EXIT.done;
+  if (report.shortfall?.missing) return EXIT.waiting;
+  return report.state === "reconciled" && report.overBudget > 0 && step !== "export" && step !== "chunk"
+    ? EXIT.attention
+    : EXIT.done;
 }
 
 function shareOf({ index }: Flags, environment: NodeJS.ProcessEnv): Share | undefined {

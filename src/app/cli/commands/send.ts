@@ -1,4 +1,5 @@
 import { campaignNamed } from "../../../domain/campaigns/source.ts";
+import { overBudget } from "../../../operations/campaigns/status.ts";
 import { ownAudienceFile } from "../../../operations/launches/open-audience.ts";
 import { send } from "../../../operations/launches/send.ts";
 import { type DeliveryFlags, delivering } from "../delivering.ts";
@@ -33,5 +34,6 @@ export async function run(campaign: string, flags: SendFlags): Promise<number> {
         }),
       ),
     describeLaunch,
+    ({ notAdmitted, termsChanged, breakdown }) => notAdmitted + termsChanged + overBudget(breakdown) > 0,
   );
 }

@@ -25,6 +25,9 @@ export function recordCommands(program: Command): void {
     .description("send failed deliveries again, with today's text")
     .argument("<campaign>")
     .option("--cancelled", "replay cancelled deliveries instead")
+    .option("--reprice", "give today's coupon terms to members who were never told of their coupon")
+    .option("--keep-terms", "send those members the coupon that they have, although the terms have changed")
+    .option("--unsuppress", "first lift the bounces of these addresses; complaints stay")
     .action(lazily(async () => (await import("../commands/revise.ts")).runReplay));
 
   withDelivery(withSelection(program.command("resolve")))

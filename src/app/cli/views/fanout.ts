@@ -1,14 +1,16 @@
 import { describeBytes } from "../../../adapters/audiences/bigquery/query.ts";
 import type { FanoutReport } from "../../../operations/pubsub/fanout/fanout.ts";
 import { count, plural, table } from "../print.ts";
+import { describeOverBudget } from "./status.ts";
 
 export function describeFanout(report: FanoutReport): string[] {
   const { campaign, period, state, members, admitted, invalidRows, chunks, unfinished, published } = report;
-  const { job, alreadyAdmitted, erased, repeatedRows, rejects } = report.export ?? {};
+  const { job, alreadyAdmitted, erased, toMend, repeatedRows, rejects } = report.export ?? {};
   const rows: [string, string | false | 0 | null | undefined][] = [
     ["billed", job && `${describeBytes(job.bytesBilled)}, by the job ${job.id}`],
     ["members", count(members)],
     ["already admitted", alreadyAdmitted && count(alreadyAdmitted)],
+    ["to mend", toMend && count(toMend)],
     ["admitted", state === "reconciled" && count(admitted)],
     ["erased", erased && `${count(erased)} left out`],
     ["repeated rows", repeatedRows && `${count(repeatedRows)}, counted once`],
@@ -21,6 +23,7 @@ export function describeFanout(report: FanoutReport): string[] {
     `${campaign}, ${period}: ${state}`,
     ...table(rows.flatMap(([label, value]) => (value ? [[label, value] as const] : []))),
     ...adviceOn(report),
+    ...(report.overBudget > 0 ? [describeOverBudget(campaign, report.overBudget)] : []),
   ];
 }
 

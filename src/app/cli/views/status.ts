@@ -1,5 +1,5 @@
 import { DELIVERY_STATES, REASONS } from "../../../domain/deliveries/delivery.ts";
-import type { RunStatus, Status, Wait } from "../../../operations/campaigns/status.ts";
+import { overBudget, type RunStatus, type Status, type Wait } from "../../../operations/campaigns/status.ts";
 import type { DeliveryReport } from "../../../operations/deliveries/deliver.ts";
 import { formatMoney } from "../../../support/money.ts";
 import { count, plural, table } from "../print.ts";
@@ -37,7 +37,13 @@ export function describeRun({ id, period, source, members, admitted, state, star
 }
 
 /** What is left to do, and the command that does it. */
-export function describeEnding({ campaign, ending, deliveries, waiting }: DeliveryReport): string[] {
+export function describeEnding({
+  campaign,
+  ending,
+  deliveries,
+  waiting,
+  breakdown,
+}: DeliveryReport): string[] {
   const { pending, failed, unknown, cancelled } = deliveries;
   return [
     ...(ending === "finished" ? [] : waiting.map(describeWait)),
@@ -47,7 +53,11 @@ export function describeEnding({ campaign, ending, deliveries, waiting }: Delive
     failed > 0 && `${count(failed)} failed. Once the cause is mended: ichido replay ${campaign}`,
     unknown > 0 &&
       `${count(unknown)} may or may not have arrived. Ask the provider, then: ichido resolve ${campaign} --member <id> --as <sent|failed|resend>`,
+    overBudget(breakdown) > 0 && describeOverBudget(campaign, overBudget(breakdown)),
     cancelled > 0 &&
       `${count(cancelled)} cancelled, and not sent. To send them: ichido replay ${campaign} --cancelled`,
   ].filter((line) => line !== false);
 }
+
+export const describeOverBudget = (campaign: string, deliveries: number): string =>
+  `${count(deliveries)} skipped, because the budget is used up. Raise coupon.budget, then send the audience again, or: ichido replay ${campaign} --reason over_budget`;

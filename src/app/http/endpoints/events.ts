@@ -29,6 +29,10 @@ const admission = z
     campaign: z.string(),
     period: z.string(),
     memberId: z.string(),
+    mended: z
+      .literal(true)
+      .optional()
+      .describe("The member had been left out, and now gets their coupon or message."),
   })
   .meta({ id: "Admission" });
 

@@ -4,17 +4,35 @@ import { replay } from "../../../operations/deliveries/replay.ts";
 import { resolve } from "../../../operations/deliveries/resolve.ts";
 import { endpoint } from "../api/endpoint.ts";
 import { filter, selectionOf } from "../schemas/selection.ts";
-import { revisionSchema } from "../schemas/status.ts";
+import { replaySchema, revisionSchema } from "../schemas/status.ts";
 
 export const recoveryEndpoints = [
   endpoint({
     operation: replay,
     route: "POST /v1/campaigns/{campaign}/replay",
     summary: "Queue failed deliveries again, with today's text",
-    body: filter.extend({ cancelled: z.boolean().optional().describe("Replay cancelled ones instead.") }),
-    result: revisionSchema,
-    run: ({ context, path, body, wake }) =>
-      replay(context, { ...selectionOf(path, body), cancelled: body.cancelled, detach: true }).finally(wake),
+    body: filter.extend({
+      cancelled: z.boolean().optional().describe("Replay cancelled ones instead."),
+      reprice: z.boolean().optional().describe("Give today's coupon terms to members who were never told."),
+      keepTerms: z
+        .boolean()
+        .optional()
+        .describe("Send them the coupon that they have, although the terms differ."),
+      unsuppress: z
+        .boolean()
+        .optional()
+        .describe("First lift the bounces of their addresses, but no complaint."),
+    }),
+    result: replaySchema,
+    run: ({ context, path, body: { cancelled, reprice, keepTerms, unsuppress, ...body }, wake }) =>
+      replay(context, {
+        ...selectionOf(path, body),
+        cancelled,
+        reprice,
+        keepTerms,
+        unsuppress,
+        detach: true,
+      }).finally(wake),
   }),
   endpoint({
     operation: resolve,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { DryRun } from "../../../operations/launches/dry-run.ts";
 import type { Preview } from "../../../operations/launches/preview.ts";
 import { count, time } from "./common.ts";
-import { breakdown, totals } from "./status.ts";
+import { breakdown, mendings, totals } from "./status.ts";
 
 const sample = z
   .object({
@@ -20,6 +20,7 @@ const dryRun = {
   ...totals,
   alreadyAdmitted: count,
   erased: count.describe("Members left out because they are erased."),
+  ...mendings,
   invalidRows: count,
   repeatedRows: count,
   sharedAddresses: z

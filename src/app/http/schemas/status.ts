@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { GRAINS } from "../../../domain/campaigns/period.ts";
+import { OBSTACLES, type Obstacle } from "../../../domain/deliveries/remedies.ts";
 import type { CancelReport } from "../../../operations/brakes/cancel.ts";
 import type { Overview } from "../../../operations/campaigns/overview.ts";
 import type { Status } from "../../../operations/campaigns/status.ts";
+import type { ReplayReport } from "../../../operations/deliveries/replay.ts";
 import type { RevisionReport } from "../../../operations/deliveries/revise.ts";
 import type { LaunchReport } from "../../../operations/launches/launch.ts";
 import { count, reason, state, time } from "./common.ts";
@@ -74,6 +76,23 @@ export const revisionSchema = z
   .object({ changed: count, ...report })
   .meta({ id: "Revision" }) satisfies z.ZodType<RevisionReport>;
 
+export const replaySchema = z
+  .object({
+    changed: count,
+    left: z
+      .array(z.object({ reason: z.enum(Object.keys(OBSTACLES) as Obstacle[]), count, why: z.string() }))
+      .describe("The chosen deliveries that could not go, and stay as they were."),
+    ...report,
+  })
+  .meta({ id: "Replay" }) satisfies z.ZodType<ReplayReport>;
+
+export const mendings = {
+  mended: count.describe("Members who had been left out, and now get their coupon or message."),
+  termsChanged: count.describe(
+    "Members who wait for a replay to choose between their coupon's terms and today's.",
+  ),
+};
+
 export const launchSchema = z
   .object({
     period: z.string(),
@@ -81,6 +100,7 @@ export const launchSchema = z
     alreadyAdmitted: count,
     erased: count.describe("Members left out because they are erased."),
     notAdmitted: count,
+    ...mendings,
     invalidRows: count,
     repeatedRows: count,
     ...report,

@@ -3,10 +3,10 @@ import { KINDS, RUN } from "../../../adapters/pubsub/message.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import type { ChunkState } from "../../../pipeline/ledger/chunk-store.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
-import { ungranted } from "../../../pipeline/stage/without-granted.ts";
 import type { GoogleContext } from "../google-context.ts";
-import { memberIdOf, withoutErasedMembers } from "./chunk-members.ts";
+import { withoutErasedMembers } from "./chunk-members.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
+import { EVENTS, outstanding } from "./outstanding.ts";
 import { findRun } from "./plan.ts";
 
 /** Each chunk's state, by index. Undefined for one that was never published. */
@@ -51,7 +51,7 @@ export async function publishChunk(
   const state = (await chunkStates(googleContext, fanout, signal))[index];
   if (!needsPublishing(state)) return 0;
   const all = await readChunk(googleContext, manifest, index);
-  const missing = state === "short" ? await ungranted(googleContext, run, all, memberIdOf, signal) : all;
+  const missing = state === "short" ? (await outstanding(googleContext, run, all, EVENTS, signal)).left : all;
   const events = await withoutErasedMembers(googleContext, missing, signal);
   await publisher.publish(requireKey(config, "fanout", "fan out").deliveryTopic, KINDS.member, events, {
     [RUN]: run.id,

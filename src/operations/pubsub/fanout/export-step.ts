@@ -79,7 +79,7 @@ async function prepare(
     }
     await guardLaunch(googleContext, { snapshot, period, staged }, options);
     await options.onStaged?.(staged);
-    const { chunks, erased } = await writeChunks(googleContext, plan, {
+    const { chunks, erased, toMend } = await writeChunks(googleContext, plan, {
       staged,
       folder,
       signal: options.signal,
@@ -92,6 +92,7 @@ async function prepare(
       repeatedRows,
       alreadyAdmitted,
       erased,
+      toMend,
       rejects,
       chunks,
     };

@@ -3,6 +3,7 @@ import { KINDS } from "../../../adapters/pubsub/message.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import type { Run } from "../../../pipeline/ledger/grant-store.ts";
 import { IchidoError } from "../../../support/errors.ts";
+import { overBudget } from "../../campaigns/status.ts";
 import type { Context } from "../../context.ts";
 import { operation } from "../../operation.ts";
 import { type GoogleContext, withGoogleContext } from "../google-context.ts";
@@ -39,6 +40,8 @@ interface RunSummary extends Pick<Run, "campaign" | "period" | "members" | "admi
 export interface FanoutReport extends RunSummary {
   /** Null if the run was reconciled or cancelled before this call, since its files may be gone. */
   export: Omit<Manifest, "chunks" | "invalidRows"> | null;
+  /** The period's deliveries that were skipped because the budget was used up. */
+  overBudget: number;
   chunks: number;
   /** The indexes of the chunks that are still to be published. */
   unfinished: number[];
@@ -74,7 +77,15 @@ async function fanOut(googleContext: GoogleContext, request: FanoutRequest): Pro
     : exportedRun(googleContext, plan));
   if (run.sealedAt !== null || run.cancelledAt !== null) {
     const chunks = (await ledger.chunks.progress(run.id)).length;
-    return { ...summaryOf(run), export: null, chunks, unfinished: [], published: 0, shortfall: null };
+    return {
+      ...summaryOf(run),
+      overBudget: await overBudgetIn(googleContext, run),
+      export: null,
+      chunks,
+      unfinished: [],
+      published: 0,
+      shortfall: null,
+    };
   }
 
   const job = { run, manifest: await readManifest(googleContext, run) };
@@ -94,6 +105,7 @@ async function fanOut(googleContext: GoogleContext, request: FanoutRequest): Pro
   return {
     ...summaryOf(latest),
     export: exported,
+    overBudget: await overBudgetIn(googleContext, run),
     chunks: chunks.length,
     unfinished: await indexesOf(googleContext, job),
     published,
@@ -150,6 +162,10 @@ async function publishHere(
     published += await publishChunk(googleContext, job, index, signal);
   }
   return published;
+}
+
+async function overBudgetIn({ ledger }: GoogleContext, { campaign, period }: Run): Promise<number> {
+  return overBudget((await ledger.records.count(campaign, [period])).flatMap(({ tallies }) => tallies));
 }
 
 function summaryOf(run: Run): RunSummary {

@@ -15,6 +15,8 @@ const manifestSchema = z.object({
   repeatedRows: count,
   alreadyAdmitted: count,
   erased: count.default(0),
+  /** Members in the chunks who already have a grant, which their event will mend. */
+  toMend: count.default(0),
   /** Where the bad rows are, with their reasons. */
   rejects: z.string().nullable(),
   /** Each is a file of events, one to a line. */

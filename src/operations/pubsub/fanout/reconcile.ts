@@ -1,11 +1,11 @@
 import { launchRetrier } from "../../../pipeline/context.ts";
-import { ungranted } from "../../../pipeline/stage/without-granted.ts";
 import { sleep } from "../../../support/clock.ts";
 import type { GoogleContext } from "../google-context.ts";
 import { refusalKey } from "../refusals.ts";
 import { memberIdOf, withoutErasedMembers } from "./chunk-members.ts";
 import { chunkStates, isCancelled } from "./chunk-step.ts";
 import { type Fanout, readChunk } from "./manifest.ts";
+import { EVENTS, outstanding } from "./outstanding.ts";
 
 export interface ReconcileOptions {
   /** How long to go on while no member reaches the ledger. */
@@ -14,7 +14,7 @@ export interface ReconcileOptions {
 }
 
 export interface Shortfall {
-  /** Exported members who have no grant. */
+  /** Exported members who have no grant, or whose grant has yet to be mended. */
   missing: number;
   /** A few of them, with the reason if a worker refused them. */
   examples: { memberId: string; reason: string | null }[];
@@ -104,7 +104,7 @@ class Pass {
     let missing = events;
     while (missing.length > 0) {
       const arrived = await this.#arrives(missing.slice(-1));
-      missing = await this.#ungranted(missing);
+      missing = await this.#outstanding(missing);
       if (!arrived) break;
     }
     return missing;
@@ -118,7 +118,7 @@ class Pass {
       clock.elapsed() < deadline;
       pollMs = Math.min(2 * pollMs, LONGEST_POLL_MS)
     ) {
-      if ((await this.#ungranted(event)).length === 0) return true;
+      if ((await this.#outstanding(event)).length === 0) return true;
       if (await isCancelled(this.#googleContext, this.#fanout.run, this.#signal)) break;
       await sleep(clock, Math.min(pollMs, deadline - clock.elapsed()), this.#signal);
       this.#signal?.throwIfAborted();
@@ -128,8 +128,14 @@ class Pass {
   }
 
   /** An erased member will never arrive, and is not waited for. */
-  async #ungranted(events: Buffer[]): Promise<Buffer[]> {
-    const missing = await ungranted(this.#googleContext, this.#fanout.run, events, memberIdOf, this.#signal);
+  async #outstanding(events: Buffer[]): Promise<Buffer[]> {
+    const { left: missing } = await outstanding(
+      this.#googleContext,
+      this.#fanout.run,
+      events,
+      EVENTS,
+      this.#signal,
+    );
     return missing.length > 0 ? withoutErasedMembers(this.#googleContext, missing, this.#signal) : missing;
   }
 }

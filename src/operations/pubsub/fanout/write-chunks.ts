@@ -4,9 +4,9 @@ import { countLeftOut } from "../../../pipeline/admit/erasure-guard.ts";
 import { launchRetrier } from "../../../pipeline/context.ts";
 import { recordPairs } from "../../../pipeline/stage/look-alikes.ts";
 import { pagesOf, type StagedAudience } from "../../../pipeline/stage/staging.ts";
-import { ungranted } from "../../../pipeline/stage/without-granted.ts";
 import type { GoogleContext } from "../google-context.ts";
 import type { Manifest } from "./manifest.ts";
+import { eventOf, outstanding } from "./outstanding.ts";
 import type { FanoutPlan } from "./plan.ts";
 
 /** A chunk of this size, plus one more row, still fits in a publish request. */
@@ -21,7 +21,7 @@ export async function writeChunks(
   googleContext: GoogleContext,
   plan: FanoutPlan,
   { staged, folder, signal }: { staged: StagedAudience; folder: string; signal: AbortSignal | undefined },
-): Promise<Pick<Manifest, "chunks" | "erased">> {
+): Promise<Pick<Manifest, "chunks" | "erased" | "toMend">> {
   const { config, ledger } = googleContext;
   const { campaign, period } = plan;
   const { chunkMembers } = requireKey(config, "fanout", "fan out");
@@ -38,6 +38,7 @@ export async function writeChunks(
   let lines: string[] = [];
   let bytes = 0;
   let erased = 0;
+  let toMend = 0;
   async function flush(): Promise<void> {
     const url = `${folder}/chunk-${String(chunks.length).padStart(6, "0")}.jsonl`;
     chunks.push({ url, members: lines.length });
@@ -55,20 +56,20 @@ export async function writeChunks(
     erased += await retryWhileUnavailable(() => countLeftOut(ledger, campaign, period, members.erasedIds));
     const { ids, texts } = members;
     const all = [...ids.keys()];
-    const fresh = anyGrants
-      ? await ungranted(googleContext, plan, all, (at) => ids[at] as string, signal)
-      : all;
-    for (const at of fresh) {
-      const line = `${JSON.stringify(eventOf(JSON.parse(texts[at] as string), plan))}\n`;
+    const read = {
+      idOf: (at: number) => ids[at] as string,
+      memberOf: (at: number) => JSON.parse(texts[at] as string),
+    };
+    const found = anyGrants
+      ? await outstanding(googleContext, plan, all, read, signal)
+      : { left: all, toMend: 0 };
+    toMend += found.toMend;
+    for (const at of found.left) {
+      const line = `${JSON.stringify(eventOf(read.memberOf(at), plan))}\n`;
       bytes += Buffer.byteLength(line);
       if (lines.push(line) === chunkMembers || bytes >= CHUNK_BYTES) await flush();
     }
   }
   if (lines.length > 0) await flush();
-  return { chunks, erased };
-}
-
-/** A member's own `campaign` and `period` fields are sent in capitals. The intake changes them back to lower case. */
-function eventOf(member: Record<string, unknown>, { campaign, period }: FanoutPlan): object {
-  return Object.assign(member, { CAMPAIGN: member.campaign, PERIOD: member.period, campaign, period });
+  return { chunks, erased, toMend };
 }

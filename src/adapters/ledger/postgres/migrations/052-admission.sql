@@ -2,8 +2,8 @@
 create function ichido.admission_facts(
   campaign text, cohort_period text, run int, page int, is_urgent boolean, writing boolean,
   member_ids text[], periods text[],
-  budget_periods text[]
-) returns table (cohort_id int, spent float8, currency text, cancelled boolean, already_admitted int[])
+  budget_periods text[], stranding_skips text[]
+) returns table (cohort_id int, spent float8, currency text, cancelled boolean, already_admitted int[], stranded json)
 language plpgsql set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
   pinned ichido.campaigns;
@@ -39,15 +39,22 @@ begin
     periods := '{}';
   end if;
 
-  already_admitted := array(
-    select candidate.position - 1
-    from unnest(member_ids, periods) with ordinality as candidate (member_id, period, position),
-      lateral (
-        select from ichido.grants g
-        where g.campaign_id = pinned.id and g.member_id = candidate.member_id and g.period = candidate.period
-        limit 1
-      ) as existing
-  );
+  select coalesce(array_agg(candidate.position - 1), '{}'),
+    coalesce(json_agg(json_build_object('position', candidate.position - 1, 'message', d.message, 'reason', d.reason))
+      filter (where d.message is not null), '[]')
+  into already_admitted, stranded
+  from unnest(member_ids, periods) with ordinality as candidate (member_id, period, position)
+    cross join lateral (
+      select g.id from ichido.grants g
+      where g.campaign_id = pinned.id and g.member_id = candidate.member_id and g.period = candidate.period
+      limit 1
+    ) as existing
+    left join lateral (
+      select message, reason from ichido.deliveries
+      where grant_id = existing.id
+        and case state when 'failed' then reason <> 'resolved' when 'skipped' then reason = any (stranding_skips) end
+      offset 0
+    ) d on true;
   return next;
 end $$;
 

@@ -1,0 +1,22 @@
+import type { Grant } from "../campaigns/grant.ts";
+import type { Delivery } from "../deliveries/delivery.ts";
+
+/** A grant with all its deliveries, as the ledger has it. */
+export interface GrantRecord {
+  grant: Grant;
+  /** The snapshot whose terms its coupon has. */
+  snapshotId: string;
+  /** In the order of the campaign's messages. */
+  deliveries: (Delivery & { updatedAt: number })[];
+}
+
+/** A grant's next version. The member's id, the period and the code of a coupon that it has never change. */
+export interface Amendment extends Pick<Grant, "member" | "coupon" | "variant"> {
+  snapshotId: string;
+  /** Only those that change. */
+  deliveries: Delivery[];
+}
+
+/** Whether it has not arrived for certain, and nothing will send it. A person's word is not certain. */
+export const isUnsent = ({ state, reason }: Delivery): boolean =>
+  state === "skipped" || state === "cancelled" || (state === "failed" && reason !== "resolved");

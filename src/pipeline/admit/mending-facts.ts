@@ -1,0 +1,115 @@
+import { randomBytes } from "node:crypto";
+import type { Applicants } from "../../domain/admission/admission.ts";
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
+import { isCapped } from "../../domain/consent/frequency-cap.ts";
+import { optedOutAliases } from "../../domain/consent/look-alikes.ts";
+import { lookUpConsent } from "../../domain/consent/look-up.ts";
+import { addressSubjects, type Consent } from "../../domain/consent/opt-out.ts";
+import { codeMaker } from "../../domain/coupons/code.ts";
+import { stateOf } from "../../domain/coupons/coupon.ts";
+import { type Member, textsOf } from "../../domain/members/member.ts";
+import type { MendingCase, MendingRules, Replay } from "../../domain/mending/mending.ts";
+import { type GrantRecord, isUnsent } from "../../domain/mending/record.ts";
+import { termsDiffer } from "../../domain/mending/terms.ts";
+import { channelNamed } from "../../domain/project/settings.ts";
+import type { PipelineContext } from "../context.ts";
+import { couponFacts, type Registered } from "./admit.ts";
+
+/** Grants to look at. A replay brings no texts, because it uses the fields that are stored. */
+export interface MendingRequest {
+  applicants: Applicants;
+  replay?: Replay | undefined;
+}
+
+/** Loads all that `decideMending` needs, apart from the budget. It locks and writes nothing. */
+export async function mendingFacts(
+  context: PipelineContext,
+  today: Registered,
+  { applicants, replay }: MendingRequest,
+): Promise<{ cases: MendingCase[]; rules: MendingRules }> {
+  const { ledger, config, clock } = context;
+  const { campaign } = today.snapshot;
+  const now = clock.now();
+  const records = await ledger.grants.find(campaign, applicants);
+  const stored = records.map(({ grant }) => grant.member);
+  const incoming: Member[] = replay ? stored : applicants.texts.map((text) => JSON.parse(text));
+  const snapshotOf = await snapshotsOf(context, today, records);
+  const cap = today.snapshot.transactional ? undefined : config.frequencyCap;
+  const { secret } = ledger.installation;
+
+  const [coupons, consents, contacts, inDoubt] = await Promise.all([
+    couponFacts(context, today.snapshot, textsOf(incoming.filter((_, at) => !records[at]?.grant.coupon))),
+    consentsOf(context, replay ? stored : [...stored, ...incoming]),
+    cap && replay && ledger.consent.contacts(applicants.ids),
+    onceInDoubt(
+      context,
+      // Only a coupon that might be changed needs its history.
+      records.filter(
+        ({ grant, snapshotId, deliveries }) =>
+          deliveries.every(isUnsent) &&
+          (termsDiffer(grant, snapshotOf(snapshotId), today.snapshot) ||
+            (replay?.terms === "reprice" && grant.coupon && stateOf(grant.coupon, now) === "expired")),
+      ),
+    ),
+  ]);
+
+  const cases = records.map((record, at): MendingCase => {
+    const optOuts = [at, records.length + at].flatMap((each) => consents[each]?.optOuts ?? []);
+    return {
+      ...record,
+      incoming: incoming[at] as Member,
+      consentOf: (member) =>
+        optOuts.length > 0 ? { optOuts, addresses: addressSubjects(secret, member) } : undefined,
+      capped: !!cap && isCapped(contacts?.get(record.grant.member.member_id) ?? [], cap, now),
+      wasInDoubt: record.deliveries.some(({ grantId }) => inDoubt.has(grantId)),
+    };
+  });
+  const rules: MendingRules = {
+    ...coupons,
+    now,
+    today,
+    replay,
+    snapshotOf,
+    channelTypes: config.channelTypes,
+    timing: context.campaigns.find(campaign)?.snapshot.timing,
+    nextCode: codeMaker(randomBytes),
+    dedupeWindowMs(channel) {
+      const { type, settings } = channelNamed(config, channel);
+      return type.dedupeWindowMs(settings);
+    },
+  };
+  return { cases, rules };
+}
+
+async function consentsOf(
+  { ledger }: PipelineContext,
+  members: readonly Member[],
+): Promise<(Consent | undefined)[]> {
+  if (!(await ledger.consent.any())) return [];
+  const aliases = await optedOutAliases(ledger, members);
+  return (await lookUpConsent(ledger.consent, ledger.installation.secret, members, aliases)).consents;
+}
+
+async function snapshotsOf(
+  { ledger }: PipelineContext,
+  today: Registered,
+  records: readonly GrantRecord[],
+): Promise<(id: string) => Snapshot> {
+  const snapshots = new Map([[today.snapshotId, today.snapshot]]);
+  for (const record of records) {
+    for (const { snapshotId } of [record, ...record.deliveries]) {
+      if (!snapshots.has(snapshotId)) snapshots.set(snapshotId, await ledger.campaigns.snapshot(snapshotId));
+    }
+  }
+  return (id) => snapshots.get(id) as Snapshot;
+}
+
+/** The ids of the grants with a message that was once unknown. A replay and a cancellation hide that from its state. */
+async function onceInDoubt(
+  { ledger }: PipelineContext,
+  records: readonly GrantRecord[],
+): Promise<Set<string>> {
+  const ids = records.flatMap(({ deliveries }) => deliveries[0]?.grantId ?? []);
+  const steps = ids.length > 0 ? await ledger.records.history(ids) : [];
+  return new Set(steps.filter(({ reason }) => reason === "resolved").map(({ grantId }) => grantId));
+}
