@@ -1,4 +1,4 @@
-import { mayBeAddress } from "../domain/members/address.ts";
+import { isAddressLike, isPrivateText } from "../domain/members/address.ts";
 import type { AuditDetails, AuditOutcome } from "../pipeline/ledger/audit-store.ts";
 import { IchidoError, isUnavailable } from "../support/errors.ts";
 import { storable } from "../support/text.ts";
@@ -27,7 +27,8 @@ export function subjectDetails(
   takesAddresses = false,
 ): AuditDetails {
   const hidden =
-    typeof memberId === "string" && (takesAddresses ? mayBeAddress(memberId) : /[@＠]/.test(memberId));
+    typeof memberId === "string" &&
+    (takesAddresses ? isPrivateText(memberId) : isAddressLike(memberId.normalize("NFKC")));
   return { campaign, period, member: hidden ? undefined : memberId, channel, code: code && codeHint(code) };
 }
 

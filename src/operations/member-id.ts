@@ -1,5 +1,5 @@
 import { addressSubject, isAddressOwner, memberSubject } from "../domain/consent/opt-out.ts";
-import { type Address, addressReader, mayBeAddress } from "../domain/members/address.ts";
+import { type Address, addressReader, isAddressLike, isPrivateText } from "../domain/members/address.ts";
 import { addressesOf } from "../domain/members/member.ts";
 import { looksAlike } from "../domain/members/same-member.ts";
 import { possibleLookAlikes } from "../domain/members/spellings.ts";
@@ -20,6 +20,8 @@ export interface Resolved {
   memberIds: string[];
   /** The text as an address, if it is no admitted id, and has the form of an address or was found as one. */
   address: Address | undefined;
+  /** True if `memberIds` are known only from opt-outs. Somebody typed those too, so they may be addresses. */
+  typedOnly?: boolean;
 }
 
 export interface ResolveOptions {
@@ -104,9 +106,11 @@ export async function resolveMembers(
       context,
       unresolved().filter(({ address, text }) => address || /\D/.test(text)),
     );
-  await findIds(context, "opt_outs", unresolved(), async (ids) =>
+  const rest = unresolved();
+  await findIds(context, "opt_outs", rest, async (ids) =>
     (await ledger.consent.find(ids.map(memberSubject))).map(({ memberId }) => memberId),
   );
+  for (const each of rest) each.typedOnly = true;
   return all;
 }
 
@@ -118,10 +122,14 @@ export async function isSameMember({ ledger }: Context, given: string, storedId:
   return !areTwoPeople({ member_id: given }, storedId);
 }
 
+/** Those of `memberIds` that are surely ids, and not a phone number or token that an opt-out was once given for. */
+export const sureMembers = ({ memberIds, typedOnly }: Resolved): string[] =>
+  memberIds.filter((id) => !(typedOnly && isPrivateText(id)));
+
 /** What the audit log may say of whom a text stood for. An operation's result can give it as `member`. */
 export function loggableMember(text: string, memberIds: readonly string[]): string | undefined {
-  if (memberIds.length > 0) return memberIds.join(", ");
-  return mayBeAddress(text) ? undefined : text;
+  if (memberIds.length > 0) return memberIds.filter((id) => !isAddressLike(id)).join(", ") || undefined;
+  return isPrivateText(text) ? undefined : text;
 }
 
 const isSearchable = (text: string): boolean =>

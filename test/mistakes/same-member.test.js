@@ -243,6 +243,24 @@ describe("addresses", () => {
     },
   );
 
+  test("stay out of the audit log when they are typed twice, are short, or are a member's id", async () => {
+    const shop = await openShop();
+    const uuid = "0b1f6c1e-52d4-4c0a-9d55-7f3e8a6b2c90";
+    await shop.send([member("aiko@example.com"), member(LINE), uuid, member("8100200300401")]);
+    for (const memberId of [
+      "09012345678",
+      "ExponentPushToken[Zx9_Zx9_Zx9_Zx9_Zx9_Zx]",
+      "aiko@example.com",
+      LINE,
+    ])
+      for (const action of ["addOptOut", "addOptOut", "eraseMember", "removeOptOut"])
+        await shop.ichido[action]({ memberId });
+    for (const memberId of [uuid, "8100200300401", "m9"]) await shop.ichido.addOptOut({ memberId });
+
+    const audit = JSON.stringify(await readAudit(await shop.context(), { limit: 50 }));
+    expect(audit.match(/(?<="member":")[^"]+/g)).toEqual(["m9", "8100200300401", uuid]);
+  });
+
   test("work in an import, and for a member whose id is the address", async () => {
     const shop = await openShop();
     const file = audienceOf([{ member_id: "Aiko@example.com" }, { member_id: LINE }]);

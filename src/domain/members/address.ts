@@ -12,6 +12,8 @@ export interface Address {
 const LINE_USER_ID = /^U[\da-f]{32}$/i;
 /** Push tokens have no fixed form, but they are longer than ids are. */
 const PUSH_TOKEN = /^\S{64,}$/;
+/** Some services have tokens as short as a long id, but 128 random bits need this many characters. */
+const SHORTEST_TOKEN = 22;
 const PHONE_NUMBER = /^(?:'|tel:)?\+?(?:[\s()./ー−\p{Pd}\p{Cf}]*\d){8,15}\p{Cf}*$/iu;
 
 /** Whether a member id is itself an address, as it is in shops that know members by their email or LINE id. */
@@ -21,6 +23,9 @@ export const isAddressLike = (id: string): boolean =>
   (id.length > 32 && (LINE_USER_ID.test(id) || PUSH_TOKEN.test(id)));
 
 /** Whether a text must be kept out of logs, until it is known to be a member id. */
+export const isPrivateText = (text: string): boolean => text.length >= SHORTEST_TOKEN || mayBeAddress(text);
+
+/** Whether a text has the form of an address. */
 export function mayBeAddress(text: string): boolean {
   const plain = text.normalize("NFKC").trim();
   return isAddressLike(plain) || PHONE_NUMBER.test(plain);

@@ -17,7 +17,14 @@ import { suggest } from "../../support/problems.ts";
 import { storable } from "../../support/text.ts";
 import { isoTime } from "../../support/time.ts";
 import type { Context } from "../context.ts";
-import { loggableMember, nameMembers, type Resolved, resolveMember, whichMember } from "../member-id.ts";
+import {
+  loggableMember,
+  nameMembers,
+  type Resolved,
+  resolveMember,
+  sureMembers,
+  whichMember,
+} from "../member-id.ts";
 import { operation } from "../operation.ts";
 import { mayLift, ownersAround, ownersFor } from "./owners.ts";
 
@@ -180,7 +187,7 @@ async function consentReport(context: Context, who: Resolved, changed: boolean):
   const { text, memberIds } = who;
   return {
     memberId: memberIds.length === 1 ? (memberIds[0] as string) : text,
-    members: memberIds,
+    members: sureMembers(who),
     note: noteOn(who),
     changed,
     optOuts: (await optOutsOf(context, who)).filter(({ removedAt }) => removedAt === null),

@@ -2,6 +2,7 @@ import { eraseRejects } from "../../adapters/audiences/files/rejects.ts";
 import { StateFolder } from "../../adapters/ledger/state/state-folder.ts";
 import { type Erasure, erasureKey } from "../../domain/consent/erasure.ts";
 import { addressSubject } from "../../domain/consent/opt-out.ts";
+import { mayBeAddress } from "../../domain/members/address.ts";
 import { keepOnly } from "../../domain/members/dropped-fields.ts";
 import type { Member } from "../../domain/members/member.ts";
 import { ADDRESS_FIELDS } from "../../domain/members/member.ts";
@@ -19,6 +20,7 @@ import {
   type Resolved,
   resolveMember,
   resolveMembers,
+  sureMembers,
   whichMember,
 } from "../member-id.ts";
 import { operation } from "../operation.ts";
@@ -61,7 +63,7 @@ export const eraseMember = operation({
       memberId: who.memberIds[0] ?? who.text,
       grants,
       rejectedRows: await eraseCopies(context),
-      ...(who.by === "nothing" && { note: UNKNOWN_MEMBER }),
+      ...(sureMembers(who).length === 0 && { note: UNKNOWN_MEMBER }),
     };
   },
 });
@@ -103,7 +105,13 @@ export const importErasures = operation({
 export const liftErasure = operation({
   name: "liftErasure",
   roles: ADMINS,
-  audit: { takesAddresses: true, result: ({ changed }) => ({ changed }) },
+  audit: {
+    takesAddresses: true,
+    result: ({ memberId, changed }) => ({
+      member: loggableMember(memberId, changed && !mayBeAddress(memberId) ? [memberId] : []),
+      changed,
+    }),
+  },
   async run(
     context: Context,
     request: { memberId: string },
