@@ -273,6 +273,25 @@ describe("addresses", () => {
     });
   });
 
+  test("are enough for a row of an opt-out file, but not of an audience", async () => {
+    const shop = await openShop();
+    const lists = [
+      "Unsubscribed\nE-Mail;reason\nAIKO@example.com;too many\nE-Mail;reason\n",
+      `member_id,phone,push_token\n,090-1234-5678,\n,,${TOKEN}\nm3,,\n`,
+    ];
+    const imported = [];
+    for (const list of lists)
+      imported.push((await shop.ichido.importOptOuts({ file: shop.project.write("no.csv", list) })).imported);
+    expect(imported).toEqual([1, 3]);
+    await shop.send([...people, "m5"]);
+    const stopped = Object.fromEntries(people.map(({ member_id }) => [member_id, "skipped opted_out"]));
+    expect(await shop.outcomes()).toEqual({ ...stopped, m5: "sent" });
+
+    const file = shop.project.write("no.csv", "email,reason\n,moved\n");
+    await expect(shop.ichido.importOptOuts({ file })).rejects.toThrow(/line 2: member_id or an address is/);
+    await expect(shop.send(file)).rejects.toThrow(/no header row has a member_id/);
+  });
+
   test("find members in a search", async () => {
     const shop = await openShop();
     await shop.send([...people, member("m5", "b@example.com", { push_token: "short" })]);

@@ -1,7 +1,7 @@
 import { bareName, fieldNamer } from "./field-names.ts";
 import type { InvalidValue } from "./invalid-value.ts";
 import { MAX_FIELDS, MAX_NESTING, MAX_ROW_LENGTH, ROW_TOO_LONG } from "./limits.ts";
-import type { Json, Member } from "./member.ts";
+import { addressesOf, type Json, type Member } from "./member.ts";
 import { DEFAULT_DATE_FIELDS, type ReadOptions } from "./options.ts";
 import { cleanDate } from "./values/date.ts";
 import { cleanEmail } from "./values/email.ts";
@@ -81,7 +81,7 @@ export function rowCleaners(
       }))
       .filter(({ field }) => field !== "" && field !== "__proto__")
       .sort((a, b) => Number(a.field > b.field) - Number(a.field < b.field));
-    return (values) => cleanRow(columns, values);
+    return (values) => cleanRow(columns, values, options);
   };
 }
 
@@ -96,7 +96,11 @@ function optional(rule: Rule): Rule {
   };
 }
 
-function cleanRow(columns: readonly Column[], values: readonly unknown[]): Cleaned {
+function cleanRow(
+  columns: readonly Column[],
+  values: readonly unknown[],
+  { addressAsId }: ReadOptions,
+): Cleaned {
   const member: Record<string, Json> = {};
   let length = 0;
   let previous = "";
@@ -126,7 +130,12 @@ function cleanRow(columns: readonly Column[], values: readonly unknown[]): Clean
     member[field] = value;
     previous = field;
   }
-  if (member.member_id === undefined) return { problem: "member_id is missing; fill it in" };
+  if (member.member_id === undefined) {
+    const [address] = addressAsId ? addressesOf(member as Member) : [];
+    if (address === undefined)
+      return { problem: `member_id ${addressAsId ? "or an address " : ""}is missing; fill it in` };
+    member.member_id = address;
+  }
   return { member: member as Member };
 }
 

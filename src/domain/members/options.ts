@@ -58,6 +58,9 @@ export const audienceOptions = z.strictObject({
 
 export type AudienceOptions = z.infer<typeof audienceOptions>;
 export type ReadOptions = AudienceOptions & {
+  /** Whether a row without a `member_id` is known by its address, as in a provider's list of opt-outs. */
+  addressAsId?: boolean | undefined;
+
   timezone: string;
   /** A date field that keeps an exact time, if it is given one. */
   timeField?: string | undefined;

@@ -36,6 +36,8 @@ interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "cod
   reshape?(file: Audience): Audience;
   /** Stores a page of good rows and returns how many were new. It must be safe to repeat, and two calls may overlap. */
   record(rows: Member[]): Promise<number>;
+  /** As in `ReadOptions`. */
+  addressAsId?: boolean;
   /** For rows that become grants: their campaign, and how a page of them is admitted. */
   admission?: Pick<LookAlikeCheck, "campaign" | "batchesOf" | "idsOf">;
 }
@@ -44,12 +46,12 @@ interface Importer extends Pick<Staging, "check" | "checkBatch" | "keyOf" | "cod
 export async function importFile(
   context: Context,
   request: ImportRequest,
-  { record, reshape, admission, ...checks }: Importer,
+  { record, reshape, admission, addressAsId, ...checks }: Importer,
 ): Promise<ImportReport> {
   const { config, ledger, logger } = context;
   const { file, signal } = request;
   const retryWhileUnavailable = launchRetrier(context, signal);
-  const options = { ...readOptions(config, request), timeField: "expires_at" };
+  const options = { ...readOptions(config, request), timeField: "expires_at", addressAsId };
   const rows = typeof file === "string" ? openAudienceFile(file, options) : file;
   let staged = await stage(reshape?.(rows) ?? rows, {
     ...checks,

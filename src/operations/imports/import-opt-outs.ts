@@ -15,13 +15,14 @@ const COLUMNS = new Set([...ADDRESS_FIELDS, "channel", "reason"]);
 
 const text = (value: unknown): string | undefined => (value === undefined ? undefined : String(value));
 
-/** Each row needs `member_id`, which may be an address. It may have `channel`, `reason` and addresses. */
+/** Each row needs `member_id` or an address. It may have `channel` and `reason`. */
 export const importOptOuts = operation({
   name: "importOptOuts",
   audit: { result: (report) => ({ ...report }) },
   async run(context: Context, request: ImportRequest): Promise<ImportReport> {
     let count = 0;
     return importFile(context, request, {
+      addressAsId: true,
       check: (row) => channelProblem(context, text(row.channel)),
       // Each row gets its own key, because one member may have several opt-outs. The key starts with a tab,
       // which no member id contains, so erasing member "7" cannot drop row 7.

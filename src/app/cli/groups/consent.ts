@@ -20,7 +20,7 @@ export function consentCommands(program: Command): void {
     .action(lazily(async () => (await consent()).runRemove));
 
   withFile(withJson(optOut.command("import")))
-    .description("add the opt-outs in a file with a member_id column")
+    .description("add the opt-outs in a file of member ids or addresses")
     .argument("<file>")
     .action(lazily(async () => (await import("../commands/import.ts")).runOptOuts));
 

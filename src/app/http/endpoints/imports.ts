@@ -29,10 +29,11 @@ function importOf(
   { config }: Context,
   file: Readable | undefined,
   query: z.output<typeof importQuery>,
+  { addressAsId = false } = {},
 ): ImportRequest {
   if (!file) throw new Problem(400, "usage", "Send the file as the request's body.");
   return {
-    file: uploadedAudience(config, file, query, undefined, "expires_at"),
+    file: uploadedAudience(config, file, query, undefined, { timeField: "expires_at", addressAsId }),
     skipInvalid: query.skipInvalid,
   };
 }
@@ -43,10 +44,10 @@ export const importEndpoints = [
     route: "POST /v1/opt-outs/imports",
     summary: "Add the opt-outs in a file",
     query: importQuery,
-    upload: "A file with a member_id column.",
+    upload: "A file with a member_id column or an address column.",
     result: importReport,
     run: ({ context, file, query, signal }) =>
-      importOptOuts(context, { ...importOf(context, file, query), signal }),
+      importOptOuts(context, { ...importOf(context, file, query, { addressAsId: true }), signal }),
   }),
   endpoint({
     operation: importErasures,

@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { z } from "zod";
 import { openAudienceStream } from "../../../adapters/audiences/files/file.ts";
 import type { Audience } from "../../../domain/members/audience.ts";
-import { audienceOptions, dateFieldsWith } from "../../../domain/members/options.ts";
+import { audienceOptions, dateFieldsWith, type ReadOptions } from "../../../domain/members/options.ts";
 import type { Config } from "../../../operations/context.ts";
 import { text } from "./common.ts";
 
@@ -26,7 +26,7 @@ export function uploadedAudience(
   file: Readable,
   query: z.output<typeof uploadQuery>,
   dateField: string | undefined,
-  timeField?: string,
+  more?: Pick<ReadOptions, "timeField" | "addressAsId">,
 ): Audience {
   const { encoding = audiences.encoding, sheet = audiences.sheet, dateOrder = audiences.dateOrder } = query;
   const pairs = [query.column ?? []].flat().map((pair) => pair.split(/=(?=[^=]*$)/));
@@ -39,7 +39,7 @@ export function uploadedAudience(
     sheet,
     dateOrder,
     dateFields,
-    timeField,
+    ...more,
     columns,
   });
 }

@@ -21,6 +21,8 @@ export class MemberTable {
   readonly #name: string;
   readonly #options: ReadOptions;
   readonly #nameOf: (header: string) => string;
+  /** The fields that can tell whose row it is, best first. */
+  readonly #idFields: readonly string[];
   #clean: ((cells: readonly string[]) => Cleaned) | undefined;
   #idIndex = 0;
   #idHeader = "";
@@ -30,6 +32,7 @@ export class MemberTable {
     this.#name = name;
     this.#options = options;
     this.#nameOf = fieldNamer(options.columns);
+    this.#idFields = ["member_id", ...(options.addressAsId ? ADDRESS_FIELDS : [])];
   }
 
   get columns(): string[] | undefined {
@@ -42,7 +45,7 @@ export class MemberTable {
   }
 
   isHeader(cells: readonly string[]): boolean {
-    return cells.some((cell) => this.#nameOf(cell) === "member_id");
+    return cells.some((cell) => this.#idFields.includes(this.#nameOf(cell)));
   }
 
   /** Gives nothing for a title, the header or an empty row. */
@@ -89,7 +92,7 @@ export class MemberTable {
       throw unreadable(this.#name, line, `there are more than ${MAX_FIELDS} columns`);
     }
     this.fields = fields;
-    this.#idIndex = fields.indexOf("member_id");
+    this.#idIndex = fields.indexOf(this.#idFields.find((field) => fields.includes(field)) as string);
     this.#idHeader = cells[this.#idIndex]?.trim() ?? "";
     this.#clean = rowCleaners(this.#options)(fields);
   }
