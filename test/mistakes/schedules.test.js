@@ -419,6 +419,30 @@ describe("downtime that is longer than catchUp", () => {
   });
 });
 
+describe("a schedule that ends on a Sunday", () => {
+  const schedule = { cron: WEEKDAYS, until: "2026-10-04" };
+
+  test("names the days after its last firing, until they are sent by hand", async () => {
+    const shop = await shopSince("2026-10-02T08:00", { schedule });
+    await shop.at("2026-10-02T09:00");
+    expect(await shop.lost()).toEqual([]);
+    await shop.at("2026-10-03T09:00");
+    expect(await shop.lost()).toEqual(["2026-10-03"]);
+    await send(shop.process.context, { campaign: "birthday", period: "2026-10-03", detach: true });
+    await shop.at("2026-10-06T09:00");
+    expect(await shop.trigger("2026-10-07T09:00")).toMatchObject({ status: "ended" });
+    expect(await shop.lost()).toEqual(["2026-10-04"]);
+    await send(shop.process.context, { campaign: "birthday", period: "2026-10-04", detach: true });
+    expect([await shop.lost(), await shop.granted()]).toEqual([[], october(2, 4)]);
+  });
+
+  test("also names the firings that were missed before the end", async () => {
+    const shop = await shopSince("2026-10-01T08:00", { schedule });
+    await shop.at("2026-10-06T09:00");
+    expect([await shop.lost(), await shop.granted()]).toEqual([october(1, 4, "2026-10-"), []]);
+  });
+});
+
 describe("beside version 0.1.0", () => {
   const oldFiring = (time) => {
     const dueAt = Date.parse(tokyo(time));

@@ -70,6 +70,22 @@ export function coverageOf(plan: SchedulePlan, schedule: Schedule, dueAt: number
   return { ...own, uncovered: days.filter((day) => day <= dayAt(now, zone)), lostAt: now };
 }
 
+/** After a schedule's last firing nothing covers the remaining days, so each is named when it begins. */
+export function nameLastDays(plan: SchedulePlan, schedule: Schedule, now: number): Schedule {
+  const { times, unit, zone, endsAt } = plan;
+  const { owedAfter, firings } = schedule;
+  const upTo = Math.min(now, endsAt - 1);
+  const last = firings.findLast(({ dueAt }) => dueAt <= now);
+  if (!times || !unit || !last || owedAfter === null || endsAt === Number.POSITIVE_INFINITY) return schedule;
+  if ((times.after(upTo) ?? endsAt) < endsAt) return schedule;
+  const after = owedAfter > last.dueAt ? dayAt(owedAfter, zone) : dayOf(last.label);
+  const next = DateTime.fromMillis(upTo, { zone }).plus({ [unit]: 1 });
+  const days = between(unit, after, dayAt(next.toMillis(), zone), MOST_NAMED[unit]);
+  if (days.length === 0) return schedule;
+  const named = { ...last, uncovered: [...last.uncovered, ...days], lostAt: upTo };
+  return { ...schedule, owedAfter: upTo, firings: firings.map((each) => (each === last ? named : each)) };
+}
+
 /** One launch of a firing. */
 export interface DayToLaunch {
   day: string;

@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../support/units.ts";
-import { coverageOf } from "./coverage.ts";
+import { coverageOf, nameLastDays } from "./coverage.ts";
 import { dayAt, dayOf } from "./days.ts";
 import type { SchedulePlan } from "./plan.ts";
 import { type Firing, isOpen, type Schedule } from "./state.ts";
@@ -43,7 +43,7 @@ export function catchUp(plan: SchedulePlan, schedule: Schedule, now: number): Sc
     if (watched.firings.some((firing) => firing.dueAt === dueAt)) continue;
     watched = replace(watched, newFiring(plan, watched, dueAt, now));
   }
-  return skipUnwanted(plan, watched, now);
+  return skipUnwanted(plan, nameLastDays(plan, watched, now), now);
 }
 
 /** The last due time of each day, oldest first. Those that are too late are included, to name what was lost. */
@@ -72,7 +72,7 @@ function skipUnwanted(plan: SchedulePlan, schedule: Schedule, now: number): Sche
   const firings = schedule.firings.map((firing): Firing => {
     const skippedBecause = reasonToSkip(firing);
     if (!skippedBecause) return firing;
-    const lostAt = skippedBecause === "too_late" ? now : firing.lostAt;
+    const lostAt = skippedBecause === "superseded" ? firing.lostAt : now;
     return { ...firing, state: "skipped", token: null, skippedBecause, lostAt };
   });
   return withFirings(schedule, firings);
@@ -119,7 +119,13 @@ export function leaseTriggered(
   const isStart = owedAfter === null || (owedAfter > now && dueAt < owedAfter);
   const started = isStart ? { ...schedule, owedAfter: dueAt } : schedule;
   if (now >= plan.endsAt)
-    return replace(started, { ...firing, state: "skipped", token: null, skippedBecause: "ended" });
+    return replace(started, {
+      ...firing,
+      state: "skipped",
+      token: null,
+      skippedBecause: "ended",
+      lostAt: now,
+    });
   return lease(started, firing, token, now);
 }
 

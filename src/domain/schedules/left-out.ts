@@ -1,6 +1,6 @@
 import { DAY_MS } from "../../support/units.ts";
 import type { BadRowsOfDay } from "./bad-rows.ts";
-import { labelOn } from "./days.ts";
+import { dayAt, labelOn } from "./days.ts";
 import { launchKey, type SchedulePlan } from "./plan.ts";
 import { type Firing, isOpen, type Schedule } from "./state.ts";
 
@@ -16,18 +16,24 @@ export interface LostDay {
   since: number;
 }
 
-function lostDaysOf({ zone }: SchedulePlan, firing: Firing): LostDay[] {
+function lostDaysOf({ zone, endsAt }: SchedulePlan, firing: Firing): LostDay[] {
   const { uncovered, unsent, skippedBecause, label, lostAt, giveUpAt } = firing;
-  return [...uncovered, ...(skippedBecause === "too_late" ? unsent : [])].map((day) => ({
-    day,
-    label: labelOn(day, label, zone),
-    since: lostAt ?? giveUpAt,
-  }));
+  const isGivenUp = skippedBecause === "too_late" || skippedBecause === "ended";
+  // A timer may go on calling after the end, and those days are not owed.
+  const isOwed = (day: string): boolean => !Number.isFinite(endsAt) || day <= dayAt(endsAt - 1, zone);
+  return [...(isGivenUp ? unsent : []), ...uncovered]
+    .filter(isOwed)
+    .sort()
+    .map((day) => ({
+      day,
+      label: labelOn(day, label, zone),
+      since: lostAt ?? giveUpAt,
+    }));
 }
 
 /** The lost days that still wait for a person, oldest first. */
 export function lostDays(plan: SchedulePlan, { firings }: Schedule, now: number): LostDay[] {
-  if (now >= plan.endsAt) return [];
+  if (now >= plan.closesAt) return [];
   // For a fixed list, the latest firing replaces all the others.
   const lost = (plan.variesByDate ? firings : firings.slice(-1))
     .filter(({ lostAt, giveUpAt }) => now < (lostAt ?? giveUpAt) + LISTED_MS)

@@ -21,6 +21,8 @@ export interface SchedulePlan {
   skipInvalid: boolean | undefined;
   /** The first moment at which nothing is launched any more. */
   endsAt: number;
+  /** The first moment at which not even a person can launch it. Unlike `endsAt`, it ignores `until`. */
+  closesAt: number;
   /** False for a fixed list. A later launch of that replaces an earlier one. */
   variesByDate: boolean;
   /** What a firing covers since the previous one. */
@@ -39,7 +41,9 @@ export function schedulePlanOf(
 ): SchedulePlan {
   const { timezone: zone } = config;
   const { schedule, audience, coupon, sendBy, once } = definition;
-  const ends = [schedule?.until, sendBy, coupon?.validUntil].flatMap((end) => (end ? endOf(end, zone) : []));
+  const [until, ...ends] = [schedule?.until, sendBy, coupon?.validUntil].map((end) =>
+    end ? endOf(end, zone) : Number.POSITIVE_INFINITY,
+  );
   const isOnGoogle = googleSourceOf(audience) !== undefined;
   const varies = variesByDate(audience);
   const unit = varies ? coveredUnitOf(audience, once) : null;
@@ -53,7 +57,8 @@ export function schedulePlanOf(
     times: schedule ? new CronTimes(schedule.cron, zone) : null,
     catchUpMs: schedule?.catchUp ?? DEFAULT_CATCH_UP_MS,
     skipInvalid: schedule?.skipInvalid,
-    endsAt: Math.min(...ends),
+    endsAt: Math.min(until as number, ...ends),
+    closesAt: Math.min(...ends),
     variesByDate: varies,
     unit,
     daysOverlap,
