@@ -8,6 +8,7 @@ import { coveredUnitOf } from "../../src/domain/schedules/audience-dates.ts";
 import { areFew } from "../../src/domain/schedules/bad-rows.ts";
 import { cancel } from "../../src/operations/brakes/cancel.ts";
 import { send } from "../../src/operations/launches/send.ts";
+import { eraseMember } from "../../src/operations/members/erase.ts";
 import { trigger } from "../../src/operations/schedules/trigger.ts";
 import { lacks } from "../support/programs.js";
 import { createProject, LEDGERS, membersCsv } from "../support/project.js";
@@ -133,6 +134,19 @@ describe("bad rows", () => {
     const service = await openService(shop.project, { clock: shop.process.context.clock });
     const { json } = await service.get("/v1/schedules");
     expect(json.schedules[0].badRows).toEqual(report.badRows);
+  });
+
+  test("no longer name a member who is erased", async () => {
+    const shop = await shopSince("2026-10-02T08:00");
+    shop.project.write("birthdays.csv", birthdays("mio,A,,1990-10-02", "mio,B,,1990-10-02", "ren,C,,?"));
+    const named = async () =>
+      new Set(JSON.stringify(await shop.rewrite((state) => state)).match(/\b(?:mio|ren)\b/g));
+    await shop.at("2026-10-02T09:00");
+    expect(await named()).toEqual(new Set(["mio", "ren"]));
+    await eraseMember(shop.process.context, { memberId: "mio" });
+    expect(await named()).toEqual(new Set(["ren"]));
+    await shop.at("2026-10-02T12:00");
+    expect(await named()).toEqual(new Set(["ren"]));
   });
 
   test("are measured against the whole table, not against the day's few birthdays", async () => {

@@ -21,7 +21,8 @@ const FEW_ROWS = 10;
 const FEW_SHARE = 0.1;
 const CHARACTERS_KEPT = 300;
 const LIKE_AN_ADDRESS = /[@＠]|^\+/;
-const QUOTED = /"(?:[^"\\]|\\.)*"/g;
+export const HIDDEN = '"…"';
+export const QUOTED = /"(?:[^"\\]|\\.)*"/g;
 
 export const FEW_RULE = `${FEW_SHARE * 100}% of the rows, or ${FEW_ROWS} rows if that is at most half of them`;
 
@@ -36,6 +37,6 @@ export function listedRow({ line, problem, fields }: BadRow): ListedRow {
     line,
     memberId: id && !isAddress ? id.slice(0, CHARACTERS_KEPT) : null,
     // The only value that a problem may quote is a member's id.
-    problem: (isAddress ? problem.replace(QUOTED, '"…"') : problem).slice(0, CHARACTERS_KEPT),
+    problem: (isAddress ? problem.replace(QUOTED, HIDDEN) : problem).slice(0, CHARACTERS_KEPT),
   };
 }

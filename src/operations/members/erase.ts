@@ -10,6 +10,7 @@ import { looksAlike } from "../../domain/members/same-member.ts";
 import { eraseMembers } from "../../pipeline/erase/erase-members.ts";
 import { erasedBadRows } from "../../pipeline/erase/erased-rows.ts";
 import { scrubAudience } from "../../pipeline/erase/scrub-audience.ts";
+import { scrubSchedules } from "../../pipeline/erase/scrub-schedules.ts";
 import { IchidoError } from "../../support/errors.ts";
 import { ADMINS } from "../actor.ts";
 import type { Context } from "../context.ts";
@@ -164,11 +165,15 @@ async function eraseAll(
   return { fresh: owners.filter((owner) => counted.has(owner)).length, grants };
 }
 
-/** Takes all erased members out of staged audiences and the files of bad rows. Returns how many rows left those files. */
+/**
+ * Takes all erased members out of staged audiences, schedules and the files of bad rows. Returns how many rows left
+ * those files.
+ */
 async function eraseCopies(context: Context): Promise<number> {
   const { ledger, config } = context;
   const state = await ledger.erasures.state();
   for (const { id } of await ledger.audiences.list()) await scrubAudience(context, id, state);
+  await scrubSchedules(ledger);
   return eraseRejects(new StateFolder(config.stateFolder).rejected, (rows) =>
     erasedBadRows(context, state, rows),
   );
