@@ -103,7 +103,7 @@ describe("an export that is imported elsewhere", () => {
     expect(next.mail.attempts).toEqual([]);
   });
 
-  test("counts who was not told, and repeats nothing that may have gone", async () => {
+  test("leaves nobody untold, and repeats nothing that may have gone", async () => {
     const lost = ({ member_id }) => (member_id === "m2" ? { kind: "unknown", detail: "lost" } : undefined);
     const [old, next] = [await openShop({ respond: lost }), await openShop()];
     await old.send(ids(2));
@@ -120,6 +120,8 @@ describe("an export that is imported elsewhere", () => {
       m2: "skipped imported",
       m3: "skipped no_address",
     });
+    await next.send(ids(3));
+    expect(next.mail.sent).toMatchObject([{ member_id: "m3", body: await old.codeOf("m3") }]);
   });
 
   test("keeps its reminders", async () => {
