@@ -224,7 +224,7 @@ describe.skipIf(lacksPstest())("a fan-out", () => {
 
   test("takes files that are in Cloud Storage already, and keeps chunks of wide rows small", async () => {
     const shop = await fanoutShop({ fanout: { chunkMembers: 1000 } });
-    const rows = memberRows(150).map((row) => JSON.stringify({ ...row, note: "あ".repeat(20_000) }));
+    const rows = memberRows(150).map((row) => JSON.stringify({ ...row, name: "あ".repeat(20_000) }));
     shop.storage.put("gs://shop/members.jsonl", rows.join("\n"));
     const report = await shop.fanout({ audience: "gs://shop/members.jsonl", waitMs: 0 });
     expect(report).toMatchObject({ members: 150, chunks: 3, published: 150, export: { job: null } });

@@ -17,6 +17,7 @@ const ONLY = "this";
 export function firestoreContinuity(connection: Connection): ContinuityStore {
   const states = new Table<Continuity>(connection.firestore, "continuity");
   // Firestore indexes a single field by itself, so an upgrade has no index to create.
+  // It needs no shard, because a mark is written for a whole batch.
   const marks = new Table<Mark & { at: number }>(connection.firestore, "marks", {
     indexed: ({ at }) => ({ at }),
   });
