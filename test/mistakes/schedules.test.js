@@ -12,6 +12,7 @@ import { eraseMember } from "../../src/operations/members/erase.ts";
 import { trigger } from "../../src/operations/schedules/trigger.ts";
 import { lacks } from "../support/programs.js";
 import { createProject, LEDGERS, membersCsv } from "../support/project.js";
+import { emptiedLedger } from "../support/reused-ledger.js";
 import { openScheduler, scheduledShop } from "../support/schedules.js";
 import { API_KEYS, openService } from "../support/service.js";
 import { createShop } from "../support/shop.js";
@@ -44,7 +45,8 @@ async function shopSince(time, campaign, { ledger, ...settings } = {}) {
       ...settings,
       ...more,
     });
-  const project = await createProject(configOf(), { members: 1, ...(ledger && { ledger }) });
+  const database = ledger || lacks("initdb") ? {} : { database: await emptiedLedger(scheduledShop()) };
+  const project = await createProject(configOf({}, database), { members: 1, ...(ledger && { ledger }) });
   project.write("birthdays.csv", birthdays());
   const zoned = (text) => (text.endsWith("Z") ? text : tokyo(text));
   const shop = {
