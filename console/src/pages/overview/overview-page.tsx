@@ -26,12 +26,12 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title={shell.nav.overview} lead={words.lead} actions={launch}>
       <Loaded query={overview}>
-        {({ campaigns, channels }) => (
+        {({ restore, campaigns, channels }) => (
           <>
             <Totals campaigns={campaigns} />
             <CampaignList campaigns={campaigns} schedules={schedules} />
             <div className="columns">
-              <Alerts campaigns={campaigns} channels={channels} schedules={schedules} />
+              <Alerts restore={restore} campaigns={campaigns} channels={channels} schedules={schedules} />
               <Channels channels={channels} />
             </div>
           </>
