@@ -63,3 +63,11 @@ export function withRestored(member: Member, fields: readonly string[], source: 
   const left = tagsIn(noteOf(member)).filter((tag) => !known.includes(tag));
   return left.length > 0 ? { ...restored, [NOTE]: left.join("") } : restored;
 }
+
+export const fieldsOf = (member: Member): string[] => Object.keys(member).filter((field) => field !== NOTE);
+
+/** The member with the fields of a newer, whole version. Only what was dropped from that one still counts as dropped. */
+export function updatedWith(member: Member, newer: Member): Member {
+  const { [NOTE]: _, ...stored } = member;
+  return { ...stored, ...newer };
+}

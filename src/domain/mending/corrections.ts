@@ -2,7 +2,7 @@ import { fieldsOfStep } from "../campaigns/needed-fields.ts";
 import type { Message, Step } from "../campaigns/snapshot.ts";
 import type { ChannelType } from "../channels/channel.ts";
 import type { Delivery } from "../deliveries/delivery.ts";
-import { droppedAmong } from "../members/dropped-fields.ts";
+import { droppedAmong, fieldsOf, updatedWith } from "../members/dropped-fields.ts";
 import { ADDRESS_FIELDS, type Member } from "../members/member.ts";
 import { type GrantRecord, isUnsent } from "./record.ts";
 
@@ -20,11 +20,14 @@ export function correctedMember(
 ): Member {
   const others = deliveries.filter((delivery) => !isUnsent(delivery));
   if (others.length === 0) return incoming;
-  const member = { ...grant.member, ...incoming };
+  const member = updatedWith(grant.member, incoming);
   for (const delivery of others) {
     const step = stepOf(delivery);
     const read = delivery.state === "sent" ? [] : fieldsReadBy(types, step, member);
-    for (const field of step.address ? [step.address, ...read] : read) {
+    const fields = step.address ? [step.address, ...read] : read;
+    // A field that was dropped cannot be kept, so the member's new value takes its place.
+    const dropped = droppedAmong(grant.member, fields);
+    for (const field of fields.filter((each) => !dropped.includes(each))) {
       if (Object.hasOwn(grant.member, field)) member[field] = grant.member[field];
       else delete member[field];
     }
@@ -37,7 +40,7 @@ function fieldsReadBy(types: readonly ChannelType[], step: Step, member: Member)
   if (!fieldsByStep.has(step)) fieldsByStep.set(step, fieldsOfStep(types, step));
   return (
     fieldsByStep.get(step) ??
-    Object.keys(member).filter((field) => !ADDRESS_FIELDS.some((each) => each === field))
+    fieldsOf(member).filter((field) => !ADDRESS_FIELDS.some((each) => each === field))
   );
 }
 
