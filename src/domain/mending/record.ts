@@ -1,3 +1,4 @@
+import type { Past } from "../admission/admission.ts";
 import type { Grant } from "../campaigns/grant.ts";
 import type { Delivery } from "../deliveries/delivery.ts";
 
@@ -15,6 +16,8 @@ export interface Amendment extends Pick<Grant, "member" | "coupon" | "variant"> 
   snapshotId: string;
   /** Only those that change. */
   deliveries: Delivery[];
+  /** For a grant that gets its coupon from an import: what happened to it in the earlier system. */
+  past?: Past | undefined;
 }
 
 /** Whether it has not arrived for certain, and nothing will send it. A person's word is not certain. */

@@ -1,17 +1,20 @@
 import {
   type AdmissionFacts,
   type Applicants,
+  applicantsAt,
   applicantsOf,
   type NewGrant,
 } from "../../domain/admission/admission.ts";
+import { caughtUp } from "../../domain/imports/caught-up.ts";
+import type { GrantRecord } from "../../domain/mending/record.ts";
 import type { PipelineContext } from "../context.ts";
 import { eraseMembers } from "../erase/erase-members.ts";
 import type { AdmissionBatch } from "../ledger/grant-store.ts";
 import { withErasures } from "./erasure-guard.ts";
 
 /**
- * Records grants that were made elsewhere, and says which are new. `check` may throw to refuse them all. An erased
- * member's grant is recorded with only their id, so that they get no second coupon if the erasure is lifted.
+ * Records grants that were made elsewhere, and says which changed the ledger. `check` may throw to refuse them all. An
+ * erased member's grant is recorded with only their id, so that they get no second coupon if the erasure is lifted.
  */
 export function admitImported(
   context: PipelineContext,
@@ -30,6 +33,8 @@ export function admitImported(
       check(facts, applicants);
       return grants.map((grant, position) => (facts.alreadyAdmitted.has(position) ? null : grant));
     });
+    const known = [...written.keys()].filter((position) => !written[position]);
+    for (const position of await catchUp(context, batch, whole, given, known)) written[position] = true;
     const theirs = given.filter((_, position) => erased.has(position) && written[position]);
     if (theirs.length > 0)
       await eraseMembers(
@@ -38,4 +43,24 @@ export function admitImported(
       );
     return written;
   });
+}
+
+/** Adds what the rows at `positions` know to the grants that the ledger has already. Returns those that changed. */
+async function catchUp(
+  { ledger }: PipelineContext,
+  batch: Omit<AdmissionBatch, "applicants">,
+  applicants: Applicants,
+  given: readonly NewGrant[],
+  positions: readonly number[],
+): Promise<number[]> {
+  if (positions.length === 0) return [];
+  const decide = (record: GrantRecord, position: number | undefined) =>
+    caughtUp(record, given[position as number] as NewGrant, batch.snapshotId);
+  const found = await ledger.grants.find(batch.campaign, applicantsAt(applicants, positions));
+  const behind = positions.filter((position, at) => decide(found[at] as GrantRecord, position));
+  if (behind.length > 0)
+    await ledger.grants.amend({ ...batch, keys: applicantsAt(applicants, behind) }, (records, _facts, from) =>
+      records.map((record, at) => decide(record, behind[from + at])),
+    );
+  return behind;
 }

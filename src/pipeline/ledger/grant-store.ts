@@ -50,7 +50,10 @@ export interface AdmissionBatch {
 export type GrantKeys = Pick<Applicants, "ids" | "periods">;
 
 export interface AmendmentBatch
-  extends Pick<AdmissionBatch, "campaign" | "cohort" | "snapshotId" | "urgent" | "reminds" | "now"> {
+  extends Pick<
+    AdmissionBatch,
+    "campaign" | "cohort" | "snapshotId" | "urgent" | "reminds" | "imported" | "now"
+  > {
   keys: GrantKeys;
   /** The run that asks for it, which may have been cancelled. */
   runId?: string | undefined;

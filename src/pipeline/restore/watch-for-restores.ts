@@ -3,6 +3,7 @@ import { release } from "../../domain/deliveries/transitions.ts";
 import { isUnavailable } from "../../support/errors.ts";
 import { type ClaimStore, claimOf } from "../ledger/claim-store.ts";
 import type { CouponStore } from "../ledger/coupon-store.ts";
+import type { AdmissionBatch, AmendmentBatch } from "../ledger/grant-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { RestoredError, refuseIfRestored } from "./restored-error.ts";
 import { Witness, type WitnessOptions } from "./witness.ts";
@@ -29,6 +30,13 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
     };
   }
 
+  async function checkBatch(batch: AdmissionBatch | AmendmentBatch): Promise<void> {
+    if (!batch.imported) await refuseIfRestored(watched);
+    // The ids of its snapshot and run may be gone, or stand for others.
+    if ((registeredIn.get(`${batch.campaign} ${batch.snapshotId}`) ?? witness.era) !== witness.era)
+      throw new RestoredError("The ledger was restored while this was running. Start it again.");
+  }
+
   const watched: Ledger = {
     ...ledger,
     continuity: {
@@ -51,14 +59,11 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
         return grants.openRun(plan);
       },
       async admit(batch, decide) {
-        if (!batch.imported) await refuseIfRestored(watched);
-        // The ids of its snapshot and run may be gone, or stand for others.
-        if ((registeredIn.get(`${batch.campaign} ${batch.snapshotId}`) ?? witness.era) !== witness.era)
-          throw new RestoredError("The ledger was restored while this was running. Start it again.");
+        await checkBatch(batch);
         return marked(grants.admit)(batch, decide);
       },
       async amend(batch, decide) {
-        await refuseIfRestored(watched);
+        await checkBatch(batch);
         return marked(grants.amend)(batch, decide);
       },
     },

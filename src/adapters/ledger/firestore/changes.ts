@@ -24,6 +24,8 @@ interface Edit {
 /** Grants that one commit changes. With 16 messages each and the longest details, they stay below Firestore's 10 MiB. */
 export const EDITS_PER_COMMIT = 256;
 
+const formerCodes = ({ checkout }: StoredGrant): string[] => replacedCodes(checkout.events);
+
 /** Every change to a grant goes through this class, which also updates the queue, counts, history and failures. */
 export class Changes {
   readonly transaction: Transaction;
@@ -72,22 +74,27 @@ export class Changes {
       for (const [message, delivery] of grant.deliveries.entries())
         this.#enter(grant, [id, message], delivery);
     }
-    await this.#reserveCodes(grants, ({ checkout }) => replacedCodes(checkout.events));
+    await this.#reserveCodes(grants, formerCodes);
   }
 
   async amend(amendments: readonly [GrantDoc, Amendment][]): Promise<void> {
     const issued: [string, StoredGrant][] = [];
-    for (const [doc, { member, coupon, variant, snapshotId, deliveries }] of amendments) {
+    for (const [doc, { member, coupon, variant, snapshotId, deliveries, past }] of amendments) {
       const { grant } = this.#edit(doc);
       if (!grant.coupon) issued.push([doc.id, grant]);
       // A reminder counts from when it got its coupon, which may have been reissued since its first admission.
       if (!grant.coupon && coupon?.ofGrant) grant.admittedAt = this.#now;
       this.tallies.countIssued(grant, -1);
       Object.assign(grant, { member, coupon, variant, snapshotId });
+      if (past) {
+        const { admittedAt, ...checkout } = past;
+        Object.assign(grant, { admittedAt, checkout });
+        for (const _ of replacedCodes(checkout.events)) this.tallies.countCoupon(grant, 1, "replaced");
+      }
       this.tallies.countIssued(grant, 1);
       for (const delivery of deliveries) this.move(doc, delivery, null);
     }
-    await this.#reserveCodes(issued);
+    await this.#reserveCodes(issued, formerCodes);
   }
 
   async changeCoupon(doc: GrantDoc, { coupon, orderId, discount, event }: CouponChange): Promise<void> {

@@ -72,11 +72,13 @@ export async function amendGrants(
   const records = grants.map(recordFrom);
   const changes = [];
   const writes = [];
+  const pasts = [];
   for (const [position, amendment] of decide(records).entries()) {
     if (!amendment) continue;
     const rows = grants[position] as Row[];
     const { grant, snapshotId } = records[position] as GrantRecord;
-    const { member, coupon, variant } = amendment;
+    const { member, coupon, variant, past } = amendment;
+    if (past) pasts.push({ ...past, reissuedAt: coupon?.reissuedAt, id: rows[0]?.grantId });
     if (member !== grant.member || coupon !== grant.coupon || amendment.snapshotId !== snapshotId) {
       changes.push({
         ...ownCoupon(amendment),
@@ -92,5 +94,6 @@ export async function amendGrants(
   }
   if (changes.length > 0)
     await sql.query("select ichido.amend_grants($1, $2)", [JSON.stringify(changes), now]);
+  if (pasts.length > 0) await sql.query("select ichido.import_pasts(null, $1)", [JSON.stringify(pasts)]);
   if (writes.length > 0) await writeDeliveries(sql, writes, { now });
 }

@@ -6,7 +6,7 @@ begin
   with change as (
     select * from json_to_recordset(changes) as c (
       id bigint, "snapshotId" int, member text, variant text, "ofGrant" bigint,
-      code text, currency text, amount bigint, "expiresAt" float8, percent smallint, "minSpend" bigint
+      code text, currency text, amount bigint, "expiresAt" float8, percent smallint, "minSpend" bigint, closed text
     )
   ), added as (
     select ichido.cohort_of(c.id) as cohort_id, count(c.code) - count(g.code) as coupons,
@@ -22,7 +22,7 @@ begin
   update ichido.grants g
   set snapshot_id = c."snapshotId", member = c.member, variant = c.variant, coupon_grant_id = c."ofGrant",
     code = c.code, currency = c.currency, amount = c.amount, expires_at = ichido.to_time(c."expiresAt"),
-    percent = c.percent, min_spend = c."minSpend",
+    percent = c.percent, min_spend = c."minSpend", closed = coalesce(g.closed, c.closed),
     -- A reminder counts from when it got its coupon, which may have been reissued since its first admission.
     admitted_at = case when g.coupon_grant_id is null and c."ofGrant" is not null
       then ichido.to_time(now_ms) else g.admitted_at end
