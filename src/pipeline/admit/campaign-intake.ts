@@ -132,7 +132,8 @@ export class CampaignIntake {
     for (const [index, candidate] of later.entries()) answers.set(candidate, laterAnswers[index] as Answer);
     return candidates.map((candidate, index) => {
       const ofFirst = answers.get(firstOf[index] as SerializedCandidate) as Answer;
-      return answers.get(candidate) ?? (typeof ofFirst === "object" ? ofFirst : "already_admitted");
+      const served = ofFirst === "admitted" || ofFirst === "mended";
+      return answers.get(candidate) ?? (served ? "already_admitted" : ofFirst);
     });
   }
 
