@@ -55,7 +55,13 @@ describe("creating the embedded ledger", () => {
     );
     expect(new Set(ids).size).toBe(1);
     expect(existsSync(home)).toBe(false);
-    expect(readdirSync(folder).sort()).toEqual([".gitignore", "ledger", "owner.lock", "users.lock"]);
+    expect(readdirSync(folder).sort()).toEqual([
+      ".gitignore",
+      "ledger",
+      "ledgers.lock",
+      "owner.lock",
+      "users.lock",
+    ]);
     expect(readFileSync(join(folder, ".gitignore"), "utf8")).toBe("*\n");
     expect(statSync(folder).mode & 0o777).toBe(0o700);
   });
