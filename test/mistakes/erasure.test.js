@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { send } from "../../src/operations/launches/send.ts";
+import { eraseMember } from "../../src/operations/members/erase.ts";
 import { PAGE_ROWS } from "../../src/pipeline/stage/staging.ts";
 import { contextWith, ids, openShop } from "../safety/shop.js";
 import { lacks } from "../support/programs.js";
@@ -37,6 +38,16 @@ describe("an erased member", () => {
 
     expect(await shop.ichido.liftErasure({ memberId: "late" })).toMatchObject({ changed: true });
     expect(await shop.send(rows, { detach: true })).toMatchObject({ ...counts, admitted: 1, erased: 0 });
+  });
+
+  test("is not reported as erased if they are admitted under a damaged id meanwhile", async () => {
+    const shop = await openShop();
+    const context = await contextWith(shop, "erasures", "add", () =>
+      shop.send([member("123")], { detach: true }),
+    );
+    await expect(eraseMember(context, { memberId: "00123" })).rejects.toThrow('looks like member "123"');
+    await erase(shop, "123");
+    expect(await stored(shop, "123")).not.toContain("Aiko");
   });
 
   test.for([

@@ -162,6 +162,10 @@ async function eraseAll(
     counted.add(id ?? (owner as string));
   });
   const { owners, grants } = await eraseMembers(context, members, addresses);
+  // A member may have been admitted under a damaged id since the search. From now on, none can be.
+  const ids = members.map((member) => member.member_id);
+  const late = (await resolveMembers(context, ids, { addresses: false })).find(isUnclear);
+  if (late) throw whichMember(late);
   return { fresh: owners.filter((owner) => counted.has(owner)).length, grants };
 }
 
