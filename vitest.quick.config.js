@@ -11,7 +11,7 @@ const QUICK = [
   "docs/docs",
   "ledger/contract",
   "safety/timing",
-  "simulation/memory-ledger",
+  "simulation/memory/ledger",
   "templates/*",
 ];
 

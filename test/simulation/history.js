@@ -1,8 +1,9 @@
 import { dice as diceFor } from "./dice.js";
-import { memoryLedger } from "./memory-ledger.js";
-import { brokenPromises } from "./promise.js";
+import { memoryLedger } from "./memory/ledger.js";
+import { CarelessShop } from "./mistakes/careless-shop.js";
+import { drawMistakes } from "./mistakes/scenario.js";
 import { Provider } from "./provider.js";
-import { SABOTAGE } from "./sabotage.js";
+import { sabotage } from "./sabotage.js";
 import { drawScenario } from "./scenario.js";
 import { Shop } from "./shop.js";
 import { Timeline } from "./timeline.js";
@@ -14,24 +15,32 @@ import { Witness } from "./witness.js";
 const LONGEST_MS = 3_600_000;
 const MOST_STEPS = 300_000;
 
+/** Both kinds meet crashes and outages. In the second, people make mistakes as well. */
+export const KINDS = {
+  faults: { draw: drawScenario, Day: Shop },
+  mistakes: { draw: drawMistakes, Day: CarelessShop },
+};
+
 /** Lives through one history. The same seed gives the same history. `without` names a safeguard to remove. */
-export async function runHistory(seed, { ledger = memoryLedger(), without } = {}) {
+export async function runHistory(seed, { kind = "faults", ledger = memoryLedger(), without } = {}) {
+  const { draw, Day } = KINDS[kind];
   const dice = diceFor(seed);
   const timeline = new Timeline();
-  const scenario = drawScenario(dice);
+  const scenario = draw(dice);
   const weather = new Weather(timeline, dice, scenario);
   const world = {
     dice,
     timeline,
     scenario,
     weather,
-    witness: new Witness(weather),
-    ledger: withVirtualLeases(without ? SABOTAGE[without](ledger) : ledger, timeline),
+    witness: new Witness(weather, timeline),
+    ledger: withVirtualLeases(sabotage(ledger, without), timeline),
     ledgerDownUntil: 0,
+    processes: 0,
   };
   world.provider = new Provider(world);
 
-  const shop = new Shop(world);
+  const shop = new Day(world);
   await shop.stage();
   let ending;
   shop.run().then(
@@ -40,14 +49,22 @@ export async function runHistory(seed, { ledger = memoryLedger(), without } = {}
   );
   await timeline.runUntil(() => ending || timeline.now > LONGEST_MS || timeline.steps > MOST_STEPS);
 
-  const problems = [...(ending ?? ["the run never ended"]), ...(await brokenPromises(world, shop.members))];
-  const { config: _config, snapshot: _snapshot, ...settings } = scenario;
-  return { seed, problems, settings, trace: weather.trace, faults: weather.faults, steps: timeline.steps };
+  const problems = [...(ending ?? ["the run never ended"]), ...(await shop.brokenPromises())];
+  const { config: _config, campaigns: _campaigns, snapshot: _snapshot, ...settings } = scenario;
+  return {
+    seed,
+    kind,
+    problems,
+    settings,
+    trace: weather.trace,
+    faults: weather.faults,
+    steps: timeline.steps,
+  };
 }
 
-export function describeFailure({ seed, problems }) {
+export function describeFailure({ seed, kind, problems }) {
   return [
-    `Seed ${seed} breaks the promise. Replay it: npm run simulate -- --seed ${seed}`,
+    `Seed ${seed} breaks the promise. Replay it: npm run simulate -- --only ${kind} --seed ${seed}`,
     ...problems.slice(0, 10).map((problem) => `  ${problem}`),
   ].join("\n");
 }

@@ -11,7 +11,17 @@ const LEDGER_FAULTS = [
   "process cut off from the ledger",
   "ledger outage",
 ];
-const POLLS = new Set(["claim", "takeTrial", "takeBack", "count"]);
+const POLLS = new Set(["claim", "takeTrial", "takeBack", "count", "inspect"]);
+
+async function allOf(batches) {
+  const all = [];
+  for await (const batch of batches) all.push(batch);
+  return all;
+}
+
+async function* inTurn(batches) {
+  yield* await batches;
+}
 
 /**
  * One operating-system process. Its code waits only for timers, the ledger and the provider, and all three
@@ -29,8 +39,8 @@ export class SimulatedProcess {
   #backlog;
   #cutOffUntil = 0;
 
-  constructor(world, name) {
-    const { timeline, weather, dice, scenario, ledger } = world;
+  constructor(world, name, { config, campaigns } = world.scenario) {
+    const { timeline, weather, dice, ledger } = world;
     this.#world = world;
     this.name = name;
     this.crashed = new Promise((resolve) => {
@@ -52,17 +62,20 @@ export class SimulatedProcess {
       },
     };
     const remote = (store) =>
-      new Proxy(store, {
+      new Proxy(ledger[store], {
         get:
           (_, method) =>
-          (...args) =>
-            this.#call(store, method, args),
+          (...args) => {
+            const reply = this.#call(store, method, args);
+            return method === "entries" ? inTurn(reply) : reply;
+          },
       });
-    const { name: _name, installation, close: _, ...stores } = ledger;
-    const remotes = Object.entries(stores).map(([storeName, store]) => [storeName, remote(store)]);
+    const { name: _name, installation, close: _, backup: _backup, ...stores } = ledger;
+    const remotes = Object.keys(stores).map((store) => [store, remote(store)]);
     this.context = {
-      config: scenario.config,
-      campaigns: scenario.campaigns,
+      config,
+      campaigns,
+      actor: { name, role: "admin" },
       ledger: { installation, ...Object.fromEntries(remotes) },
       clock,
       random: dice.random,
@@ -107,7 +120,7 @@ export class SimulatedProcess {
 
   /** A call is atomic. It goes on without its caller, who may never learn whether it committed. */
   #call(store, method, args) {
-    const { timeline, weather, dice, scenario, witness } = this.#world;
+    const { timeline, weather, dice, scenario, witness, ledger } = this.#world;
     const latencyMs = (slow) => (slow ? weather.troubleMs() : dice.between(0, scenario.ledgerMs));
     const idle = POLLS.has(method) && !(method === "claim" && weather.eventful);
     const fault = weather.strike("ledger", `${this.name} ${method}`, LEDGER_FAULTS, { idle });
@@ -125,8 +138,11 @@ export class SimulatedProcess {
       if (gaveUp) fail();
 
       timeline.after(latencyMs(gaveUp || fault === "slow ledger call"), async () => {
+        // No connection outlives a restore.
+        if (ledger !== this.#world.ledger) return fail();
         try {
-          const result = await store[method](...args);
+          const answer = await ledger[store][method](...args);
+          const result = method === "entries" ? await allOf(answer) : answer;
           const eventful = witness.committed(this, method, args, result);
           if (fault === "commit acknowledgement lost") fail();
           else if (!gaveUp) reply(() => resolve(result), { idle: !eventful });

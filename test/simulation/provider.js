@@ -23,7 +23,7 @@ const failure = (written, code) => ({ kind: "failure", written, code });
 
 /** Both channels' provider and the network before it. It keeps its own books and never asks the ledger. */
 export class Provider {
-  /** `{ channel, memberId, key, body, code, delivered, answer, readInTime }` for each request. */
+  /** `{ channel, memberId, key, body, code, account, claimedAt, delivered, answer, readInTime }` for each request. */
   requests = [];
   #world;
   #firstSeen = new Map();
@@ -34,12 +34,21 @@ export class Provider {
   }
 
   /** What an `HttpClient` promises: an answer by the deadline, and `written: false` only if that is certain. */
-  exchange(sender, channel, { headers, body }, timeoutMs) {
-    const { timeline, dice, scenario, weather } = this.#world;
+  exchange(sender, channel, { path, headers, body }, timeoutMs) {
+    const { timeline, dice, scenario, weather, witness } = this.#world;
     const deadline = timeline.now + timeoutMs;
     const { member_id: memberId, coupon } = JSON.parse(body);
     const key = headers[headers.indexOf("idempotency-key") + 1];
-    const request = { channel, memberId, key, body, code: coupon.code, delivered: false };
+    const request = {
+      channel,
+      memberId,
+      key,
+      body,
+      code: coupon.code,
+      account: path,
+      claimedAt: witness.claimedAt(sender, memberId, channel),
+      delivered: false,
+    };
     this.requests.push(request);
 
     return new Promise((resolve) => {
@@ -88,7 +97,7 @@ export class Provider {
   #deliver(request) {
     const { timeline, scenario } = this.#world;
     const { dedupesFor = 0 } = scenario.channels[request.channel];
-    const id = `${request.channel} ${request.key}`;
+    const id = `${request.channel} ${request.account} ${request.key}`;
     request.delivered = !(timeline.now < this.#firstSeen.get(id) + dedupesFor);
     if (request.delivered) this.#firstSeen.set(id, timeline.now);
   }

@@ -1,9 +1,10 @@
 import { release } from "../../src/domain/deliveries/transitions.ts";
+import { removeGuard } from "./mistakes/guards.js";
 
 const withClaims = (ledger, changes) => ({ ...ledger, claims: { ...ledger.claims, ...changes } });
 
 /** Ledgers that each lack one safeguard, to show that the simulation notices. */
-export const SABOTAGE = {
+const LEDGER_SABOTAGE = {
   /** What a worker is given stays pending. */
   claim: (ledger) =>
     withClaims(ledger, {
@@ -30,3 +31,9 @@ export const SABOTAGE = {
       },
     }),
 };
+
+/** Removes a safeguard from the ledger, or a guard from the source until the next call. Returns the ledger to use. */
+export function sabotage(ledger, without) {
+  removeGuard(without in LEDGER_SABOTAGE ? undefined : without);
+  return LEDGER_SABOTAGE[without]?.(ledger) ?? ledger;
+}

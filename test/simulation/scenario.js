@@ -8,7 +8,7 @@ export const PERIOD = "2026-10";
 export const LONG_WINDOW_MS = 24 * 3_600_000;
 
 /** The real webhook channel, with the simulated network in place of its HTTP client. */
-const webhook = webhookType(async (origin, { clock, timeoutMs }) => ({
+export const webhook = webhookType(async (origin, { clock, timeoutMs }) => ({
   exchange: (request) => clock.process.post(new URL(origin).hostname, request, timeoutMs),
   async close() {},
 }));
@@ -36,7 +36,7 @@ const PROJECTS = {
   "a fallback": await project([{ ...message("push"), fallback: [message("mail")] }]),
 };
 
-function channelSettings({ pick, between, chance }) {
+export function channelSettings({ pick, between, chance }) {
   const shortWindow = between(12, 40) * 1000;
   return {
     ...pick({}, {}, { dedupesFor: LONG_WINDOW_MS }, { dedupesFor: shortWindow }, { onUnknown: "resend" }),
@@ -70,6 +70,13 @@ export function drawScenario(dice) {
     pageSize: between(2, 8),
     /** Each is for a member of the audience, or for one of the two after it. */
     events: workers === 0 ? 0 : between(0, 5),
+    ...drawConditions(dice),
+  };
+}
+
+/** How slow the network is, and how often things fail. */
+export function drawConditions({ pick }) {
+  return {
     providerMs: pick(5, 100, 900),
     ledgerMs: pick(2, 2, 50),
     /** Leaving some kinds of fault out of each history lets the others get further. */

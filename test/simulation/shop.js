@@ -4,7 +4,8 @@ import { launch } from "../../src/operations/launches/launch.ts";
 import { startWorker } from "../../src/pipeline/deliver/start-worker.ts";
 import { isUnavailable } from "../../src/support/errors.ts";
 import { page } from "../ledger/contract-inputs.js";
-import { SimulatedProcess } from "./process.js";
+import { keepRunning } from "./platform.js";
+import { brokenPromises } from "./promise.js";
 import { CAMPAIGN, PERIOD } from "./scenario.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
@@ -15,7 +16,6 @@ export class Shop {
   members = new Set();
   #world;
   #plan;
-  #started = 0;
   #intakes = new Map();
   #stops = [];
   #closing = false;
@@ -48,7 +48,9 @@ export class Shop {
 
   async run() {
     const { scenario, weather } = this.#world;
-    const workers = Promise.all(times(scenario.workers, () => this.#keepRunning("worker", this.#work)));
+    const workers = Promise.all(
+      times(scenario.workers, () => keepRunning(this.#world, "worker", this.#work.bind(this))),
+    );
     const day = async () => {
       await Promise.all(
         times(scenario.events, () => this.#deliverEvent()).concat(
@@ -64,25 +66,12 @@ export class Shop {
     await this.#launch();
   }
 
-  /** Starts a new process for `work` until one returns true. Now and then one gets SIGTERM. */
-  async #keepRunning(role, work) {
-    const { timeline, dice, weather } = this.#world;
-    for (let done = false; !done; ) {
-      await timeline.sleep(dice.between(0, dice.pick(10, 2000)));
-      const process = new SimulatedProcess(this.#world, `${role}${++this.#started}`);
-      const term = new AbortController();
-      timeline.after(dice.between(0, dice.pick(200, 20_000)), () => {
-        if (process.alive && weather.strike("platform", process.name, ["SIGTERM"]))
-          process.resume(() => term.abort());
-      });
-      done = await Promise.race([work.call(this, process, term.signal), process.crashed]);
-      if (process.alive) weather.note(process.name, "exits");
-      process.alive = false;
-    }
+  brokenPromises() {
+    return brokenPromises(this.#world, this.members);
   }
 
   #launch() {
-    return this.#keepRunning("launch", async ({ context }, signal) => {
+    return keepRunning(this.#world, "launch", async ({ context }, signal) => {
       try {
         return (await launch(context, this.#plan, { signal })).ending === "finished";
       } catch (error) {

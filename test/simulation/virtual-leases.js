@@ -1,11 +1,12 @@
 const A_DAY_MS = 86_400_000;
 
 /** A ledger ends leases by its own clock. This gives it long ones, and ends them when the timeline says so. */
-export function withVirtualLeases(ledger, timeline) {
+export function withVirtualLeases(ledger, timeline, expiries = new Map()) {
   const { claims } = ledger;
-  const expiries = new Map();
+
   return {
     ...ledger,
+    backup: () => withVirtualLeases(ledger.backup(), timeline, new Map(expiries)),
     claims: {
       ...claims,
       async claim(request) {

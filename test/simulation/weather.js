@@ -36,9 +36,13 @@ export class Weather {
     if (!this.#dice.chance(this.#rates[area] / (idle ? 20 : 1))) return undefined;
     const fault = this.#dice.pick(...faults);
     this.#faultsLeft--;
-    this.faults[fault] = (this.faults[fault] ?? 0) + 1;
+    this.count(fault);
     this.note(who, `FAULT ${fault}`);
     return fault;
+  }
+
+  count(fault) {
+    this.faults[fault] = (this.faults[fault] ?? 0) + 1;
   }
 
   calm() {

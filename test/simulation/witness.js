@@ -1,16 +1,24 @@
 const idOf = ({ grantId, message }) => `${grantId} ${message}`;
 
+/** Of the two channels, only push is ever renamed. */
+const claimKey = ({ name }, memberId, channel) => `${name} ${memberId} ${channel === "mail"}`;
+
 /** Watches the ledger's traffic, for the trace and to know who held each delivery last. */
 export class Witness {
   problems = [];
   /** By grant and message: `{ process, token }`. */
   #holders = new Map();
   #members = new Map();
+
+  #claimTimes = new Map();
   #abandoned = new Set();
   #sent = new Set();
   #weather;
 
-  constructor(weather) {
+  #timeline;
+
+  constructor(weather, timeline) {
+    this.#timeline = timeline;
     this.#weather = weather;
   }
 
@@ -24,8 +32,18 @@ export class Witness {
     return process.drained ? undefined : process.name;
   }
 
+  /** When this process last claimed a message for the member. */
+  claimedAt(process, memberId, channel) {
+    return this.#claimTimes.get(claimKey(process, memberId, channel));
+  }
+
   asked(method, [, , token]) {
     if (method === "takeBack" && token) this.#abandoned.add(token);
+  }
+
+  /** A restored ledger gives its ids out again. */
+  forget() {
+    this.#sent.clear();
   }
 
   /** Returns whether the call did anything. */
@@ -41,6 +59,7 @@ export class Witness {
         for (const { grant, delivery } of result.deliveries) {
           this.#holders.set(idOf(delivery), { process, token: first.token });
           this.#members.set(delivery.grantId, grant.member.member_id);
+          this.#claimTimes.set(claimKey(process, grant.member.member_id, first.channel), this.#timeline.now);
           if (this.#sent.has(idOf(delivery)))
             this.problems.push(
               `${grant.member.member_id} on ${first.channel} was sent, and then claimed again`,
@@ -62,6 +81,12 @@ export class Witness {
         return result > 0 && `takes back ${result}`;
       case "admit":
         return `admits ${first.applicants.ids.filter((_, position) => result[position]).join() || "nobody new"}`;
+      case "amend":
+        return `amends ${first.keys.ids}`;
+      case "notice":
+        return "notices a restore";
+      case "accept":
+        return "accepts the restore";
       case "hold":
         return `holds ${first.channel}`;
       case "endTrial":

@@ -1,9 +1,12 @@
-import { identityOf } from "../../src/domain/campaigns/snapshot.ts";
-import { NO_ERASURES } from "../../src/domain/consent/erasure.ts";
-import { priorityOf } from "../../src/domain/deliveries/priority.ts";
-import { isStranded } from "../../src/domain/deliveries/remedies.ts";
-import { NO_HISTORY } from "../../src/domain/names/names.ts";
-import { claimOf } from "../../src/pipeline/ledger/claim-store.ts";
+import { identityOf } from "../../../src/domain/campaigns/snapshot.ts";
+import { NO_ERASURES } from "../../../src/domain/consent/erasure.ts";
+import { codeKey } from "../../../src/domain/coupons/code.ts";
+import { priorityOf } from "../../../src/domain/deliveries/priority.ts";
+import { isStranded } from "../../../src/domain/deliveries/remedies.ts";
+import { NO_HISTORY } from "../../../src/domain/names/names.ts";
+import { claimOf } from "../../../src/pipeline/ledger/claim-store.ts";
+import { memoryAudiences } from "./audiences.js";
+import { inForce, memoryConsent, memoryErasures, memoryMembers } from "./people.js";
 
 const NEW_DELIVERY = {
   attempts: 0,
@@ -15,33 +18,54 @@ const NEW_DELIVERY = {
 };
 const within = (periods, period) => !periods || periods.includes(period);
 
-/** The parts of a ledger that a launch, an intake and a worker use. The ledger contract keeps it honest. */
-export function memoryLedger() {
+/** All that a ledger in memory holds. */
+const emptyTables = () => ({
   /** One for each delivery, in order of admission: an entry and its token. */
-  const rows = [];
-  const holds = new Map();
-  const { campaigns, names } = memoryCampaigns();
+  rows: [],
+  runs: [],
+  snapshots: [],
+  optOuts: [],
+  pairs: [],
+  identities: new Map(),
+  leases: new Map(),
+  holds: new Map(),
+  pauses: new Map(),
+  audiences: new Map(),
+  erasures: new Map(),
+  /** By writer, the newest last. */
+  marks: new Map(),
+  state: { names: NO_HISTORY, erasures: NO_ERASURES, era: 0, restore: null },
+});
+
+/** The parts of a ledger that the histories use. The ledger contract keeps it honest. */
+export function memoryLedger(tables = emptyTables()) {
+  const members = memoryMembers(tables);
   return {
     installation: { id: "simulation", secret: "simulation" },
-    campaigns,
-    names: memoryNames(),
-    audiences: memoryAudiences(),
-    grants: memoryGrants(rows, campaigns),
-    claims: memoryClaims(rows, holds),
-    channels: memoryChannels(holds),
-    records: { ...memoryRecords(rows), campaigns: names },
-    consent: { any: async () => false },
-    erasures: { state: async () => NO_ERASURES },
-    brakes: { pauses: async () => [] },
-    continuity: memoryContinuity(),
+    campaigns: memoryCampaigns(tables),
+    names: memoryNames(tables),
+    audiences: memoryAudiences(tables),
+    grants: memoryGrants(tables, members),
+    members,
+    claims: memoryClaims(tables),
+    channels: memoryChannels(tables),
+    records: memoryRecords(tables),
+    coupons: memoryCoupons(tables),
+    consent: memoryConsent(tables),
+    erasures: memoryErasures(tables),
+    brakes: memoryBrakes(tables),
+    continuity: memoryContinuity(tables),
+    // No history has a schedule or old data, and none reads the audit log.
+    schedules: { all: async () => new Map() },
+    upkeep: { expireFailures: async () => false, expireRefusals: async () => false },
+    audit: { add: async () => "1", async conclude() {} },
+    /** A separate ledger that holds what this one holds now. */
+    backup: () => memoryLedger(structuredClone(tables)),
     async close() {},
   };
 }
 
-function memoryContinuity() {
-  /** By writer, the newest last. */
-  const marks = new Map();
-  let state = { era: 0, restore: null };
+function memoryContinuity({ marks, state }) {
   return {
     restore: async () => state.restore,
     async inspect(writers, add) {
@@ -51,57 +75,68 @@ function memoryContinuity() {
       }
       const asked = writers.flatMap((writer) => marks.get(writer) ?? []);
       const newest = [...marks.values()].at(-1) ?? null;
-      return { installationId: "simulation", ...state, copied: false, marks: asked, newest };
+      const { era, restore } = state;
+      return { installationId: "simulation", era, restore, copied: false, marks: asked, newest };
     },
     async notice(era, restore) {
       if (era === state.era) state.restore ??= restore;
     },
     async accept(at) {
-      state = { era: Math.max(state.era + 1, at), restore: null };
+      Object.assign(state, { era: Math.max(state.era + 1, at), restore: null });
     },
   };
 }
 
-function memoryCampaigns() {
-  const identities = new Map();
-  const snapshots = [];
+function memoryCampaigns({ identities, snapshots }) {
   return {
-    names: async () => [...identities.keys()],
-    campaigns: {
-      identity: async (campaign) => identities.get(campaign) ?? null,
-      async register(snapshot, approve) {
-        if (identities.has(snapshot.campaign)) approve(identities.get(snapshot.campaign));
-        identities.set(snapshot.campaign, identityOf(snapshot));
-        const text = JSON.stringify(snapshot);
-        return String(snapshots.indexOf(text) + 1 || snapshots.push(text));
-      },
-      snapshot: async (id) => JSON.parse(snapshots[id - 1]),
+    identity: async (campaign) => identities.get(campaign) ?? null,
+    async register(snapshot, approve) {
+      if (identities.has(snapshot.campaign)) approve(identities.get(snapshot.campaign));
+      identities.set(snapshot.campaign, identityOf(snapshot));
+      const text = JSON.stringify(snapshot);
+      return String(snapshots.indexOf(text) + 1 || snapshots.push(text));
     },
+    snapshot: async (id) => JSON.parse(snapshots[id - 1]),
   };
 }
 
-function memoryNames() {
-  let history = NO_HISTORY;
+function memoryNames({ state }) {
   return {
-    read: async () => history,
+    read: async () => state.names,
     async update(decide) {
-      history = decide(history);
+      state.names = decide(state.names);
     },
   };
 }
 
-function memoryAudiences() {
-  const audiences = new Map();
+function memoryCoupons({ rows }) {
   return {
-    create: async (id) => void audiences.set(id, new Map()),
-    addPage: async (id, number, { memberIds, members }) =>
-      void audiences.get(id).set(number, { ids: memberIds, texts: members.split("\n") }),
-    members: async (id, number) => audiences.get(id).get(number),
+    async owners(keys) {
+      const owners = rows
+        .filter(({ grant }) => grant.coupon)
+        .map(({ campaign, grant: { coupon, period, member } }) => [
+          codeKey(coupon.code),
+          { campaign, period, memberId: member.member_id },
+        ]);
+      return new Map(owners.filter(([key]) => keys.includes(key)));
+    },
   };
 }
 
-function memoryGrants(rows, campaigns) {
-  const runs = [];
+function memoryBrakes({ pauses }) {
+  return {
+    pauses: async () => [...pauses.values()],
+    async pause(pause) {
+      if (pauses.has(pause.campaign)) return false;
+      pauses.set(pause.campaign, pause);
+      return true;
+    },
+    resume: async (campaign, onlyFor) =>
+      (onlyFor === undefined || pauses.get(campaign)?.reason === onlyFor) && pauses.delete(campaign),
+  };
+}
+
+function memoryGrants({ rows, runs, identities, state }, members) {
   const runWith = (id) => runs[id - 1];
 
   const rowsOf = (campaign, { ids, periods }) =>
@@ -128,17 +163,23 @@ function memoryGrants(rows, campaigns) {
       spent: amount,
       currency,
       cancelled: false,
+      erasureVersion: state.erasures.version,
     };
   }
-  const grainOf = async (campaign) => (await campaigns.identity(campaign))?.grain;
+  const grainOf = (campaign) => identities.get(campaign)?.grain;
 
   return {
-    facts: async (batch) => factsOf(batch, await grainOf(batch.campaign)),
+    facts: async (batch) => factsOf(batch, grainOf(batch.campaign)),
 
-    find: async (campaign, keys) => rowsOf(campaign, keys).map(recordOf),
+    async find(campaign, keys) {
+      const found = rowsOf(campaign, keys);
+      if (found.some((own) => own.length === 0))
+        throw new Error("A grant that was to be mended does not exist.");
+      return found.map(recordOf);
+    },
 
     async amend({ campaign, cohort, keys, now }, decide) {
-      const facts = factsOf({ campaign, cohort, applicants: keys }, await grainOf(campaign));
+      const facts = factsOf({ campaign, cohort, applicants: keys }, grainOf(campaign));
       const found = rowsOf(campaign, keys);
       for (const [at, amendment] of decide(found.map(recordOf), facts, 0).entries()) {
         if (!amendment) continue;
@@ -151,16 +192,23 @@ function memoryGrants(rows, campaigns) {
     },
 
     async admit({ campaign, cohort, snapshotId, applicants, urgent, run, now }, decide) {
-      const decided = decide(factsOf({ campaign, cohort, applicants }, await grainOf(campaign)));
+      let lookAlikes;
+      // Look again if another admission came meanwhile. A real ledger would hold a lock.
+      for (let size; size !== rows.length; ) {
+        size = rows.length;
+        lookAlikes = await members.lookAlikes({ campaign, applicants, run });
+      }
+      const decided = decide({ ...factsOf({ campaign, cohort, applicants }, grainOf(campaign)), lookAlikes });
       const grants = decided.filter(Boolean);
       if (grants.some(({ coupon }) => coupon && rows.some(({ grant }) => grant.coupon?.code === coupon.code)))
         throw new Error("A code is already in use.");
       for (const { deliveries, ...fields } of grants) {
         const grant = { ...fields, admittedAt: now };
         const grantId = String(rows.length + 1);
+        const origin = { runId: run?.id ?? null, termsId: snapshotId };
         for (const [message, first] of deliveries.entries()) {
           const delivery = { ...NEW_DELIVERY, ...first, grantId, message, snapshotId, urgent };
-          rows.push({ campaign, cohort, grant, delivery, termsId: snapshotId, updatedAt: now, token: null });
+          rows.push({ campaign, cohort, grant, delivery, ...origin, updatedAt: now, token: null });
         }
       }
       if (run) {
@@ -185,7 +233,8 @@ function memoryGrants(rows, campaigns) {
     },
 
     async sealRun(id, now) {
-      runWith(id).sealedAt ??= now;
+      const run = runWith(id);
+      if (run) run.sealedAt ??= now;
     },
 
     runs: async (campaign, periods) =>
@@ -195,8 +244,7 @@ function memoryGrants(rows, campaigns) {
   };
 }
 
-function memoryClaims(rows, holds) {
-  const leases = new Map();
+function memoryClaims({ rows, holds, leases, pauses, optOuts }) {
   const priority = ({ delivery }) => priorityOf(delivery);
 
   return {
@@ -204,6 +252,7 @@ function memoryClaims(rows, holds) {
       if (holds.has(channel) && !trial) return claimOf([], true);
       const due = rows
         .filter(({ delivery: d }) => d.state === "pending" && d.channel === channel && d.dueAt <= now)
+        .filter((row) => !pauses.has(row.campaign))
         .filter((row) => !scope || (row.campaign === scope.campaign && within(scope.periods, row.cohort)))
         .sort((a, b) => priority(a) - priority(b) || a.delivery.dueAt - b.delivery.dueAt);
       const taken = (trial === "back" ? due.reverse() : due).slice(0, most);
@@ -214,7 +263,7 @@ function memoryClaims(rows, holds) {
         const delivery = { ...row.delivery, reason: null, detail: null, providerId: null };
         return { grant: row.grant, delivery };
       });
-      return claimOf(claimed, true);
+      return claimOf(claimed, !optOuts.some(inForce));
     },
 
     async renew(tokens, leaseMs) {
@@ -229,7 +278,7 @@ function memoryClaims(rows, holds) {
         const row = rows.find((each) =>
           matches(each, { grantId: delivery.grantId, message: delivery.message }),
         );
-        if (row.token !== token) continue;
+        if (row?.token !== token) continue;
         Object.assign(row, { token: null, delivery: { ...delivery }, updatedAt: now });
         written++;
       }
@@ -252,7 +301,7 @@ function memoryClaims(rows, holds) {
   };
 }
 
-function memoryChannels(holds) {
+function memoryChannels({ holds }) {
   const nextFree = new Map();
   return {
     holds: async () => structuredClone([...holds.values()]),
@@ -276,9 +325,10 @@ function memoryChannels(holds) {
   };
 }
 
-function memoryRecords(rows) {
+function memoryRecords({ rows, identities }) {
   const select = (selection) => rows.filter((row) => matches(row, selection));
   return {
+    campaigns: async () => [...identities.keys()],
     async count(campaign, periods) {
       const own = rows.filter((row) => row.campaign === campaign && within(periods, row.cohort));
       return [...new Set(own.map(({ cohort }) => cohort))].sort().map((period) => {
@@ -313,7 +363,8 @@ function matches({ campaign, grant, delivery }, selection) {
   const { states, ...wanted } = selection;
   const facts = { ...delivery, campaign, period: grant.period, memberId: grant.member.member_id };
   return (
-    within(states, delivery.state) && Object.entries(wanted).every(([name, value]) => facts[name] === value)
+    within(states, delivery.state) &&
+    Object.entries(wanted).every(([name, value]) => value === undefined || facts[name] === value)
   );
 }
 

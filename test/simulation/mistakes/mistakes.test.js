@@ -1,0 +1,61 @@
+import { beforeAll, expect, test } from "vitest";
+import { load } from "../load.js";
+
+const seeds = (count, first = 1) => Array.from({ length: count }, (_, index) => first + index);
+
+let simulation;
+beforeAll(async () => {
+  simulation = await load("history.js");
+}, 120_000);
+const run = (seed, without) => simulation.runHistory(seed, { kind: "mistakes", without });
+
+test("the promise holds in 200 histories, which meet every kind of mistake", {
+  timeout: 400_000,
+}, async () => {
+  const met = new Set();
+  for (const seed of seeds(200)) {
+    const history = await run(seed);
+    expect(history.problems, simulation.describeFailure(history)).toEqual([]);
+    for (const fault of Object.keys(history.faults)) met.add(fault);
+  }
+  const steps = [
+    "rename the campaign",
+    "rename the channel",
+    "change the account",
+    "erase",
+    "raise the budget",
+  ];
+  expect([...met]).toEqual(
+    expect.arrayContaining(["crash", "restore noticed", ...steps.map((step) => `operator: ${step}`)]),
+  );
+});
+
+test("a seed replays its mistakes step for step", async () => {
+  for (const seed of seeds(10)) expect(await run(seed)).toEqual(await run(seed));
+});
+
+// A change to the source can change a seed's history. The search then goes on from that seed.
+test.for([
+  ["look-alikes", 1, /has 2 grants/],
+  ["look-alikes-at-admission", 1, /has 2 grants/],
+  ["look-alikes-in-files", 1, /refused again and again/],
+  ["look-alikes-in-a-batch", 19, /has 2 grants/],
+  ["look-alike-opt-outs", 1, /after an opt-out/],
+  ["new-campaign-name", 16, /has 2 grants/],
+  ["formerly", 15, /has 2 grants/],
+  ["new-channel-name", 6, /after an opt-out/],
+  ["account", 44, /received a message 2 times/],
+  ["opt-outs", 1, /after an opt-out/],
+  ["erasures", 2, /after an erasure/],
+  ["erasures-at-admission", 7, /after an erasure/],
+  ["restore-evidence", 9, /has 2 coupons/],
+  ["restore-stops-admission", 18, /admitted between a restore/],
+  ["restore-stops-claims", 18, /sent between a restore/],
+  ["mending", 1, /is stranded/],
+])("without the guard %s, the promise breaks", { timeout: 400_000 }, async ([guard, knownSeed, harm]) => {
+  for (const seed of seeds(1000, knownSeed)) {
+    const { problems } = await run(seed, guard);
+    if (problems.some((problem) => harm.test(problem))) return expect((await run(seed)).problems).toEqual([]);
+  }
+  expect.fail(`No history showed ${harm}.`);
+});
