@@ -31,7 +31,11 @@ async function mailed(members = [AIKO], more = {}) {
   const project = await createProject(settings);
   const { url, context } = await openService(project);
   const sendFor = (period, rows = members) =>
-    send(context, { campaign: "birthday", period, audience: audienceOf(rows) });
+    send(context, {
+      campaign: "birthday",
+      period,
+      audience: audienceOf(rows.map((row) => ({ rank: "gold", ...row }))),
+    });
   await sendFor("2026-10");
 
   const links = [];

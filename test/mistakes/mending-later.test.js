@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { maintenanceOf } from "../../src/operations/maintenance.ts";
 import { maintain } from "../../src/pipeline/maintain/maintain.ts";
 import { COUPON, DAY, ids, message, openShop } from "../safety/shop.js";
 import { dump, firestoreWithBackups } from "../support/backups.js";
@@ -14,7 +15,7 @@ test("the audience mends a member whose fields retention has dropped, after anot
   const aoi = { member_id: "m1", email: "aoi@example.com" };
   await shop.send([aoi]);
   shop.clock.skip(2 * DAY);
-  await maintain(await shop.context());
+  await maintain(maintenanceOf(await shop.context()));
 
   expect(await shop.send([{ ...aoi, phone: "+819012345678" }])).toMatchObject({ mended: 1 });
   expect([shop.mail.sent.length, shop.sms.sent.length]).toEqual([1, 1]);

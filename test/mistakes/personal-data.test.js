@@ -1,7 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openAudienceFile } from "../../src/adapters/audiences/files/file.ts";
 import { send } from "../../src/operations/launches/send.ts";
+import { maintenanceOf } from "../../src/operations/maintenance.ts";
 import { maintain } from "../../src/pipeline/maintain/maintain.ts";
 import { recordingChannel } from "../../src/tools/testing/index.ts";
 import { COUPON, contextWith, DAY, HOUR, ids, message, openShop } from "../safety/shop.js";
@@ -169,11 +172,28 @@ describe("upkeep", () => {
     expect(await shop.ichido.wallet({ memberId: "m1" })).toMatchObject([{ state: "open" }]);
   });
 
+  test("retention deletes old files of bad rows, and nothing else in their folder", async () => {
+    const shop = await openShop({ retention: "30d" });
+    const folder = join(shop.project.folder, ".ichido", "rejected");
+    mkdirSync(folder, { recursive: true });
+    for (const [name, days] of [
+      ["old.rejected.csv", 31],
+      ["new.rejected.csv", 29],
+      ["notes.txt", 31],
+    ]) {
+      const writtenAt = new Date(shop.clock.now() - days * DAY);
+      writeFileSync(join(folder, name), "member_id\n");
+      utimesSync(join(folder, name), writtenAt, writtenAt);
+    }
+    await shop.send([AIKO]);
+    expect(readdirSync(folder).sort()).toEqual(["new.rejected.csv", "notes.txt"]);
+  });
+
   test("retention waits for a message that is still to be sent", async () => {
     const shop = await openShop({ retention: "1d" });
     await shop.send([AIKO], { detach: true });
     shop.clock.skip(5 * DAY);
-    await maintain(await shop.context());
+    await maintain(maintenanceOf(await shop.context()));
     await shop.send([AIKO]);
     expect(shop.mail.sent).toMatchObject([{ address: AIKO.email }]);
   });
@@ -182,7 +202,7 @@ describe("upkeep", () => {
     const shop = await openShop({ retention: "1d", respond: () => ({ kind: "unknown", detail: "lost" }) });
     await shop.send([AIKO]);
     shop.clock.skip(5 * DAY);
-    await maintain(await shop.context());
+    await maintain(maintenanceOf(await shop.context()));
     const request = { campaign: "sale", memberId: "m1" };
     await expect(shop.ichido.resolve({ ...request, as: "resend" })).rejects.toThrow('"email" of member "m1"');
     expect((await shop.ichido.resolve({ ...request, as: "sent" })).changed).toBe(1);

@@ -10,6 +10,7 @@ import {
   type DeliveryReport,
   deliver,
 } from "../deliveries/deliver.ts";
+import { maintenanceOf } from "../maintenance.ts";
 
 export interface LaunchReport extends DeliveryReport, RunCounts {
   period: string;
@@ -42,7 +43,7 @@ export async function launch(context: Context, plan: Plan, options: DeliverOptio
   const report = await deliver(context, scope, options, { snapshot, admitMembers });
   // A project may have no running process to do this. Upkeep that lasts as long as the launches keeps pace with them.
   const forMs = Math.max(LEAST_UPKEEP_MS, context.clock.elapsed() - started);
-  await maintain(context, { forMs, signal: options.signal });
+  await maintain(maintenanceOf(context), { forMs, signal: options.signal });
   return { period, ...counts, invalidRows, repeatedRows, ...report };
 }
 

@@ -9,6 +9,8 @@ export interface MaintenanceContext extends PipelineContext {
   config: PipelineContext["config"] & {
     google?: { deadLetters: { topic?: string | undefined } } | undefined;
   };
+  /** Deletes the files of bad rows that were last written before this time. */
+  expireBadRowFiles(before: number): Promise<void>;
 }
 
 /** Does one batch, and returns whether more may be left. */
@@ -46,6 +48,11 @@ const CHORES: Record<string, Chore> = {
   },
 
   refusals: ({ ledger, clock }) => ledger.upkeep.expireRefusals(clock.now()),
+
+  async badRows({ expireBadRowFiles, clock, config }) {
+    if (config.retention !== undefined) await expireBadRowFiles(clock.now() - config.retention);
+    return false;
+  },
 
   async retention({ ledger, clock, config }) {
     if (config.retention === undefined) return false;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { appendFile, open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import Papa from "papaparse";
@@ -120,5 +120,16 @@ function jsonOrText(text: string): Record<string, unknown> {
     return JSON.parse(text);
   } catch {
     return { text };
+  }
+}
+
+/** Deletes a folder's files of bad rows that were last written before this time. */
+export async function expireRejects(folder: string, before: number): Promise<void> {
+  if (!existsSync(folder)) return;
+  for (const name of await readdir(folder)) {
+    const file = join(folder, name);
+    // Another process may be deleting the same files.
+    const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? before;
+    if (name.endsWith(REJECTS_SUFFIX) && writtenAt < before) await rm(file, { force: true });
   }
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { verifyGoogleCaller } from "../../../adapters/google/oidc.ts";
 import type { MessageResult } from "../../../adapters/pubsub/message.ts";
 import { afterLostWorker } from "../../../domain/deliveries/transitions.ts";
+import { maintenanceOf } from "../../../operations/maintenance.ts";
 import type { Consumer } from "../../../operations/pubsub/consumers.ts";
 import { relayFailures } from "../../../operations/pubsub/failure-relay.ts";
 import type { GoogleContext } from "../../../operations/pubsub/google-context.ts";
@@ -82,7 +83,7 @@ export function pushRoutes(
     const recovered = await ledger.claims.takeBack(afterLostWorker, clock.now());
     await Promise.all([
       worker.deliver(Number.POSITIVE_INFINITY, SWEEP_SENDS_FOR_MS),
-      maintain(googleContext, { forMs: SWEEP_MAINTAINS_FOR_MS, signal: stopping }),
+      maintain(maintenanceOf(googleContext), { forMs: SWEEP_MAINTAINS_FOR_MS, signal: stopping }),
     ]);
     return c.json({ recovered, deadLettered: await relayFailures(googleContext, stopping) });
   });
