@@ -63,3 +63,20 @@ function mapNames(
     reminds: reminds && { ...reminds, campaign: campaignOf(reminds.campaign) },
   };
 }
+
+/**
+ * The name that a stored snapshot has for a delivery's channel. A process that knows only one of the channel's names
+ * cannot send the delivery if the two differ.
+ */
+export function channelInSnapshot(
+  stored: Snapshot,
+  { message, channel }: { message: number; channel: string },
+  channels: Names,
+): string {
+  const chains = [stored, ...(stored.variants ?? [])].map(({ messages }) => messages[message]?.steps ?? []);
+  const named = chains
+    .flat()
+    .map((step) => step.channel)
+    .filter((name) => channels.today(name) === channel);
+  return named.includes(channel) ? channel : (named[0] ?? channels.stored(channel));
+}

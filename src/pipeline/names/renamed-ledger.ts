@@ -1,4 +1,5 @@
 import { asStored, asToday } from "../../domain/campaigns/renamed-snapshot.ts";
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import type { GrantRecord } from "../../domain/mending/record.ts";
 import type { ProjectNames } from "../../domain/names/names.ts";
 import type { OpenCoupons } from "../ledger/coupon-store.ts";
@@ -18,6 +19,8 @@ export function renamedLedger(ledger: Ledger, names: ProjectNames): Ledger {
   const stored = (name: string): string => names.campaigns.stored(name);
   // A process without `formerly` may store a pause or a schedule's state under the new name. Those have no effect.
   const inUse = (name: string): boolean => stored(name) === name;
+  /** As they are stored. A worker reads a snapshot before it settles any delivery of it. */
+  const snapshots = new Map<string, Snapshot>();
 
   return {
     name: ledger.name,
@@ -33,11 +36,15 @@ export function renamedLedger(ledger: Ledger, names: ProjectNames): Ledger {
     campaigns: {
       identity: (name) => campaigns.identity(stored(name)),
       register: (snapshot, approve) => campaigns.register(asStored(snapshot, names), approve),
-      snapshot: async (id) => asToday(await campaigns.snapshot(id), names),
+      async snapshot(id) {
+        const snapshot = await campaigns.snapshot(id);
+        snapshots.set(id, snapshot);
+        return asToday(snapshot, names);
+      },
     },
     grants: renamedGrants(ledger, names),
     members: renamedMembers(ledger, names),
-    claims: renamedClaims(ledger, names),
+    claims: renamedClaims(ledger, names, snapshots),
     channels: renamedChannels(ledger, names),
     records: renamedRecords(ledger, names),
     coupons: renamedCoupons(ledger, names),

@@ -1,4 +1,7 @@
+import { channelInSnapshot } from "../../domain/campaigns/renamed-snapshot.ts";
+import type { Snapshot } from "../../domain/campaigns/snapshot.ts";
 import type { Hold } from "../../domain/deliveries/breaker.ts";
+import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import type { ProjectNames } from "../../domain/names/names.ts";
 import type { Claim } from "../ledger/claim-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -9,9 +12,18 @@ import { translation } from "./translation.ts";
  * of its names, and a hold covers them all.
  */
 
-export function renamedClaims({ claims }: Ledger, names: ProjectNames): Ledger["claims"] {
+export function renamedClaims(
+  { claims }: Ledger,
+  names: ProjectNames,
+  snapshots: ReadonlyMap<string, Snapshot>,
+): Ledger["claims"] {
   const campaign = translation("campaign", names.campaigns);
   const channel = translation("channel", names.channels);
+  function asStored(delivery: Delivery): Delivery {
+    const snapshot = snapshots.get(delivery.snapshotId);
+    if (!snapshot || names.channels.all(delivery.channel).length === 1) return channel.stored(delivery);
+    return { ...delivery, channel: channelInSnapshot(snapshot, delivery, names.channels) };
+  }
   const underTodaysName = (claim: Claim): Claim => ({
     ...claim,
     deliveries: {
@@ -34,7 +46,7 @@ export function renamedClaims({ claims }: Ledger, names: ProjectNames): Ledger["
     renew: (tokens, leaseMs) => claims.renew(tokens, leaseMs),
     settle: (settlements, finished, now) =>
       claims.settle(
-        settlements.map((each) => ({ ...each, delivery: channel.stored(each.delivery) })),
+        settlements.map((each) => ({ ...each, delivery: asStored(each.delivery) })),
         finished,
         now,
       ),

@@ -57,6 +57,9 @@ export function renamedRecords({ records }: Ledger, names: ProjectNames): Ledger
         stored,
         (entry) => {
           const next = wanted(entry) ? decide(today(entry)) : null;
+          // It keeps the name that its snapshot has.
+          const { channel: before } = entry.delivery;
+          if (next?.channel === names.channels.today(before)) return { ...next, channel: before };
           return next && channel.stored(next);
         },
         now,
