@@ -69,6 +69,14 @@ async function launchedShop(settings) {
 const WELCOME = { campaigns: { welcome: { formerly: "hello" } } };
 const event = (campaign, member_id) => ({ campaign, member_id, period: PERIOD });
 
+test("a process with formerly goes on after another has made the first launch under the new name", async () => {
+  const shop = await openShop();
+  const explained = await shop.open(WELCOME);
+  await (await shop.open({ campaigns: { welcome: {} } })).launch("welcome", ["m1"]);
+  expect(await explained.addOptOut({ memberId: "m1", channel: "push" })).toMatchObject({ changed: true });
+  await expect(explained.launch("welcome", ["m1"])).rejects.toThrow("restart this process");
+});
+
 describe("a new name while a launched campaign is missing", () => {
   test("admits nobody by any way in, and the other campaigns go on", async () => {
     const shop = await launchedShop({ campaigns: { hello: {}, sale: {} } });

@@ -10,13 +10,17 @@ type Context = Pick<PipelineContext, "config" | "campaigns" | "ledger">;
 
 interface NameFacts {
   history: NameHistory;
-  /** The stored names of the launched campaigns. */
+  /** The stored names of the launched campaigns. Those in the history may be left out. */
   stored: readonly string[];
 }
 
 async function loadNameFacts({ ledger, config }: Context): Promise<NameFacts> {
-  const [history, launched] = await Promise.all([ledger.names.read(), ledger.records.campaigns()]);
-  return { history, stored: launched.map((name) => config.names.campaigns.stored(name)) };
+  // In this order, because a name enters the history before its campaign is registered.
+  const launched = await ledger.records.campaigns();
+  const history = await ledger.names.read();
+  // Another process may have launched a campaign under a name that this one would not have stored.
+  const unrecorded = launched.filter((name) => !history.campaigns.some(({ names }) => names.includes(name)));
+  return { history, stored: unrecorded.map((name) => config.names.campaigns.stored(name)) };
 }
 
 export function resolveNames(context: Context, { history, stored }: NameFacts) {

@@ -18,6 +18,9 @@ const NEW_DELIVERY = {
 };
 const within = (periods, period) => !periods || periods.includes(period);
 
+/** A real ledger also fails when it is asked for a record that it lacks. */
+export class MissingRecordError extends Error {}
+
 /** All that a ledger in memory holds. */
 const emptyTables = () => ({
   /** One for each delivery, in order of admission: an entry and its token. */
@@ -96,7 +99,10 @@ function memoryCampaigns({ identities, snapshots }) {
       const text = JSON.stringify(snapshot);
       return String(snapshots.indexOf(text) + 1 || snapshots.push(text));
     },
-    snapshot: async (id) => JSON.parse(snapshots[id - 1]),
+    async snapshot(id) {
+      if (id > snapshots.length) throw new MissingRecordError(`There is no snapshot ${id}.`);
+      return JSON.parse(snapshots[id - 1]);
+    },
   };
 }
 
@@ -174,7 +180,7 @@ function memoryGrants({ rows, runs, identities, state }, members) {
     async find(campaign, keys) {
       const found = rowsOf(campaign, keys);
       if (found.some((own) => own.length === 0))
-        throw new Error("A grant that was to be mended does not exist.");
+        throw new MissingRecordError("A grant that was to be mended does not exist.");
       return found.map(recordOf);
     },
 

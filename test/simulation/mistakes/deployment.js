@@ -4,6 +4,7 @@ import { startWorker } from "../../../src/pipeline/deliver/start-worker.ts";
 import { withTodaysNames } from "../../../src/pipeline/names/open-names.ts";
 import { watchForRestores } from "../../../src/pipeline/restore/watch-for-restores.ts";
 import { IchidoError, isUnavailable } from "../../../src/support/errors.ts";
+import { MissingRecordError } from "../memory/ledger.js";
 import { keepRunning } from "../platform.js";
 import { projectOf } from "./project.js";
 
@@ -59,9 +60,8 @@ export class Deployment {
           await timeline.sleep(Math.max(0, this.#world.ledgerDownUntil - timeline.now));
         if (isUnavailable(error) || (signal.aborted && error === signal.reason)) return undefined;
         if (error === this.#closing.signal.reason) return {};
-        // A restore may take away a grant that a launch has just read. The launch fails, and is run again.
-        if (ledger !== this.#world.ledger && error.message.includes("to be mended does not exist"))
-          return undefined;
+        // A restore may take away a record that a process is about to read. The process fails, and is run again.
+        if (ledger !== this.#world.ledger && error instanceof MissingRecordError) return undefined;
         if (!(error instanceof IchidoError)) throw error;
         this.#world.weather.note(process.name, `is refused: ${error.message}`);
         return { refusal: error };
