@@ -46,16 +46,18 @@ test("issued = redeemed + voided + expired + open, after any mix of operations",
   const { ichido } = shop;
   let round = 0;
   const seen = new Set();
+  const erased = [];
 
   async function books(steps) {
     const period = `round-${round++}`;
     const couponOf = async (memberId) =>
       (await ichido.wallet({ memberId })).find((each) => each.period === period);
+    for (const memberId of erased.splice(0)) await ichido.liftErasure({ memberId });
     await shop.send(MEMBERS, { period, detach: true });
     for (const { action, member, ...order } of steps) {
       const coupon = await couponOf(member);
       if (action === "wait") shop.clock.skip(4 * DAY);
-      else if (action === "erase") await ichido.eraseMember({ memberId: member });
+      else if (action === "erase") erased.push((await ichido.eraseMember({ memberId: member })).memberId);
       else if (coupon) await ichido[`${action}Coupon`]({ code: coupon.code, ...order });
     }
 

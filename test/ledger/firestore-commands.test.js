@@ -75,10 +75,10 @@ test("a run is retried, paused, cancelled, replayed, resolved, redeemed and expl
 
   await ichido.resume(birthday);
   await ichido.replay({ ...birthday, cancelled: true });
-  expect(await states()).toEqual(["sent", "failed", "unknown", "skipped", "sent", "sent"]);
+  expect(await states()).toEqual(["sent", "failed", "unknown", "cancelled", "sent", "sent"]);
   await ichido.replay(birthday);
   await ichido.resolve({ ...birthday, memberId: "m3", as: "sent" });
-  expect(await ichido.status(birthday)).toMatchObject({ deliveries: { sent: 5, skipped: 1, pending: 0 } });
+  expect(await ichido.status(birthday)).toMatchObject({ deliveries: { sent: 5, cancelled: 1, pending: 0 } });
   expect([receiver.counts.size, receiver.duplicates]).toEqual([5, 0]);
 
   const [{ code }] = await ichido.rows({ memberId: "m2" });
