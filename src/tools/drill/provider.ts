@@ -13,7 +13,7 @@ export interface Unanswered {
   member: number;
 }
 
-/** A provider on loopback that counts what it gets and never asks the ledger. Workers post to /sender/channel. */
+/** A provider on loopback that counts what it gets and never asks the ledger. Workers post to /<channel>. */
 export class CountingProvider {
   readonly tallies: Tallies;
   /** Called after a request is counted and before its reply is sent. That is the worst moment for a fault. */
@@ -41,8 +41,8 @@ export class CountingProvider {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
   }
 
-  urlFor(sender: string): string {
-    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}/${sender}`;
+  get url(): string {
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
   }
 
   cut(sender: string): void {
@@ -60,8 +60,9 @@ export class CountingProvider {
   }
 
   #take({ url = "", headers, socket }: IncomingMessage, body: string, response: ServerResponse): void {
-    const [, sender = "", path] = url.split("/");
-    const channel = DRILL_CHANNELS.find((name) => name === path);
+    // In a credential, because Ichido would take another URL for another account.
+    const sender = headers.authorization ?? "";
+    const channel = DRILL_CHANNELS.find((name) => url === `/${name}`);
     const message = parseMessage(body);
     if (!message || !channel) {
       response.writeHead(400).end();
