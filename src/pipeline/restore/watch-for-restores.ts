@@ -1,5 +1,6 @@
 import type { CouponChange, CouponRecord } from "../../domain/coupons/checkout.ts";
 import { release } from "../../domain/deliveries/transitions.ts";
+import type { Clock } from "../../support/clock.ts";
 import { isUnavailable } from "../../support/errors.ts";
 import { type ClaimStore, claimOf } from "../ledger/claim-store.ts";
 import type { CouponStore } from "../ledger/coupon-store.ts";
@@ -9,6 +10,8 @@ import { RestoredError, refuseIfRestored } from "./restored-error.ts";
 import { Witness, type WitnessOptions } from "./witness.ts";
 
 const NOTHING = claimOf([], false);
+/** No restore is quicker than this. */
+const SHORTEST_RESTORE_MS = 5000;
 
 /**
  * The same ledger, with a witness. A commit that matters is marked before its caller hears of it, and nothing
@@ -56,7 +59,7 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
       ...grants,
       async openRun(plan) {
         await refuseIfRestored(watched);
-        return grants.openRun(plan);
+        return marked(grants.openRun)(plan);
       },
       async admit(batch, decide) {
         await checkBatch(batch);
@@ -67,7 +70,7 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
         return marked(grants.amend)(batch, decide);
       },
     },
-    claims: watchedClaims(ledger.claims, witness),
+    claims: watchedClaims(ledger.claims, witness, options.clock),
     coupons: watchedCoupons(ledger.coupons, witness),
     records: { ...records, revise: marked(records.revise) },
     consent: {
@@ -90,9 +93,18 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
 }
 
 /** A send is marked by its claim. If its outcome alone is lost, the ledger already treats it as in doubt. */
-function watchedClaims(claims: ClaimStore, witness: Witness): ClaimStore {
+function watchedClaims(claims: ClaimStore, witness: Witness, clock: Clock): ClaimStore {
+  const claimedAt = new Map<string, number>();
   return {
     ...claims,
+    async settle(settlements, finished, now) {
+      // A restore may have undone earlier outcomes of an old claim. Its lease is left to run out, which recovers them.
+      const isRecent = (token: string): boolean =>
+        clock.elapsed() - (claimedAt.get(token) ?? Number.NEGATIVE_INFINITY) < SHORTEST_RESTORE_MS;
+      const written = await claims.settle(settlements, finished.filter(isRecent), now);
+      for (const token of finished) claimedAt.delete(token);
+      return written;
+    },
     async claim(request) {
       if (witness.restore) return NOTHING;
       const claim = await claims.claim(request);
@@ -105,7 +117,10 @@ function watchedClaims(claims: ClaimStore, witness: Witness): ClaimStore {
         if (!isUnavailable(error)) await claims.takeBack(release, request.now, request.token);
         throw error;
       }
-      if (usable) return { ...claim, era: witness.era };
+      if (usable) {
+        claimedAt.set(request.token, clock.elapsed());
+        return { ...claim, era: witness.era };
+      }
       await claims.takeBack(release, request.now, request.token);
       return NOTHING;
     },

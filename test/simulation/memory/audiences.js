@@ -15,6 +15,11 @@ export function memoryAudiences({ audiences }) {
     return audiences.get(id);
   }
 
+  function pageOf(id, number) {
+    if (!pagesOf(id)[number]) throw new IchidoError("not_found", "The staged page is gone.");
+    return pagesOf(id)[number];
+  }
+
   return {
     async create(id) {
       if (!audiences.has(id)) audiences.set(id, []);
@@ -53,13 +58,13 @@ export function memoryAudiences({ audiences }) {
     },
 
     async omit(id, number, problems) {
-      for (const row of pagesOf(id)[number].rows)
+      for (const row of pageOf(id, number).rows)
         if (!row.omitted && problems.has(row.key))
           Object.assign(row, { omitted: true, problem: problems.get(row.key) });
     },
 
     async members(id, number) {
-      const rows = pagesOf(id)[number].rows.filter(({ omitted }) => !omitted);
+      const rows = pageOf(id, number).rows.filter(({ omitted }) => !omitted);
       return pageMembers({ ids: rows.map(({ key }) => key), texts: rows.map(({ text }) => text) });
     },
 
@@ -85,7 +90,7 @@ export function memoryAudiences({ audiences }) {
     },
 
     async badRows(id, number) {
-      const { rows, badRows } = pagesOf(id)[number];
+      const { rows, badRows } = pageOf(id, number);
       const omitted = rows.flatMap(({ line, problem, text }) =>
         problem ? { line, problem, fields: JSON.parse(text) } : [],
       );

@@ -198,6 +198,7 @@ function memoryGrants({ rows, runs, identities, state }, members) {
     },
 
     async admit({ campaign, cohort, snapshotId, applicants, urgent, run, now }, decide) {
+      if (run && !runWith(run.id)) throw new MissingRecordError(`There is no run ${run.id}.`);
       let lookAlikes;
       // Look again if another admission came meanwhile. A real ledger would hold a lock.
       for (let size; size !== rows.length; ) {
