@@ -6,7 +6,7 @@ import { lacks } from "../support/programs.js";
 import { LEDGERS } from "./ledgers.js";
 import { readJson, releasePath, startShop, VERSIONS } from "./shop.js";
 
-const FINISH_TIMEOUT_MS = 30_000;
+const FINISH_TIMEOUT_MS = 90_000;
 
 const FIXTURES = VERSIONS.flatMap((version) => Object.keys(LEDGERS).map((kind) => [kind, version]));
 

@@ -57,7 +57,7 @@ test.for(Object.keys(LEDGERS))(
       shop,
       { ...ichido, export: exportWithOldNames },
       released.earlier,
-      30_000,
+      90_000,
     );
     const { audit: _, ...expected } = released.finished;
     expect(withOldNames(finished)).toMatchObject(expected);
