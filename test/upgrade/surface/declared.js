@@ -13,14 +13,16 @@ export async function commandsOf(built, names) {
     // An unknown command gets its parent's help.
     const usage = new RegExp(`^Usage: ${name}((?: [<[].*)?)$`, "m").exec(help)?.[1];
     if (usage === undefined) continue;
-    const required = usage.match(/<.*?>/g) ?? [];
+    const required = (usage.match(/<.*?>/g) ?? []).length;
+    const optional = (usage.match(/\[(?!options|command).*?\]/g) ?? []).length;
+    const counts = Array.from({ length: optional + 1 }, (_, more) => `takes arguments: ${required + more}`);
     const flags = [...help.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)( [<[].*?[>\]])?/gm)].flatMap(
       ([, short, long, value]) => {
         const takes = value === undefined ? "" : value.includes("...") ? " <values...>" : " <value>";
         return [short ?? [], long].flat().map((flag) => flag + takes);
       },
     );
-    commands[name] = [`required arguments: ${required.length}`, ...flags];
+    commands[name] = [...counts, ...flags];
     const children = [...help.matchAll(/^ {2}(?!help )([a-z][\w-]*)/gm)].map(
       ([, child]) => `${name} ${child}`,
     );
