@@ -157,8 +157,9 @@ describe.skipIf(lacks("initdb"))("moving the embedded ledger", () => {
       await sql.query("lock table pg_statistic in share mode");
       const mover = startProcess(folder);
       const moving = mover.ask("move", url).catch((error) => error.message);
-      const blocked =
-        "select from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))";
+      // Autovacuum may wait for this lock too, but only the mover has the grants to itself.
+      const blocked = `select from pg_locks where relation = 'ichido.grants'::regclass and mode = 'AccessExclusiveLock'
+        and granted and pg_backend_pid() = any(pg_blocking_pids(pid))`;
       await expect.poll(() => sql.query(blocked)).toHaveLength(1);
       await expect(using(folder, undefined)).rejects.toThrow("is being moved");
       await mover.kill();

@@ -103,6 +103,16 @@ describe("an export that is imported elsewhere", () => {
     expect(next.mail.attempts).toEqual([]);
   });
 
+  test("does not give a whole day to a coupon that ends in the day's first second", async () => {
+    const [old, next] = [await openShop(), await openShop()];
+    const rows = "member_id,period,code,expires_at\nm1,2026-10,OLD-1,2026-10-09T00:00:00.5+09:00\n";
+    await old.ichido.importGrants({ ...SALE, file: old.project.write("grants.csv", rows) });
+    await carry(old, next, "csv");
+    expect(await next.ichido.wallet({ memberId: "m1" })).toMatchObject([
+      { expires_at: "2026-10-09T00:00:00+09:00" },
+    ]);
+  });
+
   test("leaves nobody untold, and repeats nothing that may have gone", async () => {
     const lost = ({ member_id }) => (member_id === "m2" ? { kind: "unknown", detail: "lost" } : undefined);
     const [old, next] = [await openShop({ respond: lost }), await openShop()];

@@ -23,7 +23,7 @@ interface Column {
 const PLACEHOLDER = /^(?:[-ー−－—]|n\/?a|none|null|なし|不明|0000-00-00(?: 00:00:00)?)$/i;
 const SPREADSHEET_ERROR = /^#(?:N\/A|REF!|VALUE!|NAME\?|DIV\/0!|NUM!|NULL!|SPILL!|#{4,})$/;
 /** Midnight is left out, because that is how many programs write a plain date. */
-const EXACT_TIME = /^\d{4}-\d\d-\d\dT(?!00:00:00)\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
+const EXACT_TIME = /^\d{4}-\d\d-\d\dT(?!00:00:00(?:\.0+)?[Z+-])\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 const UNSTORABLE = /[\0\p{Cs}]/u;
 const NOT_TEXT: InvalidValue = { problem: "must be text" };
 const BROKEN_TEXT: InvalidValue = { problem: "holds a NUL or half of a Unicode character; remove it" };
