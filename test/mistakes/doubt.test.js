@@ -43,9 +43,9 @@ describe("a message in doubt", () => {
     expect(other.delivered).toHaveLength(1);
   });
 
-  test("is repeated after a token is rotated", async () => {
-    const shop = await shopInDoubt({ headers: { Authorization: "Bearer old" } });
-    await shop.sendWith({ headers: { Authorization: "Bearer new" }, concurrency: 2 });
+  test("is repeated after a password is rotated", async () => {
+    const shop = await shopInDoubt({ headers: { Authorization: `Basic ${btoa("shop:old")}` } });
+    await shop.sendWith({ headers: { Authorization: `Basic ${btoa("shop:new")}` }, concurrency: 2 });
     expect([shop.receiver.requests.length, shop.receiver.duplicates]).toEqual([2, 0]);
     expect(await shop.unsent()).toEqual([]);
   });
@@ -89,6 +89,7 @@ describe("the provider's account", () => {
     ["webhook", { url: "http://127.0.0.1/a?shop=2" }],
     ["webhook", { headers: { ...basic("shop:one").headers, "X-Tenant": "2" } }],
     ["webhook", basic("other:one")],
+    ["webhook", { headers: { ...basic("shop:one").headers, "X-Api-Key": "k" } }],
     ["line", { accessToken: "two" }],
     ["line", { baseUrl: "http://127.0.0.1" }],
     ["resend", { apiKey: "re_two" }],
@@ -100,7 +101,7 @@ describe("the provider's account", () => {
 
   test.for([
     ["webhook", { secret: SECRET, healthUrl: "http://127.0.0.1/up", safe503: true }],
-    ["webhook", { headers: { ...basic("shop:two").headers, "X-Api-Key": "k", "User-Agent": "v2" } }],
+    ["webhook", { headers: { ...basic("shop:two").headers, "User-Agent": "v2" } }],
     ["line", { rate: "5/s" }],
     ["resend", { from: "b@shop.example", webhookSecret: SECRET }],
     ["custom", { timeout: "3s" }],

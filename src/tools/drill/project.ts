@@ -17,7 +17,7 @@ channels:
   deduplicating:
     type: webhook
     url: \${DRILL_PROVIDER}/deduplicating
-    headers: { Authorization: "\${DRILL_SENDER}" }
+    headers: { User-Agent: "\${DRILL_SENDER}" }
     dedupesFor: 24h
     concurrency: ${concurrency}
     timeout: 5s
@@ -25,7 +25,7 @@ channels:
   plain:
     type: webhook
     url: \${DRILL_PROVIDER}/plain
-    headers: { Authorization: "\${DRILL_SENDER}" }
+    headers: { User-Agent: "\${DRILL_SENDER}" }
     concurrency: ${concurrency}
     timeout: 5s
     retry: { attempts: 100, minBackoff: 100ms, maxBackoff: 1s }

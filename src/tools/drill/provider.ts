@@ -60,8 +60,8 @@ export class CountingProvider {
   }
 
   #take({ url = "", headers, socket }: IncomingMessage, body: string, response: ServerResponse): void {
-    // In a credential, because Ichido would take another URL for another account.
-    const sender = headers.authorization ?? "";
+    // In this header, because Ichido would take another URL or token for another account.
+    const sender = headers["user-agent"] ?? "";
     const channel = DRILL_CHANNELS.find((name) => url === `/${name}`);
     const message = parseMessage(body);
     if (!message || !channel) {

@@ -12,7 +12,6 @@ import { signingSecret, webhookSigner } from "../http/standard-webhooks.ts";
 
 const RESERVED_HEADER =
   /^(idempotency-key|webhook-(id|timestamp|signature)|content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
-const CREDENTIAL_HEADER = /(auth|authorization|token|secret|password|cookie|signature|key)$/i;
 const GENERAL_HEADER = /^(user-agent|content-type|accept.*)$/i;
 const HEADER_VALUE_HINT = "write one line of ASCII text, in quotes if it looks like a number";
 
@@ -84,12 +83,12 @@ function composer(message: Content, templates: Templates): (recipient: Recipient
   });
 }
 
-/** The URL and the headers choose the receiver, except for the headers that only prove who is calling. */
+/** The URL and the headers choose the receiver. A token may choose an account, but a password beside a name does not. */
 function account({ url, headers = {} }: Settings): unknown {
   const identifying = Object.entries(headers).flatMap(([name, value]) => {
     const [, basic] = /^basic (.+)/i.exec(value) ?? [];
     if (basic) return [[name.toLowerCase(), Buffer.from(basic, "base64").toString().split(":")[0]]];
-    return CREDENTIAL_HEADER.test(name) || GENERAL_HEADER.test(name) ? [] : [[name.toLowerCase(), value]];
+    return GENERAL_HEADER.test(name) ? [] : [[name.toLowerCase(), value]];
   });
   return [splitUrl(url), Object.fromEntries(identifying)];
 }
