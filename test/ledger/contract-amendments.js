@@ -7,7 +7,7 @@ import { couponTerms, members, NOW, OCTOBER, registerCampaign, step } from "./co
 
 const keysOf = (audience) => applicantsOf(audience.map((member) => ({ member, period: OCTOBER })));
 
-export function amendmentContract(current) {
+export function amendmentContract(current, lacks = []) {
   /** Mends by the real rules, under a snapshot with these changes. */
   async function mend(campaign, audience, changes = {}, replay = undefined) {
     const snapshot = { ...campaign.snapshot, ...changes };
@@ -75,22 +75,24 @@ export function amendmentContract(current) {
       expect((await campaign.claim(50)).claimed).toHaveLength(15);
     });
 
-    test("a batch of any size is mended, and its coupons are found and counted", async ({ skip }) => {
-      const { coupons } = current();
-      skip(!coupons, "This ledger has no coupon store.");
-      const campaign = await registerCampaign(current(), () => budgeted(100));
-      await campaign.admit(members(300));
-      await mend(campaign, members(300), budgeted(29_000));
-      const [{ grant }] = await current().grants.find(campaign.name, keysOf(members(1, 290)));
-      expect(await coupons.find(codeKey(grant.coupon.code))).toMatchObject({ memberId: "m290" });
-      const tallies = await coupons.tallies(campaign.name, undefined, NOW);
-      expect(Object.fromEntries(tallies.map(({ state, count, amount }) => [state, [count, amount]]))).toEqual(
-        {
+    if (!lacks.includes("coupon store")) {
+      test("a batch of any size is mended, and its coupons are found and counted", async ({ skip }) => {
+        const { coupons } = current();
+        skip(!coupons, "This ledger has no coupon store.");
+        const campaign = await registerCampaign(current(), () => budgeted(100));
+        await campaign.admit(members(300));
+        await mend(campaign, members(300), budgeted(29_000));
+        const [{ grant }] = await current().grants.find(campaign.name, keysOf(members(1, 290)));
+        expect(await coupons.find(codeKey(grant.coupon.code))).toMatchObject({ memberId: "m290" });
+        const tallies = await coupons.tallies(campaign.name, undefined, NOW);
+        expect(
+          Object.fromEntries(tallies.map(({ state, count, amount }) => [state, [count, amount]])),
+        ).toEqual({
           open: [290, 29_000],
           none: [10, 0],
-        },
-      );
-    });
+        });
+      });
+    }
 
     test("a repriced coupon keeps its code, and takes today's snapshot and sums", async () => {
       const campaign = await registerCampaign(current());

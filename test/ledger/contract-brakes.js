@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { members, NOW, OCTOBER, registerCampaign, runPlan } from "./contract-inputs.js";
 
-export function brakeContract(ledger) {
+export function brakeContract(ledger, lacks = []) {
   describe("brakes", () => {
     test("the first pause is kept until it is lifted", async () => {
       const { brakes } = ledger();
@@ -30,24 +30,26 @@ export function brakeContract(ledger) {
       expect((await paused.claim(9)).ids.sort()).toEqual(["m1", "m2", "m3"]);
     });
 
-    test("a cancelled run is known to admission, in its own period only, until the mark is lifted", async () => {
-      const { brakes, grants } = ledger();
-      const campaign = await registerCampaign(ledger());
-      for (const period of [OCTOBER, "2026-11"]) await grants.openRun(runPlan(campaign.name, { period }));
-      const marks = async () =>
-        Object.fromEntries((await grants.runs(campaign.name)).map((run) => [run.period, run.cancelledAt]));
-      const stateOfNew = async (n, options) =>
-        (await campaign.admit(members(1, n), options))[0]?.deliveries[0].state;
+    if (!lacks.includes("cancelled runs")) {
+      test("a cancelled run is known to admission, in its own period only, until the mark is lifted", async () => {
+        const { brakes, grants } = ledger();
+        const campaign = await registerCampaign(ledger());
+        for (const period of [OCTOBER, "2026-11"]) await grants.openRun(runPlan(campaign.name, { period }));
+        const marks = async () =>
+          Object.fromEntries((await grants.runs(campaign.name)).map((run) => [run.period, run.cancelledAt]));
+        const stateOfNew = async (n, options) =>
+          (await campaign.admit(members(1, n), options))[0]?.deliveries[0].state;
 
-      await brakes.markRuns(campaign.name, [OCTOBER], NOW);
-      expect(await marks()).toEqual({ [OCTOBER]: NOW, "2026-11": null });
-      expect(await stateOfNew(1)).toBeUndefined();
-      expect(await stateOfNew(2, { period: "2026-11" })).toBe("pending");
-      expect(await stateOfNew(3, { urgent: true })).toBe("pending");
+        await brakes.markRuns(campaign.name, [OCTOBER], NOW);
+        expect(await marks()).toEqual({ [OCTOBER]: NOW, "2026-11": null });
+        expect(await stateOfNew(1)).toBeUndefined();
+        expect(await stateOfNew(2, { period: "2026-11" })).toBe("pending");
+        expect(await stateOfNew(3, { urgent: true })).toBe("pending");
 
-      await brakes.markRuns(campaign.name, undefined, null);
-      expect(await marks()).toEqual({ [OCTOBER]: null, "2026-11": null });
-      expect(await stateOfNew(4)).toBe("pending");
-    });
+        await brakes.markRuns(campaign.name, undefined, null);
+        expect(await marks()).toEqual({ [OCTOBER]: null, "2026-11": null });
+        expect(await stateOfNew(4)).toBe("pending");
+      });
+    }
   });
 }

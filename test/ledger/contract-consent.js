@@ -22,7 +22,7 @@ const optOut = (memberId, fields) => ({
 
 const TWO_A_DAY = { campaigns: 2, per: DAY_MS };
 
-export function consentContract(ledger) {
+export function consentContract(ledger, lacks = []) {
   const consent = () => ledger().consent;
 
   describe("opt-outs", () => {
@@ -87,36 +87,40 @@ export function consentContract(ledger) {
     });
   });
 
-  describe("contacts", () => {
-    const take = (memberId, grantIds, now) =>
-      consent().takeContacts(
-        grantIds.map((grantId) => ({ memberId, grantId })),
-        TWO_A_DAY,
-        now,
-      );
+  if (!lacks.includes("contacts")) {
+    describe("contacts", () => {
+      const take = (memberId, grantIds, now) =>
+        consent().takeContacts(
+          grantIds.map((grantId) => ({ memberId, grantId })),
+          TWO_A_DAY,
+          now,
+        );
 
-    test("are refused at the cap, until the oldest is out of its window", async () => {
-      const id = uniqueName("m");
-      expect(await take(id, ["1"], NOW)).toEqual([]);
-      expect(await take(id, ["2"], NOW + 1)).toEqual([]);
-      expect(await take(id, ["3"], NOW + DAY_MS - 1)).toEqual(["3"]);
-      expect(await take(id, ["4"], NOW + DAY_MS)).toEqual([]);
-      expect(await consent().contacts([id, "nobody"])).toEqual(new Map([[id, [NOW + DAY_MS, NOW + 1, NOW]]]));
-    });
+      test("are refused at the cap, until the oldest is out of its window", async () => {
+        const id = uniqueName("m");
+        expect(await take(id, ["1"], NOW)).toEqual([]);
+        expect(await take(id, ["2"], NOW + 1)).toEqual([]);
+        expect(await take(id, ["3"], NOW + DAY_MS - 1)).toEqual(["3"]);
+        expect(await take(id, ["4"], NOW + DAY_MS)).toEqual([]);
+        expect(await consent().contacts([id, "nobody"])).toEqual(
+          new Map([[id, [NOW + DAY_MS, NOW + 1, NOW]]]),
+        );
+      });
 
-    test("count a grant once, however many messages and retries it has", async () => {
-      const id = uniqueName("m");
-      expect(await take(id, ["1", "1", "2", "3"], NOW)).toEqual(["3"]);
-      expect(await take(id, ["1", "2"], NOW + 1)).toEqual([]);
-      expect((await consent().contacts([id])).get(id)).toEqual([NOW, NOW]);
-    });
+      test("count a grant once, however many messages and retries it has", async () => {
+        const id = uniqueName("m");
+        expect(await take(id, ["1", "1", "2", "3"], NOW)).toEqual(["3"]);
+        expect(await take(id, ["1", "2"], NOW + 1)).toEqual([]);
+        expect((await consent().contacts([id])).get(id)).toEqual([NOW, NOW]);
+      });
 
-    test("never pass the cap when campaigns race", async () => {
-      const id = uniqueName("m");
-      const refused = await Promise.all(["1", "2", "3", "4", "5"].map((grant) => take(id, [grant], NOW)));
-      expect(refused.flat()).toHaveLength(3);
+      test("never pass the cap when campaigns race", async () => {
+        const id = uniqueName("m");
+        const refused = await Promise.all(["1", "2", "3", "4", "5"].map((grant) => take(id, [grant], NOW)));
+        expect(refused.flat()).toHaveLength(3);
+      });
     });
-  });
+  }
 
   describe("erasure", () => {
     const scrub = (id, now = NOW, decide = () => null) => ledger().erasures.scrub([id], decide, now);
@@ -137,27 +141,34 @@ export function consentContract(ledger) {
       expect(await campaign.admit([member])).toEqual([null]);
     });
 
-    test("removes what providers and staff wrote about the member, and nothing else", async () => {
-      const member = person();
-      const { member_id } = member;
-      const { records, coupons } = ledger();
-      const campaign = await registerCampaign(ledger());
-      const [{ coupon }] = await campaign.admit([member]);
-      await (await campaign.claim(1)).settle({ state: "failed", reason: "rejected", detail: member.email });
-      await consent().add([optOut(member_id, { reason: "Aiko phoned" })]);
-      await coupons.change(codeKey(coupon.code), (record) => voidCoupon(record, "Aiko lost it", NOW).change);
-      const counts = await records.count(campaign.name);
+    if (!lacks.includes("coupon store")) {
+      test("removes what providers and staff wrote about the member, and nothing else", async () => {
+        const member = person();
+        const { member_id } = member;
+        const { records, coupons } = ledger();
+        const campaign = await registerCampaign(ledger());
+        const [{ coupon }] = await campaign.admit([member]);
+        await (await campaign.claim(1)).settle({ state: "failed", reason: "rejected", detail: member.email });
+        await consent().add([optOut(member_id, { reason: "Aiko phoned" })]);
+        await coupons.change(
+          codeKey(coupon.code),
+          (record) => voidCoupon(record, "Aiko lost it", NOW).change,
+        );
+        const counts = await records.count(campaign.name);
 
-      await scrub(member_id, NOW + 1);
-      const [delivery] = await campaign.deliveries();
-      expect(delivery).toMatchObject({ state: "failed", reason: "rejected", detail: null });
-      expect(await records.history([delivery.grantId])).toMatchObject([{ reason: "rejected", detail: null }]);
-      expect(await consent().find([memberSubject(member_id)])).toEqual([optOut(member_id)]);
-      expect((await coupons.find(codeKey(coupon.code))).events).toMatchObject([
-        { kind: "voided", note: null },
-      ]);
-      expect(await records.count(campaign.name)).toEqual(counts);
-    });
+        await scrub(member_id, NOW + 1);
+        const [delivery] = await campaign.deliveries();
+        expect(delivery).toMatchObject({ state: "failed", reason: "rejected", detail: null });
+        expect(await records.history([delivery.grantId])).toMatchObject([
+          { reason: "rejected", detail: null },
+        ]);
+        expect(await consent().find([memberSubject(member_id)])).toEqual([optOut(member_id)]);
+        expect((await coupons.find(codeKey(coupon.code))).events).toMatchObject([
+          { kind: "voided", note: null },
+        ]);
+        expect(await records.count(campaign.name)).toEqual(counts);
+      });
+    }
 
     test("ends unsent deliveries as it is told", async () => {
       const member = person();

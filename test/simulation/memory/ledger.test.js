@@ -1,4 +1,3 @@
-import { beforeEach } from "vitest";
 import { admissionContract } from "../../ledger/contract-admission.js";
 import { amendmentContract } from "../../ledger/contract-amendments.js";
 import { audienceContract } from "../../ledger/contract-audiences.js";
@@ -11,11 +10,8 @@ import { memberContract } from "../../ledger/contract-members.js";
 import { nameContract } from "../../ledger/contract-names.js";
 import { memoryLedger } from "./ledger.js";
 
-/** Tests of what no history uses: cancelled runs, the frequency cap, and the search and history of coupons. */
-const NOT_IN_MEMORY = /^a cancelled run|^contacts |its coupons are found|what providers and staff wrote/;
-beforeEach(({ task, skip }) =>
-  skip([task.name, `${task.suite.name} `].some((name) => NOT_IN_MEMORY.test(name))),
-);
+/** The parts of a ledger that no history uses. Every real ledger is tested with them. */
+const LACKS = ["cancelled runs", "contacts", "coupon store"];
 
 const ledger = memoryLedger();
 const parts = [
@@ -30,4 +26,4 @@ const parts = [
   brakeContract,
   nameContract,
 ];
-for (const part of parts) part(() => ledger);
+for (const part of parts) part(() => ledger, LACKS);
