@@ -65,7 +65,7 @@ function textRenderer(engine: Engine, source: string, destination: Destination =
   if (start && destination === "html") checkPlaces(nodes, start);
   const newPrinter = (): Printer => new Printer(ESCAPES[destination], start);
   const finish = destination === "header" ? oneLine : unchanged;
-  const plain = plainRenderer(nodes, newPrinter);
+  const plain = plainRenderer(liquid, nodes, newPrinter);
   const render: Render<string> = (variables) => {
     try {
       return finish(

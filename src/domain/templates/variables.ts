@@ -1,4 +1,4 @@
-import { type Liquid, type Template, type Token, TypeGuards, Value } from "liquidjs";
+import { type FilteredValueToken, type Liquid, type Template, type Token, TypeGuards, Value } from "liquidjs";
 import { createEngine } from "./engine.ts";
 import { childrenOf, parse } from "./parse.ts";
 import { DIALECT } from "./templates.ts";
@@ -50,13 +50,15 @@ function usesIn(source: string): Use[] {
   return uses;
 }
 
-function pathsIn(value: Value | Token | undefined): string[][] {
-  if (value instanceof Value || TypeGuards.isFilteredValueToken(value)) {
-    const given = value.filters.flatMap(({ args }) =>
-      args.map((each) => (Array.isArray(each) ? each[1] : each)),
-    );
-    return [...value.initial.postfix, ...given].flatMap(pathsIn);
-  }
+/** The tokens of an expression and of its filters' arguments. */
+export function operandsOf({ initial, filters }: Value | FilteredValueToken): (Token | undefined)[] {
+  const given = filters.flatMap(({ args }) => args.map((each) => (Array.isArray(each) ? each[1] : each)));
+  return [...initial.postfix, ...given];
+}
+
+export function pathsIn(value: Value | Token | undefined): string[][] {
+  if (value instanceof Value || TypeGuards.isFilteredValueToken(value))
+    return operandsOf(value).flatMap(pathsIn);
   if (TypeGuards.isRangeToken(value)) return [value.lhs, value.rhs].flatMap(pathsIn);
   if (!TypeGuards.isPropertyAccessToken(value)) return [];
 
