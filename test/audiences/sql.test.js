@@ -439,6 +439,27 @@ describe.skipIf(NO_MARIADB)("MariaDB alone", () => {
     }
   });
 
+  test("puts a TIMESTAMP on its own day when the query reads it as text", async () => {
+    const { url: database } = await createMariaShop(`
+      set time_zone = '+00:00';
+      create table members (member_id int, seen timestamp null, born date);
+      insert into members values (1, '2026-01-15 04:30', '1990-01-01')`);
+    const query = `select member_id, left(seen, 10) as a, substring(seen from 6 for 5) as b, seen like '%-01-14 %' as c,
+      convert(seen, date) as d, cast(seen as char(10)) as e, concat('on ', seen) as f,
+      seen from members where born < $2`;
+    expect(await membersOf({ database, query }, { label: "2026-07-16" }, "America/New_York")).toMatchObject([
+      {
+        a: "2026-01-14",
+        b: "01-14",
+        c: 1,
+        d: "2026-01-14",
+        e: "2026-01-14",
+        f: "on 2026-01-14 23:30:00",
+        seen: expect.stringMatching(/^2026-01-15T04:30:00/),
+      },
+    ]);
+  });
+
   test("follows a TIMESTAMP through aliases, and refuses a name that may be of two types", async () => {
     const { url: database } = await createMariaShop(`
       set time_zone = '+00:00';
@@ -460,6 +481,11 @@ describe.skipIf(NO_MARIADB)("MariaDB alone", () => {
       await inSummer(`select member_id, extract(day from seen) as a, date(if(seen is null, now(), seen)) as b
         from (select member_id, seen as day, seen from members) t`),
     ).toMatchObject([{ a: 14, b: "2026-01-14" }]);
+    expect(
+      await inSummer(`select member_id, date(last) as a, left(noted, 10) as b
+        from (select member_id, case when true then members.seen end as last from members) t
+        join (select visits.seen as noted, member_id from visits) v using (member_id)`),
+    ).toMatchObject([{ a: "2026-01-14", b: "2026-01-15" }]);
     await expect(
       inSummer(`select member_id, date(t.seen) as a from (select member_id, v.seen ${joined}) t`),
     ).rejects.toThrow("t.seen is a timestamp in one of the query's tables");

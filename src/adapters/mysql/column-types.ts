@@ -1,8 +1,13 @@
 import { NAME, type TableColumn } from "./table-columns.ts";
 
 const PATH = String.raw`(?:${NAME}\.)*${NAME}`;
-/** A name and the word after it, as in `members m` and `seen as day`. That word may also be a keyword. */
-const ALIAS = new RegExp(String.raw`(?<path>${PATH})(?=\s+(?:as\s+)?(?<alias>${NAME}))`, "giu");
+/** A name and the word after it, as in `members m`. That word may also be a keyword. */
+const TABLE_ALIAS = new RegExp(String.raw`(?<path>${PATH})(?=\s+(?:as\s+)?(?<alias>${NAME}))`, "giu");
+/** The same at the end of a selected column, as in `seen as day,`. It may be the last value of a `case`. */
+const COLUMN_ALIAS = new RegExp(
+  String.raw`(?<path>${PATH})(?=(?:\s+end)?\s+(?:as\s+)?(?<alias>${NAME})(?:\s*[,)]|\s+from\b|\s*(?:--|#|/\*)))`,
+  "giu",
+);
 /** These give a value of their first argument's type. */
 const ALIASED_CALL = new RegExp(
   String.raw`(?:min|max|coalesce|ifnull|greatest|least)\s*\(\s*(?<path>${PATH})[^()]*\)\s*(?:as\s+)?(?<alias>${NAME})`,
@@ -13,23 +18,24 @@ const partsOf = (path: string): string[] => path.replaceAll("`", "").toLowerCase
 
 /** Makes the function that gives the types which a column in the query may have. It follows aliases of tables and columns. */
 export function typesOfName(query: string, columns: readonly TableColumn[]): (path: string) => Set<string> {
-  const aliases = [...query.matchAll(ALIAS), ...query.matchAll(ALIASED_CALL)].map(
-    ({ groups: { path = "", alias = "" } = {} }) => ({
+  const aliasesBy = (pattern: RegExp): { path: string; alias: string | undefined }[] =>
+    [...query.matchAll(pattern)].map(({ groups: { path = "", alias = "" } = {} }) => ({
       path,
       alias: partsOf(alias)[0],
-    }),
-  );
+    }));
+  const tableAliases = aliasesBy(TABLE_ALIAS);
+  const columnAliases = [COLUMN_ALIAS, ALIASED_CALL].flatMap(aliasesBy);
 
   function typesOf(path: string, followed: readonly string[]): string[] {
     const [name, qualifier] = partsOf(path).reverse();
     const tables = [
       qualifier,
-      ...aliases.filter(({ alias }) => alias === qualifier).map(({ path }) => partsOf(path).at(-1)),
+      ...tableAliases.filter(({ alias }) => alias === qualifier).map(({ path }) => partsOf(path).at(-1)),
     ];
     const named = columns.filter((column) => column.name === name);
     const ofTable = named.filter(({ table }) => tables.includes(table));
     if (ofTable.length > 0) return ofTable.map(({ type }) => type);
-    const sources = aliases.filter((each) => each.alias === name && !followed.includes(each.path));
+    const sources = columnAliases.filter((each) => each.alias === name && !followed.includes(each.path));
     return [
       ...named.map(({ type }) => type),
       ...sources.flatMap((each) => typesOf(each.path, [...followed, each.path])),

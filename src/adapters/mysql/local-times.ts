@@ -13,6 +13,9 @@ import { NAME, type TableColumn } from "./table-columns.ts";
 
 const CALENDAR_FUNCTION =
   /^(?:date|time|year|quarter|month|week|day|hour|dayof\w+|weekday|weekofyear|yearweek|monthname|dayname|last_day|to_days|datediff|date_format|extract)$/i;
+/** These read a time as the text that the session would print. */
+const TEXT_FUNCTION =
+  /^(?:left|right|mid|substr|substring|substring_index|concat|concat_ws|replace|regexp_\w+|instr|locate|position|str_to_date|time_format|time_to_sec|to_seconds|to_char)$/i;
 /** These need the moment itself. */
 const MOMENT_FUNCTION = /^(?:convert_tz|unix_timestamp)$/i;
 const PIECE = new RegExp(
@@ -24,8 +27,11 @@ const DATE = String.raw`(?:\$[12]|(?:date\s*)?'\d[^']*'|curdate(?:\(\))?|current
 /** Functions around a date give a date, except those that give a moment. */
 const CALLS = String.raw`(?:(?!convert_tz|from_unixtime)(?:\w+\s*)?\(\s*)*`;
 const COMPARISON = "(?:[<>]=?|=)";
+/** The end of `cast(x as type)` and of `convert(x, type)`. */
+const CAST = String.raw`(?:as|,)\s*(?:date|time|char(?:\s*\(\d+\))?)\s*\)`;
+const MATCH = String.raw`(?:not\s+)?(?:like|rlike|regexp)\b`;
 const BEFORE_DATE = new RegExp(
-  String.raw`^\s*(?:(?:${COMPARISON}|(?:not\s+)?between)\s*${CALLS}${DATE}|as\s+date\s*\))`,
+  String.raw`^\s*(?:(?:${COMPARISON}|(?:not\s+)?between)\s*${CALLS}${DATE}|${CAST}|${MATCH})`,
   "i",
 );
 const AFTER_DATE = new RegExp(
@@ -66,7 +72,7 @@ export async function withLocalTimes(
   return ok(local);
 }
 
-/** The names that are inside a calendar function, or that are compared with a date. */
+/** The names that are inside a function of the calendar or of text, or that are compared with a date. */
 function calendarUses(query: string): { name: string; index: number }[] {
   const uses: { name: string; index: number }[] = [];
   const calls: string[] = [];
@@ -76,7 +82,8 @@ function calendarUses(query: string): { name: string; index: number }[] {
     else if (name && !calls.some((each) => MOMENT_FUNCTION.test(each))) {
       const isCompared =
         BEFORE_DATE.test(query.slice(index + name.length)) || AFTER_DATE.test(query.slice(0, index));
-      if (isCompared || calls.some((each) => CALENDAR_FUNCTION.test(each))) uses.push({ name, index });
+      const isRead = calls.some((each) => CALENDAR_FUNCTION.test(each) || TEXT_FUNCTION.test(each));
+      if (isCompared || isRead) uses.push({ name, index });
     }
   }
   return uses;
