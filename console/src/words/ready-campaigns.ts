@@ -1,4 +1,7 @@
-const AMOUNT = "{{ coupon.amount | money }}";
+/** The author may add a percentage, and the amount is then only its cap. */
+const WORTH = "{% if coupon.percent %}{{ coupon.percent }}%{% else %}{{ coupon.amount | money }}{% endif %}";
+const capLine = (words: string): string =>
+  `{% if coupon.percent and coupon.amount %}\n${words}{{ coupon.amount | money }}{% endif %}`;
 const CODE = "{{ coupon.code }}";
 
 const HELLO = 'Hello {{ name | default: "there" }},';
@@ -41,30 +44,30 @@ export const readyEn = {
       segment: "You can choose later.",
     },
   },
-  couponLines: `Your code: ${CODE}\nUse it by ${EXPIRY}.`,
+  couponLines: `Your code: ${CODE}\nUse it by ${EXPIRY}.${capLine("Largest discount: ")}`,
   texts: {
     birthday: letter(
       "Happy birthday!",
-      `We hope that you have a wonderful day. Here is ${AMOUNT} off to help you celebrate.`,
+      `We hope that you have a wonderful day. Here is ${WORTH} off to help you celebrate.`,
     ),
     welcome: letter(
-      `Welcome! Here is ${AMOUNT} off`,
-      `Thank you for joining us. Take ${AMOUNT} off your first order.`,
+      `Welcome! Here is ${WORTH} off`,
+      `Thank you for joining us. Take ${WORTH} off your first order.`,
     ),
-    reminder: letter("Your coupon is still waiting", `You still have ${AMOUNT} off to spend.`),
+    reminder: letter("Your coupon is still waiting", `You still have ${WORTH} off to spend.`),
     thanks: letter(
       "Thank you for being with us",
       "It has been a week since you joined. If you have any question, we are glad to help.",
     ),
     comeback: letter(
       "We have missed you",
-      `It has been a while. Take ${AMOUNT} off an order of {{ coupon.min_spend | money }} or more.`,
+      `It has been a while. Take ${WORTH} off an order of {{ coupon.min_spend | money }} or more.`,
     ),
     cart: letter(
       "You left something in your cart",
-      `Your cart is still there. Finish your order with ${AMOUNT} off.`,
+      `Your cart is still there. Finish your order with ${WORTH} off.`,
     ),
-    offer: letter("A coupon for you", `Here is ${AMOUNT} off your next order.`),
+    offer: letter("A coupon for you", `Here is ${WORTH} off your next order.`),
   },
 };
 
@@ -108,19 +111,19 @@ export const readyJa: typeof readyEn = {
       segment: "あとから選ぶこともできます。",
     },
   },
-  couponLines: `クーポンコード：${CODE}\n有効期限：${KIGEN}`,
+  couponLines: `クーポンコード：${CODE}\n有効期限：${KIGEN}${capLine("割引上限：")}`,
   texts: {
     birthday: tegami(
       "お誕生日おめでとうございます",
-      `素敵なお誕生日になりますように。\n感謝を込めて、${AMOUNT}のクーポンをお贈りします。`,
+      `素敵なお誕生日になりますように。\n感謝を込めて、${WORTH}割引のクーポンをお贈りします。`,
     ),
     welcome: tegami(
       "ご入会ありがとうございます",
-      `ご入会を記念して、初回のお買い物に使える${AMOUNT}のクーポンをお贈りします。`,
+      `ご入会を記念して、初回のお買い物に使える${WORTH}割引のクーポンをお贈りします。`,
     ),
     reminder: tegami(
       "クーポンのご利用はお済みですか",
-      `先日お贈りした${AMOUNT}のクーポンは、まだお使いいただけます。`,
+      `先日お贈りした${WORTH}割引のクーポンは、まだお使いいただけます。`,
     ),
     thanks: tegami(
       "いつもありがとうございます",
@@ -128,12 +131,12 @@ export const readyJa: typeof readyEn = {
     ),
     comeback: tegami(
       "特別なクーポンをご用意しました",
-      `ご無沙汰しております。\n{{ coupon.min_spend | money }}以上のお買い物で使える、${AMOUNT}のクーポンをご用意しました。`,
+      `ご無沙汰しております。\n{{ coupon.min_spend | money }}以上のお買い物で使える、${WORTH}割引のクーポンをご用意しました。`,
     ),
     cart: tegami(
       "カートに商品が残っています",
-      `お買い忘れはございませんか。\nよろしければ、${AMOUNT}のクーポンをお使いください。`,
+      `お買い忘れはございませんか。\nよろしければ、${WORTH}割引のクーポンをお使いください。`,
     ),
-    offer: tegami("クーポンをお届けします", `次回のお買い物に使える${AMOUNT}のクーポンをお贈りします。`),
+    offer: tegami("クーポンをお届けします", `次回のお買い物に使える${WORTH}割引のクーポンをお贈りします。`),
   },
 };
