@@ -118,7 +118,8 @@ export function decideAdmission(
 ): (NewGrant | null)[] {
   if (facts.cancelled) return candidates.map(() => null);
   checkCurrency(snapshot, facts);
-  const { alreadyAdmitted } = facts;
+  // Read once: these objects have a new shape in each batch, and V8 would compile the loop below again each time.
+  const { alreadyAdmitted, lookAlikes, reminders = issuing.reminders } = facts;
   const terms = snapshot.coupon;
   const issue = offerIssuer(snapshot, issuing);
   const ended = hasEnded(snapshot, issuing.now);
@@ -141,7 +142,7 @@ export function decideAdmission(
     };
     if (ended) return without("too_late");
     if (variant === HOLDOUT) return without("holdout");
-    const reminder = (facts.reminders ?? issuing.reminders)?.get(member.member_id);
+    const reminder = reminders?.get(member.member_id);
     if (snapshot.reminds && !reminder) return without("no_coupon");
 
     const issued = issue(offer, member);
@@ -161,7 +162,7 @@ export function decideAdmission(
 
   const cooldowns = facts.cooling && new Cooldowns(facts.cooling);
   return candidates.map((candidate, position): NewGrant | null => {
-    if (facts.lookAlikes?.has(position) || alreadyAdmitted.has(position)) return null;
+    if (lookAlikes?.has(position) || alreadyAdmitted.has(position)) return null;
     if (!cooldowns) return grantFor(candidate);
     const { member, period } = candidate;
     if (cooldowns.isRunning(member.member_id, period)) {

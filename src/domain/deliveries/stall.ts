@@ -1,7 +1,7 @@
 import type { Rate } from "../../support/units.ts";
 
 /** What a channel's counts were, and when they were first seen like this. */
-export interface Sighting {
+export interface QueueState {
   at: number;
   due: number;
   sending: number;
@@ -13,7 +13,7 @@ export interface Sighting {
 const LONGEST_IDLE_MS = 60_000;
 
 /** More that is due says nothing about the workers, because members are admitted without them. */
-export const hasMoved = (before: Sighting, now: Sighting): boolean =>
+export const hasMoved = (before: QueueState, now: QueueState): boolean =>
   now.due < before.due || now.sending !== before.sending || now.tried !== before.tried;
 
 /** How long a working channel's counts may stand still while deliveries are due. */

@@ -1,5 +1,5 @@
 import type { DeliveryState } from "../../domain/deliveries/delivery.ts";
-import { hasMoved, longestStandstill, type Sighting } from "../../domain/deliveries/stall.ts";
+import { hasMoved, longestStandstill, type QueueState } from "../../domain/deliveries/stall.ts";
 import { channelNamed } from "../../domain/project/settings.ts";
 import type { Backlog, Tally } from "../../pipeline/ledger/record-store.ts";
 import type { Context } from "../context.ts";
@@ -26,13 +26,13 @@ export async function stalledSince(
   tallies: readonly Tally[],
 ): Promise<number | null> {
   if (dueSince === null) return null;
-  const now: Sighting = {
+  const now: QueueState = {
     at: clock.now(),
     due,
     sending: countOf(tallies, channel, "sending"),
     tried: countOf(tallies, channel, "sent", "failed", "unknown"),
   };
-  const before = await ledger.channels.recall<Sighting>(channel, TOPIC);
+  const before = await ledger.channels.recall<QueueState>(channel, TOPIC);
   if (before && !hasMoved(before, now)) {
     const since = Math.max(before.at, dueSince);
     return now.at - since > longestStandstill(channelNamed(config, channel).settings) ? since : null;

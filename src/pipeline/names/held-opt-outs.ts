@@ -3,6 +3,7 @@ import type { OptOut } from "../../domain/consent/opt-out.ts";
 import { otherAccounts } from "../../domain/project/other-accounts.ts";
 import { possibleRenames } from "../../domain/project/possible-renames.ts";
 import type { ProjectSettings } from "../../domain/project/settings.ts";
+import { memoize } from "../../support/memoize.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 
 /**
@@ -11,6 +12,7 @@ import type { Ledger } from "../ledger/ledger.ts";
  */
 export function holdingOptOuts(ledger: Ledger, config: ProjectSettings): Ledger {
   const renames = new Map<string, string[]>();
+  const sparedBy = memoize((channel) => otherAccounts(config, channel));
 
   async function find(subjects: readonly string[]): Promise<OptOut[]> {
     const found = await ledger.consent.find(subjects);
@@ -32,7 +34,7 @@ export function holdingOptOuts(ledger: Ledger, config: ProjectSettings): Ledger 
   function onItsAccount(optOut: OptOut): OptOut {
     const { kind, reason, channel } = optOut;
     const isUnfollow = kind === "suppression" && reason === UNFOLLOWED && channel !== null;
-    return isUnfollow ? { ...optOut, spares: otherAccounts(config, channel) } : optOut;
+    return isUnfollow ? { ...optOut, spares: sparedBy(channel) } : optOut;
   }
   return { ...ledger, consent: { ...ledger.consent, find } };
 }
