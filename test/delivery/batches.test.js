@@ -185,6 +185,18 @@ test("4,000 Resend mails take 40 requests, and each has its own link, tag and id
     expect(delivery.providerId).toBe("mail-m3");
 });
 
+test("a process holds fewer messages if they are large", async () => {
+  const shop = await openShop("webhook", { channel: { batch: 20 }, message: { body: "x".repeat(100_000) } });
+  const held = [];
+  shop.provider.interfere = async () => {
+    const sending = "select count(*)::int from ichido.deliveries where state = 'sending'";
+    held.push((await queryOnce(shop.database, sending))[0].count);
+  };
+  await shop.send(120);
+  expect(await shop.outcomes()).toEqual({ sent: 120 });
+  expect(Math.max(...held)).toBeLessThanOrEqual(50);
+});
+
 test("LINE multicasts only to members whose content is the same", async () => {
   const body = `{% if member_id == "m1" %}${CODE}{% else %}Sale!{% endif %}`;
   const shop = await openShop("line", { message: { body } });

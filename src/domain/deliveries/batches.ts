@@ -15,6 +15,8 @@ import { type Attempt, afterAttempt, type ChannelPolicy, defer, end, release } f
  * or with the same members and bytes.
  */
 
+const LONG_TEXT = 1000;
+
 /** A message that is ready to go. */
 export interface Candidate {
   delivery: Delivery;
@@ -48,8 +50,15 @@ function limitOf({ uncertainSince, batchLimit }: Delivery, { most, keyedBy }: Ba
 
 /** Shows whether a repeat would carry what the first attempt did. */
 export function digestOf(messages: readonly Outgoing<unknown>[]): string {
-  return hash("sha256", messages.map((message) => hash("sha256", JSON.stringify(message))).join(""));
+  return hash(
+    "sha256",
+    messages.map((message) => hash("sha256", JSON.stringify(message, shortened))).join(""),
+  );
 }
+
+/** Writing a mail's HTML as JSON takes three times as long as hashing it. */
+const shortened = (_key: string, value: unknown): unknown =>
+  typeof value === "string" && value.length > LONG_TEXT ? [hash("sha256", value)] : value;
 
 /** Whether the provider has reported that it has this message, and so the batch that it came in. */
 export function isReported({ state, reason }: Delivery): boolean {

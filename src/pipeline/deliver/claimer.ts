@@ -9,9 +9,6 @@ import { type ClaimTerms, RequestPlanner } from "./plan-requests.ts";
 import type { HeldClaim } from "./sender.ts";
 import type { OpenChannel, WorkerContext } from "./worker-context.ts";
 
-/** The most deliveries that a channel which batches holds at once. It bounds memory, whatever the concurrency. */
-const MOST_MEMBERS = 10_000;
-
 export interface TakenClaim extends HeldClaim {
   /** The ledger gave all that was asked for, so it probably has more. */
   full: boolean;
@@ -37,9 +34,12 @@ export class Claimer {
 
   /** The most requests to claim now, if this many are already held. */
   mostRequests(held: number): number {
-    const members = this.#planner?.membersPerRequest ?? 1;
-    const inOneClaim = Math.floor(LARGEST_CLAIM / members);
-    return members === 1 ? inOneClaim : Math.min(inOneClaim, Math.floor(MOST_MEMBERS / members) - held);
+    if (!this.#planner) return LARGEST_CLAIM;
+    const { membersPerRequest, mostHeld } = this.#planner;
+    return Math.min(
+      Math.floor(LARGEST_CLAIM / membersPerRequest),
+      Math.max(1, Math.floor(mostHeld / membersPerRequest)) - held,
+    );
   }
 
   /** A trial takes a single delivery. Returns undefined if nothing is due. */

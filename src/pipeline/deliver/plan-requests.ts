@@ -12,6 +12,7 @@ import type { Delivery } from "../../domain/deliveries/delivery.ts";
 import { type Claimed, type Position, positionOf } from "../../domain/deliveries/screening.ts";
 import { defer, receiverInDoubt, release } from "../../domain/deliveries/transitions.ts";
 import { groupBy } from "../../support/collections.ts";
+import { charactersIn } from "../../support/text.ts";
 import type { GatheredBatch, RequestRecord } from "../ledger/batch-store.ts";
 import type { Claim } from "../ledger/claim-store.ts";
 import { withConsentFacts } from "./consent-facts.ts";
@@ -46,11 +47,16 @@ export interface ClaimTerms {
 
 /** Enough for a few variants of one message, each of which needs its own request. */
 const SPARE_REQUESTS = 4;
+/** Planned messages wait as finished text. These bound their memory, whatever the concurrency. */
+const MOST_MESSAGES = 10_000;
+const MOST_CHARACTERS = 5_000_000;
 
 /** Turns the claims of a channel that batches into requests. */
 export class RequestPlanner {
   /** How many deliveries to claim for each request. */
   membersPerRequest: number;
+  /** How many messages the channel may hold at once. Until their size is known, it holds one request. */
+  mostHeld = 0;
   /**
    * While batches are being recorded, single messages are recorded with them. A crash then leaves in doubt only
    * what was recorded. Without this, a whole claim would have to be repeated one message at a time.
@@ -89,6 +95,8 @@ export class RequestPlanner {
       plan.unsent.push(
         ...requests.flatMap(({ members }) => members.map(({ delivery }) => release(delivery))),
       );
+    const sizes = plan.requests.map(({ members }) => charactersIn(members[0]?.outgoing.payload));
+    if (sizes.length > 0) this.mostHeld = Math.min(MOST_MESSAGES, MOST_CHARACTERS / Math.max(...sizes));
     return plan;
   }
 
