@@ -1,4 +1,5 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
+import { channelNamed } from "../domain/project/settings.ts";
 import type { Config } from "../operations/context.ts";
 
 /** Slightly less than 16 MiB, the size at which Node 20 stops growing the young generation. */
@@ -19,8 +20,9 @@ export function tuneHeap(): void {
 }
 
 /** For the library: the host program gets V8's own rules back when no such work is left. */
-export async function withSmallHeap<Result>(work: () => Promise<Result>): Promise<Result> {
+export async function withSmallHeap<Result>(config: Config, work: () => Promise<Result>): Promise<Result> {
   if (holders++ === 0) release = keepHeapSmall();
+  fitHeapTo(config);
   try {
     return await work();
   } finally {
@@ -37,9 +39,11 @@ function keepHeapSmall(): () => void {
   };
 }
 
-/** Google's clients roughly double the live heap, so the allowed growth is halved when they are used. */
-export function fitHeapTo({ google, firestore, subscriptions }: Config): void {
-  if (google || firestore || subscriptions.length > 0) limitHeapGrowth(50);
+/** Google's clients roughly double the live heap, and so do mails that wait. The allowed growth is then halved. */
+export function fitHeapTo(config: Config): void {
+  const { google, firestore, subscriptions, channels } = config;
+  const sendsMail = Object.keys(channels).some((name) => channelNamed(config, name).type.address === "email");
+  if (google || firestore || subscriptions.length > 0 || sendsMail) limitHeapGrowth(50);
 }
 
 /** On a machine with memory to spare, V8 lets the heap reach four times what is live before it collects. 0 lets it choose. */

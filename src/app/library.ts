@@ -160,7 +160,7 @@ export async function openIchido(options: LibraryOptions = {}): Promise<Ichido> 
   const bound = Object.entries(operations).map(([name, operation]) => {
     const bind = (call: (context: Context, request: never) => unknown) =>
       BULK.has(operation) && options.smallHeap !== false
-        ? (request: never) => withSmallHeap(async () => call(context, request))
+        ? (request: never) => withSmallHeap(context.config, async () => call(context, request))
         : (request: never) => call(context, request);
     return [
       name,

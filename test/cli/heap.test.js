@@ -9,6 +9,7 @@ async function youngMiBAfter(prelude) {
   const script = `
     import { getHeapSpaceStatistics } from "node:v8";
     const heap = await import("${HEAP}");
+    const config = { subscriptions: [], channels: {} };
     ${prelude};
     const kept = [];
     for (let made = 0; made < 15_000_000; made++) {
@@ -26,6 +27,6 @@ test("the command keeps the young generation small, where Node would let it grow
 });
 
 test("the library does so only while its work lasts", async () => {
-  expect(await youngMiBAfter("void heap.withSmallHeap(() => new Promise(() => {}))")).toBeLessThanOrEqual(16);
-  expect(await youngMiBAfter("await heap.withSmallHeap(async () => {})")).toBeGreaterThan(16);
+  expect(await youngMiBAfter("void heap.withSmallHeap(config, () => new Promise(() => {}))")).toBeLessThanOrEqual(16);
+  expect(await youngMiBAfter("await heap.withSmallHeap(config, async () => {})")).toBeGreaterThan(16);
 });
