@@ -17,11 +17,15 @@ import { type Attempt, afterAttempt, type ChannelPolicy, defer, end, release } f
 
 const LONG_TEXT = 1000;
 
-/** A message that is ready to go. */
-export interface Candidate {
+/** All that is needed of a message to decide its next state. */
+interface Tried {
   delivery: Delivery;
-  outgoing: Outgoing<unknown>;
   fallback: string | undefined;
+}
+
+/** A message that is ready to go. */
+export interface Candidate extends Tried {
+  outgoing: Outgoing<unknown>;
 }
 
 /** The key of the batch whose doubt this delivery shares. It may go only in a repeat of that batch. */
@@ -82,7 +86,7 @@ export function summaryOf(outcome: BatchOutcome): Outcome {
 }
 
 /** The member who stands for a whole request when its attempts are counted. */
-export function leastTried(members: readonly Candidate[]): Delivery {
+export function leastTried(members: readonly Tried[]): Delivery {
   return members.reduce((least, each) => (each.delivery.attempts < least.delivery.attempts ? each : least))
     .delivery;
 }
@@ -96,7 +100,7 @@ export interface BatchAttempt extends Pick<Attempt, "startedAt"> {
 
 /** The next state of each member of a request, in order. */
 export function afterRequest(
-  members: readonly Candidate[],
+  members: readonly Tried[],
   attempt: BatchAttempt,
   channelPolicy: ChannelPolicy,
   now: number,

@@ -79,12 +79,23 @@ export class Answers {
       for (const [at, { claimed }] of members.entries())
         this.#countMail(claimed, isOneOutcome(outcome) ? outcome : (outcome[at] as Outcome), startedAt);
     }
-    const counts = (delivery: Delivery, each: Outcome): boolean =>
-      this.#breaker.counts(delivery, each, startedAt);
-    const attempt = { key: request.key, outcome, startedAt: claim.claimedAt, counts };
-    this.#recorder.add(claim.lease, () => afterRequest(members, attempt, policy, now));
+    this.#recordRequest(claim, { key: request.key, members }, outcome, { startedAt, now });
     claim.onTrial?.(summaryOf(outcome));
     return hold;
+  }
+
+  /** What waits for the ledger holds no message and no grant, so that those are freed while they are young. */
+  #recordRequest(
+    { lease, claimedAt }: ClaimOfRequest,
+    { key, members }: PlannedRequest,
+    outcome: BatchOutcome,
+    { startedAt, now }: { startedAt: number; now: number },
+  ): void {
+    const tried = members.map(({ delivery, fallback }) => ({ delivery, fallback }));
+    const counts = (delivery: Delivery, each: Outcome): boolean =>
+      this.#breaker.counts(delivery, each, startedAt);
+    const attempt = { key, outcome, startedAt: claimedAt, counts };
+    this.#recorder.add(lease, () => afterRequest(tried, attempt, this.#openChannel.policy, now));
   }
 
   #noteDeadAddress({ grant }: Claimed, { step }: Position, outcome: Outcome, now: number): void {
