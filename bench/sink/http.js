@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 
 const BATCH_START = '{"messages":[{"key":';
+const RESEND_BATCH_START = '[{"from":';
 const STORE_START = '{"action":"create"';
 
 /** Each message of a webhook's batch, from its key on. Parsing the JSON would take CPU from the contenders. */
@@ -18,6 +19,8 @@ export function createHttpSink(tally, { latencyMs = 0, reply: { status = 200, bo
     });
     request.on("end", () => {
       if (text.startsWith(BATCH_START)) for (const message of messagesIn(text)) tally.record(message, "");
+      else if (text.startsWith(RESEND_BATCH_START))
+        for (const mail of text.split('{"from":').slice(1)) tally.record(mail, "");
       else if (text.startsWith(STORE_START))
         for (const coupon of text.split('"member_id":').slice(1)) tally.record(coupon, "");
       else tally.record(text, request.headers["idempotency-key"]);

@@ -13,9 +13,13 @@ const MAIL = { subject: TITLE, body: GREETING };
 /** The sink counts by member id, which a phone number or a token does not hold. */
 const TEXT = { body: `{{ member_id }}: ${GREETING}` };
 
+const FORMATS = `${GREETING}
+{% if rank == "gold" %}Gold {% endif %}{{ coupon.amount | money }}, until {{ coupon.expires_at | date: "%-m/%-d" }}`;
+
 /** `channel(sink)` gives its settings, and `reply` is what the sink answers. */
 const CHANNELS = [
   { name: "webhook", channel: webhook, message: { title: TITLE, body: GREETING } },
+  { name: "webhook-formats", channel: webhook, message: { title: TITLE, body: FORMATS } },
   {
     name: "resend",
     channel: ({ url }) => ({
@@ -27,6 +31,11 @@ const CHANNELS = [
     }),
     message: MAIL,
     reply: { body: { id: "3f0c1a52-7d64-4b1e-9a38-5c2e8d7f6b10" } },
+  },
+  {
+    name: "resend-layout",
+    channel: ({ url }) => ({ type: "resend", baseUrl: url, apiKey: "re_bench", from: SENDER, rate: UNREACHED_RATE }),
+    message: { ...MAIL, layout: "card" },
   },
   {
     name: "twilio",
@@ -96,6 +105,7 @@ export async function run(bench) {
       rows,
       notes: [
         `${HTTP_IN_FLIGHT} in flight over HTTP and ${SMTP_CONNECTIONS} connections over SMTP, without TLS.`,
+        "resend-layout posts 100 mails with a layout in each request. The others post one message.",
         "nodemailer is a bare pool that sends the same mail and stores nothing.",
       ],
     },
