@@ -75,6 +75,10 @@ export function spellingsOf(ids: Iterable<string>): Spelling[] {
     .concat(inFull);
 }
 
+/** What `possibleLookAlikes` reads first for these ids. */
+export const styleHeadingsOf = (ids: readonly string[]): string[] =>
+  [...new Set(ids.map((id) => memberKey(id).length))].map((length) => `#${length}`);
+
 /**
  * The look-alikes that the ledger may hold, for each id that could have one. An id is listed with none if they would
  * be noted in full and none is so far. While a shop's ids keep to their styles, the result is empty.
@@ -84,10 +88,7 @@ export async function possibleLookAlikes(
   ids: readonly string[],
 ): Promise<Map<string, string[]>> {
   const keys = ids.map(memberKey);
-  const lengths = [...new Set(keys.map((key) => key.length))];
-  const styles = groupBy(await read(lengths.map((length) => `#${length}`)), ({ heading }) =>
-    Number(heading.slice(1)),
-  );
+  const styles = groupBy(await read(styleHeadingsOf(ids)), ({ heading }) => Number(heading.slice(1)));
   const spelled = new Map<string, string[]>();
   const headings = new Map<string, string[]>();
   const add = (to: Map<string, string[]>, id: string, text: string): void => {

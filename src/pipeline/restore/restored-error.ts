@@ -22,6 +22,9 @@ const explainRestore = ({ evidence }: Restore): Explanation =>
 export const describeRestore = (restore: Restore): string => inEnglish(explainRestore(restore));
 
 export async function refuseIfRestored({ continuity }: Pick<Ledger, "continuity">): Promise<void> {
-  const restore = await continuity.restore();
+  refuseRestore(await continuity.restore());
+}
+
+export function refuseRestore(restore: Restore | null): void {
   if (restore) throw new RestoredError(explainRestore(restore));
 }

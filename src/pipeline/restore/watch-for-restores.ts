@@ -7,7 +7,7 @@ import { type ClaimStore, claimOf } from "../ledger/claim-store.ts";
 import type { CouponStore } from "../ledger/coupon-store.ts";
 import type { AdmissionBatch, AmendmentBatch } from "../ledger/grant-store.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { RestoredError, refuseIfRestored } from "./restored-error.ts";
+import { RestoredError, refuseIfRestored, refuseRestore } from "./restored-error.ts";
 import { Witness, type WitnessOptions } from "./witness.ts";
 
 const NOTHING = claimOf([], false);
@@ -35,7 +35,7 @@ export function watchForRestores(ledger: Ledger, options: WitnessOptions): Ledge
   }
 
   async function checkBatch(batch: AdmissionBatch | AmendmentBatch): Promise<void> {
-    if (!batch.imported) await refuseIfRestored(watched);
+    if (!batch.imported) refuseRestore(await witness.checkUnlessJustDone());
     // The ids of its snapshot and run may be gone, or stand for others.
     if ((registeredIn.get(`${batch.campaign} ${batch.snapshotId}`) ?? witness.era) !== witness.era)
       throw new RestoredError("The ledger was restored while this was running. Start it again.");

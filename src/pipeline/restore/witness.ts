@@ -28,6 +28,9 @@ export interface WitnessOptions {
   logger: Logger;
 }
 
+/** No longer than it takes to act on a check anyway. */
+const JUST_NOW_MS = 5;
+
 const newWriter = (): Mark => ({ writer: randomUUID(), count: 0 });
 
 /** One process's memory of a ledger's history. It makes one call at a time, which all who wait for it share. */
@@ -44,6 +47,7 @@ export class Witness {
   #seen: Sighting[] = [];
   #own = newWriter();
   #unmarked = false;
+  #checkedAt = Number.NEGATIVE_INFINITY;
 
   constructor(ledger: Pick<Ledger, "installation" | "continuity">, options: WitnessOptions) {
     this.#ledger = ledger;
@@ -53,6 +57,12 @@ export class Witness {
   /** Compares the ledger with all that is remembered of it, and returns the restore that waits to be accepted. */
   check(): Promise<Restore | null> {
     return this.#checks.add(null, false);
+  }
+
+  /** The same, unless a check has only just ended. Admissions that follow each other then share one call. */
+  async checkUnlessJustDone(): Promise<Restore | null> {
+    const isFresh = this.#options.clock.elapsed() - this.#checkedAt < JUST_NOW_MS;
+    return isFresh ? this.restore : this.check();
   }
 
   /** The same, after a commit whose loss must be noticed. */
@@ -87,6 +97,7 @@ export class Witness {
     if (restore && !this.restore) logger.error({}, describeRestore(restore));
     this.restore = restore;
     this.era = era;
+    this.#checkedAt = clock.elapsed();
     if (restore) return;
 
     const own = found.marks.filter(({ writer }) => writer === this.#own.writer);

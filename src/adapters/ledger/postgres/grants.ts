@@ -11,14 +11,14 @@ import type { Database, Sql } from "../../postgres/database.ts";
 import { amendGrants, findGrants } from "./amendments.ts";
 import { coolingMembers } from "./cooldowns.ts";
 import { openCouponsOf } from "./coupons.ts";
-import { lookAlikesUnderLock } from "./members.ts";
+import { lookAlikesUnderLock, type Rivals, selectRivals } from "./members.ts";
 import { Parameters } from "./parameters.ts";
 import { COHORTS_IN_SCOPE, onlyRow, storedPercent } from "./rows.ts";
 import { spellNewGrants } from "./spellings.ts";
 
 type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants"> &
   Partial<AdmissionBatch> & { grain?: Grain | undefined };
-type Facts = AdmissionFacts & { cohortId: number };
+type Facts = AdmissionFacts & { cohortId: number; rivals: Rivals };
 
 const RUN_COLUMNS = `
   r.id::text, r.digest, r.source, r.members, r.invalid_rows as "invalidRows", r.admitted, r.next_page as "nextPage",
@@ -41,7 +41,7 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
       const wanted = await withGrain(batch);
       return database.transaction(async (sql) => {
         const facts = await loadFacts(sql, wanted, { writing: true });
-        facts.lookAlikes = await lookAlikesUnderLock(sql, batch);
+        facts.lookAlikes = await lookAlikesUnderLock(sql, batch, facts.rivals);
         facts.cooling = await coolingMembers(sql, batch, batch.applicants);
         if (batch.reminds)
           facts.reminders = await openCouponsOf(sql.query.bind(sql), batch.reminds, batch.applicants.ids);
@@ -49,10 +49,6 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
         if (batch.run || admitted.includes(true)) await sql.query(text, values);
         if (pasts.length > 0)
           await sql.query("select ichido.import_pasts($1, $2)", [facts.cohortId, JSON.stringify(pasts)]);
-        const ids = batch.applicants.ids.filter((_, position) => admitted[position]);
-        // Ids that must be noted one by one would slow a launch, so they wait until somebody looks for them.
-        if (ids.length > 0 && (!batch.run || ids.every(followsStyle)))
-          await spellNewGrants(sql, facts.cohortId, ids);
         return admitted;
       });
     },
@@ -116,7 +112,8 @@ async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: b
   const p = new Parameters();
   const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
     `select ichido.erasure_version(${writing}) as "erasureVersion",
-       cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions, stranded
+       cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions, stranded,
+       ${selectRivals(p, { ...batch, ids: applicants.ids })}
      from ichido.admission_facts(
        ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
        ${p.list("text", applicants.ids)},
@@ -153,9 +150,12 @@ function admissionStatement(
   const coupons = grants.map(ownCoupon);
   const { snapshotId, run, urgent, now } = batch;
   const p = new Parameters();
-  const text = `select ichido.commit_admission(
+  const ids = batch.applicants.ids.filter((_, position) => decided[position]);
+  // Ids that must be noted one by one would slow a launch, so they wait until somebody looks for them.
+  const spells = ids.length > 0 && (!run || ids.every(followsStyle));
+  const text = `select ${spells ? spellNewGrants(p, cohortId, ids) : ""} from ichido.commit_admission(
        ${[cohortId, snapshotId, run?.id, run?.page, urgent, now, coupons.find(Boolean)?.currency].map((value) => p.value(value))},
-       ${p.column("text", grants, ({ member }) => member.member_id)},
+       ${p.list("text", ids)},
        ${p.column("text", grants, ({ period }) => period)},
        ${p.list("text", texts)},
        ${p.column("text", coupons, (coupon) => coupon?.code)},

@@ -1,25 +1,39 @@
 import type { LookAlikes } from "../../../domain/admission/admission.ts";
 import { admittedLookAlikes } from "../../../domain/admission/look-alikes.ts";
 import { EVENTS_COHORT } from "../../../domain/campaigns/cohort.ts";
-import { possibleLookAlikes } from "../../../domain/members/spellings.ts";
+import {
+  isStyle,
+  possibleLookAlikes,
+  type Spelling,
+  styleHeadingsOf,
+} from "../../../domain/members/spellings.ts";
 import type { Evidence, MemberGrant } from "../../../domain/members/two-people.ts";
 import type { AdmissionBatch } from "../../../pipeline/ledger/grant-store.ts";
 import type { MemberStore } from "../../../pipeline/ledger/member-store.ts";
 import type { Database, Sql } from "../../postgres/database.ts";
 import { membersAtAddresses } from "./address-search.ts";
 import { Parameters } from "./parameters.ts";
-import { GRANTS_OF_MEMBERS } from "./rows.ts";
+import { GRANTS_OF_MEMBERS, onlyRow } from "./rows.ts";
 import {
   type CohortProgress,
   grantSpellings,
   isBehind,
   optOutSpellings,
-  PROGRESS_COLUMNS,
   spellCohorts,
   spellNextGrants,
 } from "./spellings.ts";
 
 type Batch = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants" | "run">;
+
+interface Search extends Omit<Batch, "applicants"> {
+  ids: readonly string[];
+}
+
+/** The result of `ichido.rivals`. */
+export interface Rivals {
+  cohorts: CohortProgress[];
+  styles: Spelling[];
+}
 
 export function postgresMembers(database: Database): MemberStore {
   const reading: Sql = { query: (...statement) => database.read(...statement) };
@@ -29,16 +43,19 @@ export function postgresMembers(database: Database): MemberStore {
     async spellings(source, headings) {
       if (source === "opt_outs") return optOutSpellings(database, headings);
       const behind = await database.read<CohortProgress>(
-        `select * from (select ${PROGRESS_COLUMNS} from ichido.cohorts c) c where spelled < grants`,
+        "select * from ichido.spelling_progress where spelled < grants",
       );
       await spellCohorts(database, behind);
       return grantSpellings(reading, headings);
     },
 
     async lookAlikes(batch) {
-      const cohorts = await rivalCohorts(reading, batch);
-      await spellCohorts(database, cohorts);
-      return lookAlikesIn(reading, batch, cohorts);
+      const search = { ...batch, ids: batch.applicants.ids };
+      return lookAlikesIn(
+        reading,
+        batch,
+        await spelled(reading, search, await rivalsOf(reading, search), database),
+      );
     },
 
     async addPairs(pairs) {
@@ -54,11 +71,9 @@ export function postgresMembers(database: Database): MemberStore {
   };
 }
 
-/** For an admission, whose transaction holds the campaign's lock. */
-export async function lookAlikesUnderLock(sql: Sql, batch: Batch): Promise<LookAlikes> {
-  const cohorts = await rivalCohorts(sql, batch);
-  for (const cohort of cohorts) while (isBehind(cohort)) await spellNextGrants(sql, cohort);
-  return lookAlikesIn(sql, batch, cohorts);
+/** For an admission, whose transaction holds the campaign's lock and has read `selectRivals` under it. */
+export async function lookAlikesUnderLock(sql: Sql, batch: Batch, rivals: Rivals): Promise<LookAlikes> {
+  return lookAlikesIn(sql, batch, await spelled(sql, { ...batch, ids: batch.applicants.ids }, rivals));
 }
 
 /**
@@ -70,38 +85,46 @@ export async function lookAlikesInAnyPeriod(
   { campaign, ids }: { campaign: string; ids: readonly string[] },
   unlocked?: Database,
 ): Promise<Map<string, string[]>> {
-  const cohorts = await rivalCohorts(sql, { campaign, cohort: EVENTS_COHORT });
-  if (unlocked) await spellCohorts(unlocked, cohorts);
-  for (const cohort of cohorts) while (isBehind(cohort)) await spellNextGrants(sql, cohort);
-  const campaignId = cohorts[0]?.campaignId;
-  if (campaignId === undefined) return new Map();
-  return possibleLookAlikes((headings) => grantSpellings(sql, headings, campaignId), ids);
+  const search = { campaign, cohort: EVENTS_COHORT, ids };
+  return possibleAmong(sql, await spelled(sql, search, await rivalsOf(sql, search), unlocked), ids);
 }
 
-/** The cohorts that may hold a grant in one of the batch's periods, unless all their grants are from its own run. */
-function rivalCohorts(
-  sql: Sql,
-  { campaign, cohort, run }: Omit<Batch, "applicants">,
-): Promise<CohortProgress[]> {
-  return sql.query(
-    `select ${PROGRESS_COLUMNS} from ichido.campaigns campaign join ichido.cohorts c on c.campaign_id = campaign.id
-     where campaign.name = $1 and (c.period in ($2, '') or $2 = '')
-       and c.grants > coalesce((select admitted from ichido.runs where id = $3 and cohort_id = c.id), 0)`,
-    [campaign, cohort, run?.id],
-  );
+/** SQL for the `Rivals` of these ids. */
+export const selectRivals = (p: Parameters, { campaign, cohort, run, ids }: Search): string =>
+  `ichido.rivals(${[campaign, cohort, run?.id].map((value) => p.value(value))}, ${p.list("text", styleHeadingsOf(ids))})`;
+
+async function rivalsOf(sql: Sql, search: Search): Promise<Rivals> {
+  const p = new Parameters();
+  return onlyRow(await sql.query<{ rivals: Rivals }>(`select ${selectRivals(p, search)}`, p.values)).rivals;
 }
 
-async function lookAlikesIn(
+/** The rivals with the styles of all their grants. Without `unlocked`, `sql` holds the campaign's lock. */
+async function spelled(sql: Sql, search: Search, rivals: Rivals, unlocked?: Database): Promise<Rivals> {
+  if (!rivals.cohorts.some(isBehind)) return rivals;
+  if (unlocked) await spellCohorts(unlocked, rivals.cohorts);
+  for (const cohort of rivals.cohorts) while (isBehind(cohort)) await spellNextGrants(sql, cohort);
+  return rivalsOf(sql, search);
+}
+
+async function possibleAmong(
   sql: Sql,
-  { applicants, run }: Batch,
-  [rival]: readonly CohortProgress[],
-): Promise<LookAlikes> {
+  { cohorts: [rival], styles }: Rivals,
+  ids: readonly string[],
+): Promise<Map<string, string[]>> {
   if (!rival) return new Map();
-  const { campaignId } = rival;
-  const possible = await possibleLookAlikes(
-    (headings) => grantSpellings(sql, headings, campaignId),
-    applicants.ids,
+  return possibleLookAlikes(
+    async (headings) =>
+      headings.every((heading) => isStyle({ heading }))
+        ? styles
+        : grantSpellings(sql, headings, rival.campaignId),
+    ids,
   );
+}
+
+async function lookAlikesIn(sql: Sql, { applicants, run }: Batch, rivals: Rivals): Promise<LookAlikes> {
+  const campaignId = rivals.cohorts[0]?.campaignId;
+  if (campaignId === undefined) return new Map();
+  const possible = await possibleAmong(sql, rivals, applicants.ids);
   return admittedLookAlikes(
     {
       ...evidenceIn(sql),

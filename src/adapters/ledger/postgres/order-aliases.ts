@@ -6,7 +6,7 @@ import type { Database, Sql } from "../../postgres/database.ts";
 import { LONG_TIMEOUT } from "../../postgres/deadline.ts";
 import { Parameters } from "./parameters.ts";
 import { onlyRow } from "./rows.ts";
-import { type CohortProgress, grantSpellings, PROGRESS_COLUMNS, spellCohorts } from "./spellings.ts";
+import { type CohortProgress, grantSpellings, spellCohorts } from "./spellings.ts";
 
 /** Ids on orders, and at the same positions the ids of the members whom they may stand for. */
 export interface Aliases {
@@ -45,7 +45,7 @@ export async function orderAliases(
   await spellCohorts(
     database,
     await database.read<CohortProgress>(
-      `select * from (select ${PROGRESS_COLUMNS} from ichido.cohorts c where c.campaign_id = $1) c where spelled < grants`,
+      `select * from ichido.spelling_progress where "campaignId" = $1 and spelled < grants`,
       [campaignId],
     ),
   );

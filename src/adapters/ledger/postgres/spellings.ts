@@ -4,7 +4,7 @@ import type { Database, Sql } from "../../postgres/database.ts";
 import { LONG_TIMEOUT } from "../../postgres/deadline.ts";
 import { Parameters } from "./parameters.ts";
 
-/** A cohort, and how many of its grants have their spellings noted. */
+/** A row of `ichido.spelling_progress`: a cohort, and how many of its grants have their spellings noted. */
 export interface CohortProgress {
   id: number;
   campaignId: number;
@@ -15,11 +15,6 @@ export interface CohortProgress {
 /** Stands for a campaign's id where the spellings are those of opt-outs. */
 const OPT_OUTS = 0;
 const IDS_PER_READ = 20_000;
-
-/** Selects a `CohortProgress` from `ichido.cohorts c`. */
-export const PROGRESS_COLUMNS = `
-  c.id, c.campaign_id as "campaignId", c.grants,
-  coalesce((select grants from ichido.spelled_cohorts where cohort_id = c.id), 0) as spelled`;
 
 export const isBehind = ({ grants, spelled }: CohortProgress): boolean => spelled < grants;
 
@@ -34,27 +29,17 @@ export async function spellNextGrants(sql: Sql, cohort: CohortProgress): Promise
   );
   const p = new Parameters();
   await sql.query(
-    `with noted as (${insertSpellings(p, p.value(cohort.campaignId), row?.ids?.split("\n") ?? [])})
-     insert into ichido.spelled_cohorts as s values (${p.value(cohort.id)}, ${p.value(end)})
+    `insert into ichido.spelled_cohorts as s select ${p.value(cohort.id)}, ${p.value(end)}
+     from ichido.note_spellings(${p.value(cohort.campaignId)}, ${spellingLists(p, row?.ids?.split("\n") ?? [])})
      on conflict (cohort_id) do update set grants = greatest(s.grants, excluded.grants)`,
     p.values,
   );
   cohort.spelled = end;
 }
 
-/** Notes the ids that this transaction has just admitted, so that nobody has to read them back. */
-export async function spellNewGrants(sql: Sql, cohortId: number, ids: readonly string[]): Promise<void> {
-  const p = new Parameters();
-  const cohort = p.value(cohortId);
-  await sql.query(
-    `with noted as (${insertSpellings(p, `(select campaign_id from ichido.cohorts where id = ${cohort})`, ids)})
-     insert into ichido.spelled_cohorts
-     select id, grants from (select ${PROGRESS_COLUMNS} from ichido.cohorts c where c.id = ${cohort}) c
-     where grants = spelled + ${p.value(ids.length)}
-     on conflict (cohort_id) do update set grants = excluded.grants`,
-    p.values,
-  );
-}
+/** SQL that notes the ids which its transaction has just admitted. */
+export const spellNewGrants = (p: Parameters, cohortId: number, ids: readonly string[]): string =>
+  `ichido.spell_new_grants(${p.value(cohortId)}, ${p.value(ids.length)}, ${spellingLists(p, ids)})`;
 
 /** Brings cohorts up to date in short transactions, so that admissions get their turns in between. */
 export async function spellCohorts(database: Database, cohorts: readonly CohortProgress[]): Promise<void> {
@@ -73,7 +58,7 @@ export async function spellCohorts(database: Database, cohorts: readonly CohortP
 
 export async function spellOptOuts(sql: Sql, memberIds: readonly string[]): Promise<void> {
   const p = new Parameters();
-  await sql.query(insertSpellings(p, p.value(OPT_OUTS), memberIds), p.values);
+  await sql.query(`select ichido.note_spellings(${OPT_OUTS}, ${spellingLists(p, memberIds)})`, p.values);
 }
 
 /** The spellings of one campaign's grants, or else of all grants, as far as they are noted. */
@@ -112,12 +97,7 @@ function selectSpellings(p: Parameters, headings: readonly string[], source: str
     lateral (select * from ichido.spellings where heading = wanted and campaign_id ${source} offset 0) s`;
 }
 
-/** In one order for all, so that two writers with rows in common cannot deadlock. */
-function insertSpellings(p: Parameters, campaignIdSql: string, ids: Iterable<string>): string {
+function spellingLists(p: Parameters, ids: Iterable<string>): string {
   const spellings = spellingsOf(ids);
-  return `insert into ichido.spellings
-    select heading, ${campaignIdSql}, text from unnest(
-      ${p.column("text", spellings, ({ heading }) => heading)}, ${p.column("text", spellings, ({ text }) => text)}
-    ) as s (heading, text)
-    order by heading collate "C", text collate "C" on conflict do nothing`;
+  return `${p.column("text", spellings, ({ heading }) => heading)}, ${p.column("text", spellings, ({ text }) => text)}`;
 }
