@@ -44,7 +44,7 @@ export const GUARDS = {
     (real, claimed, ...rest) => real({ ...claimed, grant: { ...claimed.grant, erased: false } }, ...rest),
   ],
   "restore-evidence": ["evidenceOfRestore", () => null],
-  "restore-stops-admission": ["refuseIfRestored", async () => {}],
+  "restore-stops-admission": ["refuseRestore", () => {}],
   "restore-stops-claims": ["watchedClaims", first],
   "restore-leaves-doubt": ["afterRestore", () => null],
   mending: [
