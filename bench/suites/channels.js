@@ -34,7 +34,13 @@ const CHANNELS = [
   },
   {
     name: "resend-layout",
-    channel: ({ url }) => ({ type: "resend", baseUrl: url, apiKey: "re_bench", from: SENDER, rate: UNREACHED_RATE }),
+    channel: ({ url }) => ({
+      type: "resend",
+      baseUrl: url,
+      apiKey: "re_bench",
+      from: SENDER,
+      rate: UNREACHED_RATE,
+    }),
     message: { ...MAIL, layout: "card" },
   },
   {

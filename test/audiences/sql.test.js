@@ -446,6 +446,7 @@ describe.skipIf(NO_MARIADB)("MariaDB alone", () => {
       insert into members values (1, '2026-01-15 04:30', '1990-01-01')`);
     const query = `select member_id, left(seen, 10) as a, substring(seen from 6 for 5) as b, seen like '%-01-14 %' as c,
       convert(seen, date) as d, cast(seen as char(10)) as e, concat('on ', seen) as f,
+      concat(timestampdiff(hour, seen, '2026-01-15 01:30'), ' h') as g, left(coalesce(seen, seen), 10) as h,
       seen from members where born < $2`;
     expect(await membersOf({ database, query }, { label: "2026-07-16" }, "America/New_York")).toMatchObject([
       {
@@ -455,6 +456,8 @@ describe.skipIf(NO_MARIADB)("MariaDB alone", () => {
         d: "2026-01-14",
         e: "2026-01-14",
         f: "on 2026-01-14 23:30:00",
+        g: "1 h",
+        h: "2026-01-14",
         seen: expect.stringMatching(/^2026-01-15T04:30:00/),
       },
     ]);

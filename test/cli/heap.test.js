@@ -27,6 +27,8 @@ test("the command keeps the young generation small, where Node would let it grow
 });
 
 test("the library does so only while its work lasts", async () => {
-  expect(await youngMiBAfter("void heap.withSmallHeap(config, () => new Promise(() => {}))")).toBeLessThanOrEqual(16);
+  expect(
+    await youngMiBAfter("void heap.withSmallHeap(config, () => new Promise(() => {}))"),
+  ).toBeLessThanOrEqual(16);
   expect(await youngMiBAfter("await heap.withSmallHeap(config, async () => {})")).toBeGreaterThan(16);
 });

@@ -23,6 +23,7 @@ import { ja } from "../../console/src/words/ja.ts";
 import { builtInChannelTypes } from "../../src/adapters/channels/registry.ts";
 import { campaignSchema } from "../../src/domain/campaigns/schema/campaign-schema.ts";
 import { stepsOfAnyType } from "../../src/domain/campaigns/schema/message-schema.ts";
+import { liquidTemplates } from "../../src/domain/templates/liquid.ts";
 import { canWord, speaker } from "../../src/support/explanations/wording.ts";
 import { EVERYTHING, editorShop, leavesOf, REMINDER, SEGMENT } from "./editor-shop.js";
 import { openShop } from "./shop.js";
@@ -277,3 +278,19 @@ describe("combining two people's work", () => {
     expect([value, clashes]).toEqual([edited(text("Mine")), [["messages"]]]);
   });
 });
+
+test.for([editorEn, editorJa])(
+  "a ready text gives a percentage as the offer, and the amount as its cap",
+  (words) => {
+    const render = liquidTemplates({ timezone: "UTC" }).text(
+      `${words.texts.offer.body}\n${words.couponLines}`,
+    );
+    const coupon = { code: "C", currency: "JPY", amount: 900, expires_at: "2027-01-31T23:59:59Z" };
+    const figuresOf = (terms) => render({ coupon: { ...coupon, ...terms } }).match(/\d+%|¥\d+/g);
+    expect([figuresOf({}), figuresOf({ percent: 10 }), figuresOf({ percent: 10, amount: null })]).toEqual([
+      ["¥900"],
+      ["10%", "¥900"],
+      ["10%"],
+    ]);
+  },
+);

@@ -13,11 +13,13 @@ import { NAME, type TableColumn } from "./table-columns.ts";
 
 const CALENDAR_FUNCTION =
   /^(?:date|time|year|quarter|month|week|day|hour|dayof\w+|weekday|weekofyear|yearweek|monthname|dayname|last_day|to_days|datediff|date_format|extract)$/i;
-/** These read a time as the text that the session would print. */
+/** These read their own arguments as the text that the session would print. */
 const TEXT_FUNCTION =
-  /^(?:left|right|mid|substr|substring|substring_index|concat|concat_ws|replace|regexp_\w+|instr|locate|position|str_to_date|time_format|time_to_sec|to_seconds|to_char)$/i;
+  /^(?:convert|left|right|mid|substr|substring|substring_index|concat|concat_ws|replace|regexp_\w+|instr|locate|position|str_to_date|time_format|time_to_sec|to_seconds|to_char)$/i;
 /** These need the moment itself. */
 const MOMENT_FUNCTION = /^(?:convert_tz|unix_timestamp)$/i;
+/** Plain brackets and these functions pass one of their values on. */
+const changesValue = (call: string): boolean => !/^(?:|min|max|coalesce|ifnull|greatest|least)$/i.test(call);
 const PIECE = new RegExp(
   String.raw`${NOT_CODE}|(?<name>(?:${NAME}\.)*${NAME})(?<call>\s*\()?|(?<bracket>[()])`,
   "gu",
@@ -27,8 +29,7 @@ const DATE = String.raw`(?:\$[12]|(?:date\s*)?'\d[^']*'|curdate(?:\(\))?|current
 /** Functions around a date give a date, except those that give a moment. */
 const CALLS = String.raw`(?:(?!convert_tz|from_unixtime)(?:\w+\s*)?\(\s*)*`;
 const COMPARISON = "(?:[<>]=?|=)";
-/** The end of `cast(x as type)` and of `convert(x, type)`. */
-const CAST = String.raw`(?:as|,)\s*(?:date|time|char(?:\s*\(\d+\))?)\s*\)`;
+const CAST = String.raw`as\s+(?:date|time|char(?:\s*\(\d+\))?)\s*\)`;
 const MATCH = String.raw`(?:not\s+)?(?:like|rlike|regexp)\b`;
 const BEFORE_DATE = new RegExp(
   String.raw`^\s*(?:(?:${COMPARISON}|(?:not\s+)?between)\s*${CALLS}${DATE}|${CAST}|${MATCH})`,
@@ -82,7 +83,9 @@ function calendarUses(query: string): { name: string; index: number }[] {
     else if (name && !calls.some((each) => MOMENT_FUNCTION.test(each))) {
       const isCompared =
         BEFORE_DATE.test(query.slice(index + name.length)) || AFTER_DATE.test(query.slice(0, index));
-      const isRead = calls.some((each) => CALENDAR_FUNCTION.test(each) || TEXT_FUNCTION.test(each));
+      const isRead =
+        calls.some((each) => CALENDAR_FUNCTION.test(each)) ||
+        TEXT_FUNCTION.test(calls.findLast(changesValue) ?? "");
       if (isCompared || isRead) uses.push({ name, index });
     }
   }

@@ -9,6 +9,9 @@ import { type ClaimTerms, RequestPlanner } from "./plan-requests.ts";
 import type { HeldClaim } from "./sender.ts";
 import type { OpenChannel, WorkerContext } from "./worker-context.ts";
 
+/** However large the requests are, one can be prepared while another is in flight. */
+const FEWEST_HELD = 2;
+
 export interface TakenClaim extends HeldClaim {
   /** The ledger gave all that was asked for, so it probably has more. */
   full: boolean;
@@ -38,7 +41,7 @@ export class Claimer {
     const { membersPerRequest, mostHeld } = this.#planner;
     return Math.min(
       Math.floor(LARGEST_CLAIM / membersPerRequest),
-      Math.max(1, Math.floor(mostHeld / membersPerRequest)) - held,
+      Math.max(FEWEST_HELD, Math.floor(mostHeld / membersPerRequest)) - held,
     );
   }
 

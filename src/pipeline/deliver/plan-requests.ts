@@ -50,12 +50,14 @@ const SPARE_REQUESTS = 4;
 /** Planned messages wait as finished text. These bound their memory, whatever the concurrency. */
 const MOST_MESSAGES = 10_000;
 const MOST_CHARACTERS = 5_000_000;
+/** Claims in which everybody is skipped show no size, and must not stay small. */
+const MOST_WHILE_SKIPPING = 1000;
 
 /** Turns the claims of a channel that batches into requests. */
 export class RequestPlanner {
   /** How many deliveries to claim for each request. */
   membersPerRequest: number;
-  /** How many messages the channel may hold at once. Until their size is known, it holds one request. */
+  /** How many messages the channel may hold at once. It is 0 until the first claim has shown their size. */
   mostHeld = 0;
   /**
    * While batches are being recorded, single messages are recorded with them. A crash then leaves in doubt only
@@ -95,9 +97,14 @@ export class RequestPlanner {
       plan.unsent.push(
         ...requests.flatMap(({ members }) => members.map(({ delivery }) => release(delivery))),
       );
-    const sizes = plan.requests.map(({ members }) => charactersIn(members[0]?.outgoing.payload));
-    if (sizes.length > 0) this.mostHeld = Math.min(MOST_MESSAGES, MOST_CHARACTERS / Math.max(...sizes));
+    this.#learnSize(plan.requests);
     return plan;
+  }
+
+  #learnSize(requests: readonly PlannedRequest[]): void {
+    const sizes = requests.map(({ members }) => charactersIn(members[0]?.outgoing.payload));
+    if (sizes.length > 0) this.mostHeld = Math.min(MOST_MESSAGES, MOST_CHARACTERS / Math.max(...sizes));
+    else this.mostHeld ||= MOST_WHILE_SKIPPING;
   }
 
   #group(free: readonly Claimed[], unsent: Delivery[]): PlannedRequest[] {

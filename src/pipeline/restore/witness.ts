@@ -59,16 +59,16 @@ export class Witness {
     return this.#checks.add(null, false);
   }
 
-  /** The same, unless a check has only just ended. Admissions that follow each other then share one call. */
-  async checkUnlessJustDone(): Promise<Restore | null> {
-    const isFresh = this.#options.clock.elapsed() - this.#checkedAt < JUST_NOW_MS;
-    return isFresh ? this.restore : this.check();
-  }
-
   /** The same, after a commit whose loss must be noticed. */
   mark(): Promise<Restore | null> {
     this.#unmarked = true;
     return this.check();
+  }
+
+  /** Checks, unless a check has only just ended. Admissions that follow each other then share one call. */
+  async checkUnlessJustDone(): Promise<Restore | null> {
+    const isFresh = this.#options.clock.elapsed() - this.#checkedAt < JUST_NOW_MS;
+    return isFresh ? this.restore : this.check();
   }
 
   async accept(at: number): Promise<void> {

@@ -18,7 +18,7 @@ import { spellNewGrants } from "./spellings.ts";
 
 type FactsWanted = Pick<AdmissionBatch, "campaign" | "cohort" | "applicants"> &
   Partial<AdmissionBatch> & { grain?: Grain | undefined };
-type Facts = AdmissionFacts & { cohortId: number; rivals: Rivals };
+type Facts = AdmissionFacts & { cohortId: number; rivals?: Rivals };
 
 const RUN_COLUMNS = `
   r.id::text, r.digest, r.source, r.members, r.invalid_rows as "invalidRows", r.admitted, r.next_page as "nextPage",
@@ -40,8 +40,8 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
     async admit(batch, decide) {
       const wanted = await withGrain(batch);
       return database.transaction(async (sql) => {
-        const facts = await loadFacts(sql, wanted, { writing: true });
-        facts.lookAlikes = await lookAlikesUnderLock(sql, batch, facts.rivals);
+        const facts = await loadFacts(sql, wanted, { writing: true, withRivals: true });
+        facts.lookAlikes = await lookAlikesUnderLock(sql, batch, facts.rivals as Rivals);
         facts.cooling = await coolingMembers(sql, batch, batch.applicants);
         if (batch.reminds)
           facts.reminders = await openCouponsOf(sql.query.bind(sql), batch.reminds, batch.applicants.ids);
@@ -107,13 +107,17 @@ export function postgresGrants(database: Database, campaigns: CampaignStore): Gr
   };
 }
 
-async function loadFacts(sql: Sql, batch: FactsWanted, { writing }: { writing: boolean }): Promise<Facts> {
+async function loadFacts(
+  sql: Sql,
+  batch: FactsWanted,
+  { writing, withRivals }: { writing: boolean; withRivals?: boolean },
+): Promise<Facts> {
   const { campaign, cohort, run, urgent = true, applicants, grain } = batch;
   const p = new Parameters();
   const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
     `select ichido.erasure_version(${writing}) as "erasureVersion",
-       cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions, stranded,
-       ${selectRivals(p, { ...batch, ids: applicants.ids })}
+       cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions, stranded
+       ${withRivals ? `, ${selectRivals(p, { ...batch, ids: applicants.ids })}` : ""}
      from ichido.admission_facts(
        ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
        ${p.list("text", applicants.ids)},
