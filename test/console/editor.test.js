@@ -170,7 +170,7 @@ walk("a ready campaign grows a schedule, a coupon by rank, a fallback and an A/B
   await control(page, "messages.0.fallback.0.channel").selectOption("sms");
   await control(page, "messages.0.fallback.0.body").fill("Long text. ".repeat(20));
   await page.locator(".editor-tabs .counter").waitFor();
-  await control(page, "messages.0.fallback.0.body").fill("{{ coupon.code }}");
+  await control(page, "messages.0.fallback.0.body").fill("{{ coupon.amount | money }}");
   await control(page, "messages.0.fallback.0.maxSegments").fill("2");
   await see(previews(page), tools.words.review.segments(1));
 
