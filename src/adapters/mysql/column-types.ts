@@ -8,9 +8,10 @@ const COLUMN_ALIAS = new RegExp(
   String.raw`(?<path>${PATH})(?=(?:\s+end)?\s+(?:as\s+)?(?<alias>${NAME})(?:\s*[,)]|\s+from\b|\s*(?:--|#|/\*)))`,
   "giu",
 );
-/** These give a value of their first argument's type. */
+/** Functions that pass one of their values on, and so give a value of their first argument's type. */
+export const PASSING_FUNCTION = "min|max|coalesce|ifnull|greatest|least";
 const ALIASED_CALL = new RegExp(
-  String.raw`(?:min|max|coalesce|ifnull|greatest|least)\s*\(\s*(?<path>${PATH})[^()]*\)\s*(?:as\s+)?(?<alias>${NAME})`,
+  String.raw`(?:${PASSING_FUNCTION})\s*\(\s*(?<path>${PATH})[^()]*\)\s*(?:as\s+)?(?<alias>${NAME})`,
   "giu",
 );
 

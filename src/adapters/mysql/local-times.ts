@@ -1,7 +1,7 @@
 import { FixedOffsetZone, IANAZone } from "luxon";
 import { fail, ok, type Result } from "../../support/result.ts";
 import { DAY_MS } from "../../support/units.ts";
-import { typesOfName } from "./column-types.ts";
+import { PASSING_FUNCTION, typesOfName } from "./column-types.ts";
 import { NOT_CODE } from "./parameters.ts";
 import { NAME, type TableColumn } from "./table-columns.ts";
 
@@ -18,8 +18,8 @@ const TEXT_FUNCTION =
   /^(?:convert|left|right|mid|substr|substring|substring_index|concat|concat_ws|replace|regexp_\w+|instr|locate|position|str_to_date|time_format|time_to_sec|to_seconds|to_char)$/i;
 /** These need the moment itself. */
 const MOMENT_FUNCTION = /^(?:convert_tz|unix_timestamp)$/i;
-/** Plain brackets and these functions pass one of their values on. */
-const changesValue = (call: string): boolean => !/^(?:|min|max|coalesce|ifnull|greatest|least)$/i.test(call);
+/** The empty name stands for plain brackets. */
+const PASSES_VALUE_ON = new RegExp(`^(?:|${PASSING_FUNCTION})$`, "i");
 const PIECE = new RegExp(
   String.raw`${NOT_CODE}|(?<name>(?:${NAME}\.)*${NAME})(?<call>\s*\()?|(?<bracket>[()])`,
   "gu",
@@ -85,7 +85,7 @@ function calendarUses(query: string): { name: string; index: number }[] {
         BEFORE_DATE.test(query.slice(index + name.length)) || AFTER_DATE.test(query.slice(0, index));
       const isRead =
         calls.some((each) => CALENDAR_FUNCTION.test(each)) ||
-        TEXT_FUNCTION.test(calls.findLast(changesValue) ?? "");
+        TEXT_FUNCTION.test(calls.findLast((each) => !PASSES_VALUE_ON.test(each)) ?? "");
       if (isCompared || isRead) uses.push({ name, index });
     }
   }

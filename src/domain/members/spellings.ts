@@ -75,9 +75,9 @@ export function spellingsOf(ids: Iterable<string>): Spelling[] {
     .concat(inFull);
 }
 
-/** What `possibleLookAlikes` reads first for these ids. */
-export const styleHeadingsOf = (ids: readonly string[]): string[] =>
-  [...new Set(ids.map((id) => memberKey(id).length))].map((length) => `#${length}`);
+/** What `possibleLookAlikes` reads first for the ids that have these keys. */
+export const styleHeadingsOf = (keys: readonly string[]): string[] =>
+  [...new Set(keys.map((key) => key.length))].map((length) => `#${length}`);
 
 /**
  * The look-alikes that the ledger may hold, for each id that could have one. An id is listed with none if they would
@@ -88,7 +88,7 @@ export async function possibleLookAlikes(
   ids: readonly string[],
 ): Promise<Map<string, string[]>> {
   const keys = ids.map(memberKey);
-  const styles = groupBy(await read(styleHeadingsOf(ids)), ({ heading }) => Number(heading.slice(1)));
+  const styles = groupBy(await read(styleHeadingsOf(keys)), ({ heading }) => Number(heading.slice(1)));
   const spelled = new Map<string, string[]>();
   const headings = new Map<string, string[]>();
   const add = (to: Map<string, string[]>, id: string, text: string): void => {

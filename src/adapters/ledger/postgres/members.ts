@@ -1,6 +1,7 @@
 import type { LookAlikes } from "../../../domain/admission/admission.ts";
 import { admittedLookAlikes } from "../../../domain/admission/look-alikes.ts";
 import { EVENTS_COHORT } from "../../../domain/campaigns/cohort.ts";
+import { memberKey } from "../../../domain/members/same-member.ts";
 import {
   isStyle,
   possibleLookAlikes,
@@ -91,7 +92,7 @@ export async function lookAlikesInAnyPeriod(
 
 /** SQL for the `Rivals` of these ids. */
 export const selectRivals = (p: Parameters, { campaign, cohort, run, ids }: Search): string =>
-  `ichido.rivals(${[campaign, cohort, run?.id].map((value) => p.value(value))}, ${p.list("text", styleHeadingsOf(ids))})`;
+  `ichido.rivals(${[campaign, cohort, run?.id].map((value) => p.value(value))}, ${p.list("text", styleHeadingsOf(ids.map(memberKey)))})`;
 
 async function rivalsOf(sql: Sql, search: Search): Promise<Rivals> {
   const p = new Parameters();
