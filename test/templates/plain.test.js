@@ -40,7 +40,7 @@ const condition = fc.oneof(
   fc.tuple(path, fc.constantFrom("==", "and", ">", "contains"), path).map((parts) => parts.join(" ")),
 );
 const { source } = fc.letrec((each) => ({
-  source: fc.array(each("piece"), { minLength: 1, maxLength: 2 }).map((pieces) => pieces.join("")),
+  source: fc.array(each("piece"), { minLength: 1, maxLength: 4 }).map((pieces) => pieces.join("")),
   piece: fc.oneof(
     { maxDepth: 2 },
     fc.constantFrom(" text ", "<b>", "\n", "様", "https://shop.example/?a="),
@@ -54,14 +54,28 @@ const { source } = fc.letrec((each) => ({
 
 // Few values, so that members often agree in some of them and differ in others.
 const simple = fc.constantFrom("5", 5, 0, "false", true, "", null, "other", "USD", "2027-03-04", "<a b&>");
-const value = fc.oneof({ arbitrary: simple, weight: 6 }, fc.constantFrom(["x"], { code: "C&D" }, {}));
+const value = fc.oneof(
+  { arbitrary: simple, weight: 6 },
+  fc.string(),
+  fc.constantFrom("a\nb", ["x"], { code: "C&D" }, {}),
+);
 const coupon = fc.record({
   amount: fc.constantFrom(5, 900),
   code: simple,
   currency: fc.constantFrom("JPY", "USD"),
 });
 const members = fc.array(
-  fc.record({ name: value, other: value, coupon, list: value }, { requiredKeys: ["coupon"] }),
+  fc.record(
+    {
+      name: value,
+      other: value,
+      coupon: fc.oneof({ arbitrary: coupon, weight: 6 }, value),
+      list: value,
+      nil: value,
+      true: value,
+    },
+    { requiredKeys: [] },
+  ),
   {
     minLength: 12,
     maxLength: 12,
