@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Client } from "undici";
+import { buildConnector } from "undici";
 import { expect, it, onTestFinished } from "vitest";
 import { Connection } from "../../src/adapters/channels/http/connection.ts";
 import { openHttpClient } from "../../src/adapters/channels/http/open-client.ts";
@@ -78,14 +78,16 @@ it("does not send again when a reused connection breaks", async () => {
 
 it("does not send again when undici puts a written request back in its queue", async () => {
   const { origin, requests, clock, arrived } = await setUp(() => undefined);
-  const undici = new Client(origin);
-  const connection = new Connection(undici, clock, () => undefined);
+  let socket;
+  const connect = (target, done) => {
+    socket = buildConnector({})(target, done);
+  };
+  const connection = new Connection(origin, { connect }, clock, () => undefined);
   onTestFinished(() => connection.destroy());
-  const result = new Promise((resolve) => connection.dispatch(POST, TIMEOUT_MS, resolve));
+  const result = new Promise((resolve) => connection.dispatch([POST], TIMEOUT_MS, resolve));
   await arrived(1);
-  const socket = undici[Object.getOwnPropertySymbols(undici).find((key) => key.description === "socket")];
   socket.destroy(Object.assign(new Error("reset"), { code: "UND_ERR_INFO" }));
-  expect(await result).toEqual(failure(true, "connection closed"));
+  expect(await result).toEqual([failure(true, "connection closed")]);
   expect(requests).toHaveLength(1);
 });
 

@@ -99,6 +99,8 @@ export interface ChannelContext {
   concurrency: number;
   /** One deadline for a whole attempt, from connecting to the end of the reply. */
   timeoutMs: number;
+  /** True if the channel has a `rate`, so that every request to the provider must be one that Ichido has counted. */
+  paced?: boolean;
   clock: Clock;
 }
 

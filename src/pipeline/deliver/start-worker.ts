@@ -41,7 +41,7 @@ export async function openChannel(
     name,
     storedAs,
     type: type.name,
-    channel: await type.open(settings, { concurrency, timeoutMs, clock }),
+    channel: await type.open(settings, { concurrency, timeoutMs, paced: rate !== undefined, clock }),
     concurrency,
     rate,
     callbackUrl:

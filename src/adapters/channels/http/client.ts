@@ -29,12 +29,13 @@ export interface HttpFailure {
   readonly code: string;
 }
 
-export type OnResult = (result: HttpReply | HttpFailure) => void;
+export type HttpResult = HttpReply | HttpFailure;
+export type OnResult = (result: HttpResult) => void;
 
-/** Talks to one origin. It sends a request at most once, and follows no redirect. */
+/** Talks to one origin, and follows no redirect. It sends a request at most once, unless it is opened as `pipelined`. */
 export interface HttpClient {
   /** Never rejects. Resolves within `timeoutMs`, which by default is the context's. */
-  exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpReply | HttpFailure>;
+  exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpResult>;
   /** The same with a callback, which is quicker. It is called once, and never before this returns. */
   dispatch?(request: HttpRequest, onResult: OnResult): void;
   close(): Promise<void>;
@@ -51,6 +52,11 @@ export function jsonHeaders(token?: string): string[] {
 export interface HttpContext extends ChannelContext {
   /** The largest body that is read. By default 64 KiB. */
   mostReplyBytes?: number | undefined;
+  /**
+   * Lets `dispatch` write several requests to one connection. Set it only if a repeat within `timeoutMs` is harmless,
+   * and one 2xx reply is as good as another.
+   */
+  pipelined?: boolean | undefined;
 }
 
 export type OpenHttpClient = (origin: string, context: HttpContext) => Promise<HttpClient>;

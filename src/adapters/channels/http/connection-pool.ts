@@ -1,7 +1,8 @@
-import { buildConnector, Client } from "undici";
+import { buildConnector, type Client, type Dispatcher } from "undici";
 import type { Clock } from "../../../support/clock.ts";
-import type { HttpClient, HttpContext, HttpFailure, HttpReply, HttpRequest, OnResult } from "./client.ts";
-import { Connection } from "./connection.ts";
+import type { HttpClient, HttpContext, HttpFailure, HttpRequest, HttpResult, OnResult } from "./client.ts";
+import { Connection, type ConnectionOptions, type OnResults } from "./connection.ts";
+import { PIPELINE_DEPTH } from "./pipeline-gate.ts";
 
 const CLIENT_OPTIONS = {
   // The pool's one timer does the work of these two.
@@ -12,10 +13,13 @@ const CLIENT_OPTIONS = {
   keepAliveTimeout: 1000,
   keepAliveTimeoutThreshold: 2000,
   keepAliveMaxTimeout: 30_000,
+  pipelining: PIPELINE_DEPTH,
 } satisfies Client.Options;
 
+const CLOSED: HttpFailure = { kind: "failure", written: false, code: "channel closed" };
+
 /**
- * One undici Client for each request in flight, so nothing queues: the caller limits concurrency.
+ * One undici Client for each exchange in flight, so nothing queues: the caller limits concurrency.
  * undici's own Pool searches all its clients for a free one. In `npm run bench -- send`, that costs
  * 4 µs more CPU for each member with 256 requests in flight, and 9 µs with 1,000.
  */
@@ -23,7 +27,7 @@ export class ConnectionPool implements HttpClient {
   readonly #origin: string;
   readonly #timeoutMs: number;
   readonly #clock: Clock;
-  readonly #options: Client.Options;
+  readonly #options: ConnectionOptions;
   readonly #all = new Set<Connection>();
   readonly #idle: Connection[] = [];
   /** One timer, set for the earliest deadline, serves all requests. */
@@ -43,30 +47,55 @@ export class ConnectionPool implements HttpClient {
     };
   }
 
-  exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpReply | HttpFailure> {
+  exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpResult> {
     return new Promise((resolve) => this.dispatch(request, resolve, timeoutMs));
   }
 
   dispatch(request: HttpRequest, onResult: OnResult, timeoutMs = this.#timeoutMs): void {
-    if (this.#closed) {
-      queueMicrotask(() => onResult({ kind: "failure", written: false, code: "channel closed" }));
-      return;
-    }
-    const connection = this.#idle.pop() ?? this.#connect();
-    connection.dispatch(request, timeoutMs, onResult);
-    this.#setTimerFor(connection.deadline);
+    this.#send([request], timeoutMs, (results) => onResult(results[0] as HttpResult));
+  }
+
+  /** Writes the requests to one connection, without waiting for a reply in between. */
+  pipeline(requests: readonly HttpRequest[], onResults: OnResults): void {
+    this.#send(
+      requests.map(({ method, path, headers, body }) => ({
+        method,
+        path,
+        headers,
+        body,
+        idempotent: true,
+        blocking: false,
+      })),
+      this.#timeoutMs,
+      onResults,
+    );
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     this.#cancelTimer?.();
     const connections = [...this.#all];
-    for (const connection of connections) connection.fail("channel closed");
+    for (const connection of connections) connection.fail(CLOSED.code);
     await Promise.all(connections.map((connection) => connection.destroy()));
   }
 
+  #send(requests: readonly Dispatcher.DispatchOptions[], timeoutMs: number, onResults: OnResults): void {
+    if (this.#closed) {
+      queueMicrotask(() =>
+        onResults(
+          requests.map(() => CLOSED),
+          Number.POSITIVE_INFINITY,
+        ),
+      );
+      return;
+    }
+    const connection = this.#idle.pop() ?? this.#connect();
+    connection.dispatch(requests, timeoutMs, onResults);
+    this.#setTimerFor(connection.deadline);
+  }
+
   #connect(): Connection {
-    const connection = new Connection(new Client(this.#origin, this.#options), this.#clock, this.#release);
+    const connection = new Connection(this.#origin, this.#options, this.#clock, this.#release);
     this.#all.add(connection);
     return connection;
   }

@@ -1,6 +1,7 @@
-import type { Client, Dispatcher } from "undici";
+import type { Socket } from "node:net";
+import { type buildConnector, Client, type Dispatcher } from "undici";
 import type { Clock } from "../../../support/clock.ts";
-import type { HttpFailure, HttpReply, HttpRequest, OnResult } from "./client.ts";
+import type { HttpReply, HttpResult } from "./client.ts";
 
 /** After this long idle, the server may have closed the connection and we may not have noticed yet. */
 const RECHECK_AFTER_IDLE_MS = 5;
@@ -32,59 +33,85 @@ class Reply implements HttpReply {
   }
 }
 
+export type ConnectionOptions = Client.Options & { connect: buildConnector.connector };
+
 /**
- * One socket that carries one request at a time, and knows how far that request got. After a
- * failure it is never used again, so a late event cannot be mistaken for part of another request.
+ * Gets a result for each request, in the order of arrival. `spreadMs` is the time from the first reply to the last.
+ * It is infinite if the exchange broke off.
+ */
+export type OnResults = (results: HttpResult[], spreadMs: number) => void;
+
+/**
+ * One socket that carries one exchange at a time, and knows how far it got. An exchange is one request, or several
+ * that are pipelined. After a failure the socket is never used again, so a late event cannot be mistaken for part of
+ * another exchange.
  *
  * It is its own undici handler, in the form that leaves headers unparsed until they are needed.
  */
 export class Connection implements Dispatcher.DispatchHandler {
-  /** When the request in flight must end, on the clock's elapsed scale. */
+  /** When the exchange in flight must end, on the clock's elapsed scale. */
   deadline = Number.POSITIVE_INFINITY;
   readonly #client: Client;
   readonly #clock: Clock;
   readonly #onEnd: (connection: Connection, reusable: boolean) => void;
-  #onResult: OnResult | null = null;
+  #socket: Socket | null = null;
+  #onResults: OnResults | null = null;
+  #requests = 0;
+  #written = 0;
+  #results: HttpResult[] = [];
   #reply: Reply | null = null;
-  #written = false;
-  #idleSince = Number.POSITIVE_INFINITY;
+  #firstReplyAt = Number.POSITIVE_INFINITY;
+  #lastReplyAt = Number.POSITIVE_INFINITY;
 
-  constructor(client: Client, clock: Clock, onEnd: (connection: Connection, reusable: boolean) => void) {
-    this.#client = client;
+  constructor(
+    origin: string,
+    options: ConnectionOptions,
+    clock: Clock,
+    onEnd: (connection: Connection, reusable: boolean) => void,
+  ) {
+    const connect: buildConnector.connector = (target, done) =>
+      options.connect(target, (...connected) => {
+        this.#socket = connected[1];
+        done(...connected);
+      });
+    this.#client = new Client(origin, { ...options, connect });
     this.#clock = clock;
     this.#onEnd = onEnd;
   }
 
-  dispatch(request: HttpRequest, timeoutMs: number, onResult: OnResult): void {
+  dispatch(requests: readonly Dispatcher.DispatchOptions[], timeoutMs: number, onResults: OnResults): void {
     const now = this.#clock.elapsed();
     this.deadline = now + timeoutMs;
-    this.#onResult = onResult;
-    this.#written = false;
+    this.#onResults = onResults;
+    this.#requests = requests.length;
+    this.#written = 0;
     // undici waits for one immediate before it reuses a socket. A second one makes sure
     // that the event loop has polled in between, and so has seen whether the server closed it.
-    if (now - this.#idleSince > RECHECK_AFTER_IDLE_MS)
-      setImmediate(() => this.#client.dispatch(request, this));
-    else this.#client.dispatch(request, this);
+    if (now - this.#lastReplyAt > RECHECK_AFTER_IDLE_MS) setImmediate(() => this.#queue(requests));
+    else this.#queue(requests);
   }
 
-  /** Ends the request in flight, if any. A status that has arrived still counts; its body does not. */
+  /** Ends the exchange in flight, if any. A status that has arrived still counts; its body does not. */
   fail(code: string): void {
-    if (this.#reply) Object.assign(this.#reply, { chunks: [], cutOff: true });
-    this.#end(this.#reply ?? { kind: "failure", written: this.#written, code }, false);
+    if (!this.#onResults) return;
+    if (this.#reply) this.#results.push(Object.assign(this.#reply, { chunks: [], cutOff: true }));
+    while (this.#results.length < this.#requests)
+      this.#results.push({ kind: "failure", written: this.#written > 0, code });
+    this.#end(this.#onResults, false);
   }
 
   destroy(): Promise<void> {
     return this.#client.destroy();
   }
 
-  /** undici calls this just before it writes the first byte: the last chance to stop the request. */
+  /** undici calls this just before it writes a request's first byte: the last chance to stop it. */
   onConnect(abort: (error?: Error) => void): void {
     // undici queues a request again if it closes the socket for reasons of its own.
-    if (this.#written) this.fail("connection closed");
+    if (this.#written === this.#requests) this.fail("connection closed");
     else if (this.#clock.elapsed() >= this.deadline) this.fail("timeout");
 
-    if (this.#onResult) this.#written = true;
-    else abort();
+    if (!this.#onResults) abort();
+    else if (++this.#written === 1 && this.#requests > 1) this.#writeTogether();
   }
 
   onHeaders(status: number, headers: Buffer[]): boolean {
@@ -98,23 +125,37 @@ export class Connection implements Dispatcher.DispatchHandler {
   }
 
   onComplete(): void {
-    this.#idleSince = this.#clock.elapsed();
-    if (this.#reply) this.#end(this.#reply, true);
+    if (!this.#onResults || !this.#reply) return;
+    const replies = this.#results.push(this.#reply);
+    this.#reply = null;
+    this.#lastReplyAt = this.#clock.elapsed();
+    if (replies === 1) this.#firstReplyAt = this.#lastReplyAt;
+    if (replies === this.#requests) this.#end(this.#onResults, true);
   }
 
   onError(error: NodeJS.ErrnoException): void {
     this.fail(error.code === "UND_ERR_SOCKET" ? "connection closed" : (error.code ?? error.name));
   }
 
-  #end(result: HttpReply | HttpFailure, reusable: boolean): void {
-    const onResult = this.#onResult;
-    if (!onResult) return;
-    this.#onResult = null;
-    this.#reply = null;
+  #queue(requests: readonly Dispatcher.DispatchOptions[]): void {
+    for (const request of requests) this.#client.dispatch(request, this);
+  }
+
+  /** undici would make a system call for each request, and those calls are what pipelining saves. */
+  #writeTogether(): void {
+    const socket = this.#socket;
+    socket?.cork();
+    process.nextTick(() => socket?.uncork());
+  }
+
+  #end(onResults: OnResults, reusable: boolean): void {
+    const results = this.#results;
+    this.#onResults = null;
+    this.#results = [];
     this.deadline = Number.POSITIVE_INFINITY;
     this.#onEnd(this, reusable);
+    if (reusable) onResults(results, this.#lastReplyAt - this.#firstReplyAt);
     // undici reports a request that it refuses from within `dispatch`.
-    if (reusable) onResult(result);
-    else queueMicrotask(() => onResult(result));
+    else queueMicrotask(() => onResults(results, Number.POSITIVE_INFINITY));
   }
 }

@@ -1,7 +1,7 @@
 import type { BatchOutcome, Channel, Outgoing, OutgoingBatch } from "../../../domain/channels/channel.ts";
 import { registerBatchSend, registerDispatch } from "../../../domain/channels/dispatch.ts";
 import { type Outcome, outcomeOfError } from "../../../domain/channels/outcome.ts";
-import type { HttpClient, HttpFailure, HttpReply, HttpRequest } from "./client.ts";
+import type { HttpClient, HttpReply, HttpRequest, HttpResult } from "./client.ts";
 import { asProbeOutcome, outcomeOfFailure, succeeded } from "./replies.ts";
 
 /** What differs between HTTP providers. */
@@ -21,7 +21,7 @@ export interface HttpProvider<Payload> {
 export const BATCH_REPLY = { mostReplyBytes: 1024 * 1024 };
 
 export function httpChannel<Payload>(client: HttpClient, provider: HttpProvider<Payload>): Channel<Payload> {
-  function read(result: HttpReply | HttpFailure): Outcome {
+  function read(result: HttpResult): Outcome {
     try {
       return result.kind === "reply" ? provider.outcome(result) : outcomeOfFailure(result);
     } catch (error) {

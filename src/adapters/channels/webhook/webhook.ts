@@ -27,6 +27,10 @@ const settings = z.strictObject({
   batch: wholeNumber(1, LARGEST_BATCH)
     .optional()
     .describe('Posts up to this many messages in one request, as {"messages": [...]}.'),
+  pipelining: z
+    .boolean()
+    .optional()
+    .describe("False keeps to one request at a time on each connection, even at thousands a second."),
   safe503: z
     .boolean()
     .optional()
@@ -121,14 +125,22 @@ export function webhookType(
         : { text: JSON.stringify(payload) };
     },
 
-    async open({ url, dedupesFor, batch, safe503, headers = {}, secret, healthUrl }, context) {
-      const { clock } = context;
+    async open(
+      { url, dedupesFor = 0, batch, pipelining = true, safe503, headers = {}, secret, healthUrl },
+      context,
+    ) {
+      const { clock, timeoutMs, paced } = context;
       const { origin, path } = splitUrl(url);
       const configured = withDefault(Object.entries(headers).flat(), USER_AGENT);
       const fixed = withDefault(configured, ["content-type", "application/json"]);
       const sign = secret === undefined ? undefined : webhookSigner(secret, clock);
 
-      const client = await openClient(origin, batch === undefined ? context : { ...context, ...BATCH_REPLY });
+      // Pipelining may repeat a request at once, which only a receiver that deduplicates can take, and no rate allows.
+      const pipelined = pipelining && dedupesFor > timeoutMs && !paced;
+      const client = await openClient(origin, {
+        ...context,
+        ...(batch === undefined ? { pipelined } : BATCH_REPLY),
+      });
       const http = httpChannel<unknown>(client, {
         request({ key, payload }) {
           const body = JSON.stringify(payload);
@@ -146,7 +158,7 @@ export function webhookType(
         },
         outcome(reply) {
           // From a receiver that deduplicates, 409 says that it is still working on this key.
-          if ((reply.status === 503 && safe503) || (reply.status === 409 && dedupesFor))
+          if ((reply.status === 503 && safe503) || (reply.status === 409 && dedupesFor > 0))
             return retry("unavailable", detailOf(reply), reply, clock);
           const outcome = outcomeOfStatus(reply, clock);
           return outcome.kind === "rejected" ? withReason(outcome, reasonIn(reply)) : outcome;
