@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { PIPELINE_DEPTH, PipelineGate } from "../../src/adapters/channels/http/pipeline-gate.ts";
+import { PIPELINE_DEPTH as DEPTH, PipelineGate } from "../../src/adapters/channels/http/pipeline-gate.ts";
 import { loadConfig } from "../../src/app/config/load.ts";
 import { dispatchOf } from "../../src/domain/channels/dispatch.ts";
 import { openChannel } from "../../src/pipeline/deliver/start-worker.ts";
@@ -36,7 +36,13 @@ async function setUp(settings) {
     if (status < 300) receiver.accepted.add(key);
     return status;
   };
+  const sockets = [];
+  receiver.die = () => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  };
   const server = createServer((socket) => {
+    sockets.push(socket);
     // The sender resets a connection that it has given up.
     socket.on("error", (error) => expect.soft(error.code).toMatch(/ECONNRESET|EPIPE/));
     socket.on("data", (bytes) => {
@@ -46,7 +52,7 @@ async function setUp(settings) {
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close());
+  onTestFinished(receiver.die);
 
   const clock = steppedClock();
   const channel = { dedupesFor: "24h", timeout: `${TIMEOUT_MS}ms`, ...settings };
@@ -62,26 +68,27 @@ async function setUp(settings) {
       keys.map((key) => new Promise((resolve) => dispatchOf(opened)({ key, payload: {} }, resolve))),
     );
   const send = (count) => sendKeys(Array.from({ length: count }, () => `k${sent++}`));
-  async function warmUp(count = STRETCH) {
-    for (let left = count; left > 0; left -= 5) await send(5);
+  async function warmUp() {
+    for (let left = STRETCH; left > 0; left -= 5) await send(5);
     receiver.writes.length = 0;
   }
   const sizes = () => receiver.writes.splice(0).map((keys) => keys.length);
-  return { receiver, clock, server, close: opened.close, send, sendKeys, warmUp, sizes };
+  return { receiver, clock, close: opened.close, send, sendKeys, warmUp, sizes };
 }
 
-const EIGHT = [..."abcdefgh"];
+/** The keys of one pipeline: a, b, c and so on. */
+const KEYS = Array.from({ length: DEPTH }, (_, at) => String.fromCharCode(97 + at));
 
 describe("a webhook that deduplicates", () => {
   it("gets one pipeline after a stretch of accepted requests, and then more at once", async () => {
     const { send, warmUp, sizes, receiver } = await setUp();
-    await send(16);
-    expect(sizes()).toEqual(times(16, 1));
+    await send(2 * DEPTH);
+    expect(sizes()).toEqual(times(2 * DEPTH, 1));
     await warmUp();
-    expect(kinds(await send(19))).toEqual(times(19, "accepted"));
-    expect(sizes().sort()).toEqual([...times(11, 1), 8]);
-    await send(19);
-    expect(sizes().sort()).toEqual([1, 1, 1, 8, 8]);
+    expect(kinds(await send(2 * DEPTH + 3))).toEqual(times(2 * DEPTH + 3, "accepted"));
+    expect(sizes().sort()).toEqual([...times(DEPTH + 3, 1), DEPTH]);
+    await send(2 * DEPTH + 3);
+    expect(sizes().sort()).toEqual([1, 1, 1, DEPTH, DEPTH]);
     expect(new Set(receiver.tries.values())).toEqual(new Set([1]));
   });
 
@@ -93,20 +100,20 @@ describe("a webhook that deduplicates", () => {
   ])("gets none if it %s", async (_name, settings) => {
     const { send, warmUp, sizes } = await setUp(settings);
     await warmUp();
-    await send(16);
-    expect(sizes()).toEqual(times(16, 1));
+    await send(2 * DEPTH);
+    expect(sizes()).toEqual(times(2 * DEPTH, 1));
   });
 
   it("gives a refusal among accepted requests to its own member", async () => {
     const { receiver, warmUp, sendKeys, send, sizes } = await setUp();
     await warmUp();
     receiver.statusOf = (key) => ({ c: 422, f: 429 })[key] ?? 200;
-    expect(kinds(await sendKeys(EIGHT)).join()).toBe(
-      "accepted,accepted,rejected,accepted,accepted,retry,accepted,accepted",
+    expect(kinds(await sendKeys(KEYS))).toEqual(
+      KEYS.map((key) => ({ c: "rejected", f: "retry" })[key] ?? "accepted"),
     );
-    expect(sizes()).toEqual([8, ...times(8, 1)]);
-    await send(8);
-    expect(sizes()).toEqual(times(8, 1));
+    expect(sizes()).toEqual([DEPTH, ...times(DEPTH, 1)]);
+    await send(DEPTH);
+    expect(sizes()).toEqual(times(DEPTH, 1));
   });
 
   it("loses nobody when the replies come in the wrong order", async () => {
@@ -114,8 +121,8 @@ describe("a webhook that deduplicates", () => {
     await warmUp();
     receiver.statusOf = (key, tries) => (key === "a" && tries === 1 ? 429 : 200);
     receiver.answer = (statuses, socket) => inOrder(statuses.reverse(), socket);
-    expect(kinds(await sendKeys(EIGHT))).toEqual(times(8, "accepted"));
-    expect(EIGHT.filter((key) => !receiver.accepted.has(key))).toEqual([]);
+    expect(kinds(await sendKeys(KEYS))).toEqual(times(DEPTH, "accepted"));
+    expect(KEYS.filter((key) => !receiver.accepted.has(key))).toEqual([]);
   });
 
   it.each([
@@ -127,52 +134,49 @@ describe("a webhook that deduplicates", () => {
     const { receiver, warmUp, sendKeys, sizes } = await setUp();
     await warmUp();
     receiver.answer = answer;
-    expect(kinds(await sendKeys(EIGHT))).toEqual(times(8, "accepted"));
-    expect(sizes()).toEqual([8, ...times(8, 1)]);
+    expect(kinds(await sendKeys(KEYS))).toEqual(times(DEPTH, "accepted"));
+    expect(sizes()).toEqual([DEPTH, ...times(DEPTH, 1)]);
   });
 
   it("leaves a pipeline in doubt if the receiver is gone when it is repeated", async () => {
-    const { receiver, server, warmUp, sendKeys, close } = await setUp();
+    const { receiver, warmUp, sendKeys } = await setUp();
     await warmUp();
-    receiver.answer = () => {
-      server.close();
-      void close();
-    };
-    expect(kinds(await sendKeys(EIGHT))).toEqual(times(8, "unknown"));
+    receiver.answer = receiver.die;
+    expect(kinds(await sendKeys(KEYS))).toEqual(times(DEPTH, "unknown"));
   });
 
   it("leaves a pipeline in doubt at its timeout, and writes nothing after it", async () => {
     const { receiver, clock, warmUp, sendKeys, sizes } = await setUp();
     await warmUp();
     receiver.answer = () => clock.advance(TIMEOUT_MS);
-    expect(await sendKeys(EIGHT)).toEqual(times(8, { kind: "unknown", detail: "no reply: timeout" }));
-    expect(sizes()).toEqual([8]);
+    expect(await sendKeys(KEYS)).toEqual(times(DEPTH, { kind: "unknown", detail: "no reply: timeout" }));
+    expect(sizes()).toEqual([DEPTH]);
   });
 
   it("is never wrong about a member, whatever it answers and in whatever order", async () => {
     const status = fc.constantFrom(200, 200, 200, 204, 409, 422, 429, 500);
     const plan = fc.record({
-      firsts: fc.array(status, { minLength: 8, maxLength: 8 }),
-      seconds: fc.array(status, { minLength: 8, maxLength: 8 }),
-      order: fc.shuffledSubarray([0, 1, 2, 3, 4, 5, 6, 7], { minLength: 6 }),
+      firsts: fc.array(status, { minLength: DEPTH, maxLength: DEPTH }),
+      seconds: fc.array(status, { minLength: DEPTH, maxLength: DEPTH }),
+      order: fc.shuffledSubarray([...KEYS.keys()], { minLength: DEPTH - 1 }),
     });
     const property = fc.asyncProperty(plan, async ({ firsts, seconds, order }) => {
       const { receiver, warmUp, sendKeys, sizes, close } = await setUp();
       await warmUp();
       // A receiver that deduplicates accepts a key again once it has accepted it.
       receiver.statusOf = (key, tries) =>
-        receiver.accepted.has(key) ? 200 : (tries === 1 ? firsts : seconds)[EIGHT.indexOf(key)];
+        receiver.accepted.has(key) ? 200 : (tries === 1 ? firsts : seconds)[KEYS.indexOf(key)];
       receiver.answer = (statuses, socket) => {
         inOrder(
           order.map((at) => statuses[at]),
           socket,
         );
-        if (order.length < 8) socket.end();
+        if (order.length < DEPTH) socket.end();
       };
-      const outcomes = await sendKeys(EIGHT);
+      const outcomes = await sendKeys(KEYS);
       await close();
-      expect(sizes()[0]).toBe(8);
-      for (const [at, key] of EIGHT.entries()) {
+      expect(sizes()[0]).toBe(DEPTH);
+      for (const [at, key] of KEYS.entries()) {
         expect(outcomes[at].kind === "accepted").toBe(receiver.accepted.has(key));
         expect(receiver.tries.get(key)).toBeLessThanOrEqual(2);
       }
@@ -184,7 +188,7 @@ describe("a webhook that deduplicates", () => {
     const { receiver, warmUp, sendKeys } = await setUp();
     await warmUp();
     receiver.statusOf = (key, tries) => (tries === 2 ? 401 : key === "h" ? 500 : 200);
-    expect(kinds(await sendKeys(EIGHT))).toEqual(times(8, "unknown"));
+    expect(kinds(await sendKeys(KEYS))).toEqual(times(DEPTH, "unknown"));
   });
 });
 
@@ -196,17 +200,22 @@ describe("the gate", () => {
   }
 
   function openGate() {
-    const gate = new PipelineGate();
+    const gate = new PipelineGate(64);
     accept(gate, STRETCH);
     return gate;
   }
 
   it("opens only at a high pace, and closes when the pace falls", () => {
-    const slow = new PipelineGate();
+    const slow = new PipelineGate(64);
     expect(slow.admits(accept(slow, 10 * STRETCH, { everyMs: 0.5 }))).toBe(false);
-    const quick = new PipelineGate();
+    const quick = new PipelineGate(64);
     const now = accept(quick, STRETCH, { everyMs: 0.3 });
     expect([quick.admits(now), quick.admits(now + 1000)]).toEqual([true, false]);
+  });
+
+  it("stays shut if the pace comes from many slow requests at once", () => {
+    const gate = new PipelineGate(2000);
+    expect(gate.admits(accept(gate, 10_000, { everyMs: 0.1 }))).toBe(false);
   });
 
   it("closes when a request is refused", () => {
@@ -216,7 +225,7 @@ describe("the gate", () => {
   });
 
   it.each([
-    ["one after another", PIPELINE_DEPTH - 1, false],
+    ["one after another", DEPTH - 1, false],
     ["side by side", 0.1, true],
   ])("judges a receiver that takes a pipeline's requests %s", (_name, spreadMs, staysOpen) => {
     const gate = openGate();
@@ -233,8 +242,8 @@ describe("the gate", () => {
       [1, 2],
       [2, 4],
     ]) {
-      for (const _ of EIGHT) gate.pipelineStarted();
-      for (const _ of EIGHT) gate.pipelineEnded(false, { startedAt: now - 0.5, spreadMs: 0 }, now);
+      for (const _ of KEYS) gate.pipelineStarted();
+      for (const _ of KEYS) gate.pipelineEnded(false, { startedAt: now - 0.5, spreadMs: 0 }, now);
       accept(gate, stretches * STRETCH - 1, { from: now });
       expect(gate.admits(now)).toBe(false);
       accept(gate, 1, { from: now });

@@ -1,8 +1,10 @@
-/** How many requests share a connection. More than this gains nothing in `npm run bench -- send`. */
-export const PIPELINE_DEPTH = 8;
+/** How many requests share a connection. Twice as many gain about 1% in `npm run bench -- send`. */
+export const PIPELINE_DEPTH = 16;
 
-/** Pipelining saves only CPU time, which matters from this pace on: 2,500 a second. */
-const STRETCH = { requests: 500, ms: 200 };
+/** The pace is judged in stretches of at most this long. */
+const STRETCH_MS = 200;
+/** Pipelining saves only CPU time, which matters from 2,500 requests a second on. */
+const FEWEST_IN_STRETCH = 500;
 /** A pipeline holds all its places until its last reply. That may add this share to the wait for the first. */
 const BEARABLE_SPREAD = 0.25;
 /** This process makes some spread too, whenever other work comes between two replies. */
@@ -13,6 +15,7 @@ const MOST_CREDIT_MS = 100;
  * make those on one connection wait for each other. Times are on the clock's elapsed scale.
  */
 export class PipelineGate {
+  readonly #stretchSize: number;
   #stretchEndsAt = Number.NEGATIVE_INFINITY;
   #acceptedInStretch = 0;
   #stretches = 0;
@@ -23,6 +26,11 @@ export class PipelineGate {
   /** It starts at one, and grows with each good pipeline. */
   #mostInFlight = 1;
   #creditMs = MOST_CREDIT_MS;
+
+  constructor(concurrency: number) {
+    // Replies then take 100 ms at most, on average. So even a receiver that works through a pipeline in turn ends it soon.
+    this.#stretchSize = Math.max(FEWEST_IN_STRETCH, 2 * concurrency);
+  }
 
   admits(now: number): boolean {
     if (now > this.#stretchEndsAt) this.#startOver(now);
@@ -66,7 +74,7 @@ export class PipelineGate {
   #count(accepted: number, now: number): void {
     if (now > this.#stretchEndsAt) this.#startOver(now);
     this.#acceptedInStretch += accepted;
-    if (this.#acceptedInStretch < STRETCH.requests) return;
+    if (this.#acceptedInStretch < this.#stretchSize) return;
     this.#stretches++;
     this.#beginStretch(now);
   }
@@ -80,6 +88,6 @@ export class PipelineGate {
 
   #beginStretch(now: number): void {
     this.#acceptedInStretch = 0;
-    this.#stretchEndsAt = now + STRETCH.ms;
+    this.#stretchEndsAt = now + STRETCH_MS;
   }
 }

@@ -21,10 +21,11 @@ export class PipeliningClient implements HttpClient {
   readonly #pool: ConnectionPool;
   readonly #clock: Clock;
   readonly #timeoutMs: number;
-  readonly #gate = new PipelineGate();
+  readonly #gate: PipelineGate;
   #gathered: Call[] = [];
 
-  constructor(pool: ConnectionPool, { clock, timeoutMs }: HttpContext) {
+  constructor(pool: ConnectionPool, { clock, timeoutMs, concurrency }: HttpContext) {
+    this.#gate = new PipelineGate(concurrency);
     this.#pool = pool;
     this.#clock = clock;
     this.#timeoutMs = timeoutMs;
