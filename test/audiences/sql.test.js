@@ -491,7 +491,26 @@ describe.skipIf(NO_MARIADB)("MariaDB alone", () => {
     ).toMatchObject([{ a: "2026-01-14", b: "2026-01-15" }]);
     await expect(
       inSummer(`select member_id, date(t.seen) as a from (select member_id, v.seen ${joined}) t`),
-    ).rejects.toThrow("t.seen is a timestamp in one of the query's tables");
+    ).rejects.toThrow("t.seen may be a timestamp or a column of another type");
+
+    const dayOf = (value) =>
+      inSummer(`select member_id, date(chosen) as a from (select member_id, ${value} as chosen ${joined}) t`);
+    for (const value of [
+      "case when v.seen is not null then m.seen else null end",
+      "coalesce(null, m.seen, now())",
+      "if(member_id, m.seen, null)",
+    ])
+      expect(await dayOf(value), value).toMatchObject([{ a: "2026-01-14" }]);
+    for (const value of [
+      "case when true then v.seen else m.seen end",
+      "case when true then m.seen else v.seen end",
+      "least(m.seen, v.seen)",
+      "if(true, v.seen, m.seen)",
+    ])
+      await expect(dayOf(value), value).rejects.toThrow("chosen may be a timestamp");
+    expect(await inSummer(`select member_id, date(least(m.seen, v.seen)) as a ${joined}`)).toMatchObject([
+      { a: "2026-01-14" },
+    ]);
   });
 
   test("a lookup rejects alone an id that the column's character set cannot hold", async () => {

@@ -3,29 +3,41 @@ import { NAME, type TableColumn } from "./table-columns.ts";
 const PATH = String.raw`(?:${NAME}\.)*${NAME}`;
 /** A name and the word after it, as in `members m`. That word may also be a keyword. */
 const TABLE_ALIAS = new RegExp(String.raw`(?<path>${PATH})(?=\s+(?:as\s+)?(?<alias>${NAME}))`, "giu");
-/** The same at the end of a selected column, as in `seen as day,`. It may be the last value of a `case`. */
-const COLUMN_ALIAS = new RegExp(
-  String.raw`(?<path>${PATH})(?=(?:\s+end)?\s+(?:as\s+)?(?<alias>${NAME})(?:\s*[,)]|\s+from\b|\s*(?:--|#|/\*)))`,
-  "giu",
-);
-/** Functions that pass one of their values on, and so give a value of their first argument's type. */
+/** Functions that pass one of their values on. */
 export const PASSING_FUNCTION = "min|max|coalesce|ifnull|greatest|least";
-const ALIASED_CALL = new RegExp(
-  String.raw`(?:${PASSING_FUNCTION})\s*\(\s*(?<path>${PATH})[^()]*\)\s*(?:as\s+)?(?<alias>${NAME})`,
-  "giu",
-);
+const ALIAS = String.raw`(?:as\s+)?(?<alias>${NAME})`;
+/** It may hold one more level of brackets. */
+const ARGUMENTS = String.raw`(?:[^()]|\([^()]*\))*`;
+const WHOLE_ARGUMENT = String.raw`\s*(?<path>${PATH})\s*(?=,|$)`;
+const CASE_GOES_ON = String.raw`\s+(?:when|else|end)\b`;
+const LAST_END = String.raw`\send\b(?!${CASE_GOES_ON})`;
+
+/** Selected columns with an alias: the whole of each, and the names in its `values` whose value it may have. */
+const ALIASED = [
+  [String.raw`(?<values>${PATH})(?=\s+${ALIAS}(?:\s*[,)]|\s+from\b|\s*(?:--|#|/\*)))`, `(?<path>${PATH})`],
+  [String.raw`(?:${PASSING_FUNCTION})\s*\((?<values>${ARGUMENTS})\)\s*${ALIAS}`, `(?:^|,)${WHOLE_ARGUMENT}`],
+  [String.raw`\bif\s*\((?<values>${ARGUMENTS})\)\s*${ALIAS}`, `,${WHOLE_ARGUMENT}`],
+  [
+    String.raw`\bcase\b(?<values>(?:(?!${LAST_END})[^])*${LAST_END})\s+${ALIAS}`,
+    String.raw`\b(?:then|else)\s+(?<path>${PATH})(?=${CASE_GOES_ON})`,
+  ],
+].map((patterns) => patterns.map((pattern) => new RegExp(pattern, "giu")) as [RegExp, RegExp]);
 
 const partsOf = (path: string): string[] => path.replaceAll("`", "").toLowerCase().split(".");
+const groupsOf = (text: string, pattern: RegExp): Record<string, string | undefined>[] =>
+  [...text.matchAll(pattern)].map(({ groups = {} }) => groups);
 
 /** Makes the function that gives the types which a column in the query may have. It follows aliases of tables and columns. */
 export function typesOfName(query: string, columns: readonly TableColumn[]): (path: string) => Set<string> {
-  const aliasesBy = (pattern: RegExp): { path: string; alias: string | undefined }[] =>
-    [...query.matchAll(pattern)].map(({ groups: { path = "", alias = "" } = {} }) => ({
-      path,
-      alias: partsOf(alias)[0],
-    }));
-  const tableAliases = aliasesBy(TABLE_ALIAS);
-  const columnAliases = [COLUMN_ALIAS, ALIASED_CALL].flatMap(aliasesBy);
+  const tableAliases = groupsOf(query, TABLE_ALIAS).map(({ path = "", alias = "" }) => ({
+    path,
+    alias: partsOf(alias)[0],
+  }));
+  const columnAliases = ALIASED.flatMap(([whole, value]) =>
+    groupsOf(query, whole).flatMap(({ values = "", alias = "" }) =>
+      groupsOf(values, value).map(({ path = "" }) => ({ path, alias: partsOf(alias)[0] })),
+    ),
+  );
 
   function typesOf(path: string, followed: readonly string[]): string[] {
     const [name, qualifier] = partsOf(path).reverse();

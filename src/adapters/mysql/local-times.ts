@@ -65,7 +65,7 @@ export async function withLocalTimes(
     if (!(await parses(next))) continue;
     if (typesOf(name).size > 1) {
       return fail(
-        `${name} is a timestamp in one of the query's tables and not in another, so its day is not certain; write its table's name before it, and use it as a date before any subquery passes it on`,
+        `${name} may be a timestamp or a column of another type, so its day is not certain; write its table's name before it, and use it as a date before any subquery passes it on`,
       );
     }
     local = next;
