@@ -15,6 +15,6 @@ export const mail = {
     `MJML line ${line}: a template cannot read files; replace mj-include with the text itself`,
   mjml_lost_liquid: ({ line, liquid }: { line: number; liquid: string }) =>
     `MJML line ${line}: MJML would drop ${liquid}; move it inside an element such as mj-text`,
-  mjml_too_slow: ({ seconds }: { seconds: number }) =>
-    `the MJML was not compiled within ${seconds} seconds; make it simpler`,
+  mjml_too_slow: ({ seconds, megabytes }: { seconds: number; megabytes: number }) =>
+    `the MJML was not compiled within ${seconds} seconds and ${megabytes} MB of memory; make it simpler`,
 } satisfies Wording;

@@ -15,6 +15,6 @@ export const jaMail: Rewording<typeof mail> = {
     `MJMLの${line}行目：mj-include は使えません。読み込みたい内容を直接書いてください。`,
   mjml_lost_liquid: ({ line, liquid }) =>
     `MJMLの${line}行目：この位置の ${liquid} はメールに反映されません。mj-text などの中に移してください。`,
-  mjml_too_slow: ({ seconds }) =>
-    `MJMLの変換が${seconds}秒以内に終わりませんでした。内容を減らしてください。`,
+  mjml_too_slow: ({ seconds, megabytes }) =>
+    `MJMLの変換が上限（${seconds}秒、メモリ${megabytes}MB）を超えました。内容を減らしてください。`,
 };

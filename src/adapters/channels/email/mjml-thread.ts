@@ -1,6 +1,8 @@
 import { createRequire } from "node:module";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import type { HtmlToTextOptions } from "html-to-text";
+import { systemClock } from "../../../support/clock.ts";
+import { within } from "../../../support/within.ts";
 
 // MJML runs in a thread, which can be stopped, and gives back MJML's 50 MB when it ends. The thread also lets a
 // snapshot be made synchronously, although MJML's API is asynchronous.
@@ -8,11 +10,11 @@ import type { HtmlToTextOptions } from "html-to-text";
 export type MjmlResult =
   { html: string; text: string; errors: { line: number; message: string }[] } | { failure: string };
 
-/** Work that yields MJML, and is given the result: undefined if MJML did not finish in time. */
+/** Work that yields MJML, and is given the result: undefined if MJML ran out of time or memory. */
 export type NeedsMjml<Result> = Generator<string, Result, MjmlResult | undefined>;
 
 export const MOST_SECONDS = 20;
-const MOST_MEGABYTES = 512;
+export const MOST_MEGABYTES = 512;
 const MOST_HTML_CHARACTERS = 2_000_000;
 const MOST_REMEMBERED_CHARACTERS = 10_000_000;
 
@@ -53,6 +55,8 @@ interface Running {
   worker: Worker;
   port: MessagePort;
   done: Int32Array;
+  /** A caller that blocks cannot hear of this, and waits until its time is up. */
+  died: Promise<NodeJS.ErrnoException>;
   idle: NodeJS.Timeout;
 }
 
@@ -93,14 +97,13 @@ class MjmlThread {
   }
 
   async #runAlone(source: string): Promise<MjmlResult | undefined> {
-    const { port } = this.#ask(source);
-    let timer: NodeJS.Timeout | undefined;
-    const answer = await new Promise<MjmlResult | undefined>((resolve) => {
-      timer = setTimeout(resolve, MOST_SECONDS * 1000, undefined);
-      port.once("message", resolve);
-    });
-    clearTimeout(timer);
-    return this.#finish(source, answer);
+    const { port, died } = this.#ask(source);
+    const answered = new Promise<MjmlResult>((resolve) => port.once("message", resolve));
+    const answer = await within(systemClock, MOST_SECONDS * 1000, Promise.race([answered, died]));
+    if (!(answer instanceof Error)) return this.#finish(source, answer);
+    this.#stop();
+    if (answer.code !== "ERR_WORKER_OUT_OF_MEMORY") throw answer;
+    return undefined;
   }
 
   #ask(source: string): Running {
@@ -131,9 +134,9 @@ class MjmlThread {
       transferList: [port2],
       resourceLimits: { maxOldGenerationSizeMb: MOST_MEGABYTES },
     });
-    // A thread that dies gives no answer, and the caller reports that.
-    worker.on("error", () => {}).unref();
-    return { worker, port, done, idle: setTimeout(() => this.#stop(), this.#idleMs).unref() };
+    worker.unref();
+    const died = new Promise<Error>((resolve) => worker.once("error", resolve));
+    return { worker, port, done, died, idle: setTimeout(() => this.#stop(), this.#idleMs).unref() };
   }
 
   #stop(): void {

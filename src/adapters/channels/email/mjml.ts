@@ -1,6 +1,6 @@
 import { because, type Explanation } from "../../../support/explanations/catalogue.ts";
 import { HiddenLiquid, lineBreaksIn } from "./hidden-liquid.ts";
-import { MOST_SECONDS, type NeedsMjml } from "./mjml-thread.ts";
+import { MOST_MEGABYTES, MOST_SECONDS, type NeedsMjml } from "./mjml-thread.ts";
 
 /** Two Liquid templates, or why there are none. */
 export type CompiledMjml = { html: string; text: string } | { mistake: Explanation };
@@ -30,7 +30,8 @@ function* pageOf(hidden: HiddenLiquid, text: string): NeedsMjml<CompiledMjml> {
     return { mistake: because("mjml_include", { line }) };
   }
   const result = yield text;
-  if (!result) return { mistake: because("mjml_too_slow", { seconds: MOST_SECONDS }) };
+  if (!result)
+    return { mistake: because("mjml_too_slow", { seconds: MOST_SECONDS, megabytes: MOST_MEGABYTES }) };
   if ("failure" in result)
     return { mistake: because("mjml_unreadable", { detail: hidden.restore(result.failure) }) };
 
