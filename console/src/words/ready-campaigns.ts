@@ -1,5 +1,5 @@
-/** The author may add a percentage, and the amount is then only its cap. */
-const WORTH = "{% if coupon.percent %}{{ coupon.percent }}%{% else %}{{ coupon.amount | money }}{% endif %}";
+import { WORTH } from "../../../src/adapters/channels/email/coupon-words.ts";
+
 const capLine = (words: string): string =>
   `{% if coupon.percent and coupon.amount %}\n${words}{{ coupon.amount | money }}{% endif %}`;
 const CODE = "{{ coupon.code }}";

@@ -54,7 +54,7 @@ async function follow(context: Context, token: string): Promise<Link | null> {
   const { ledger, config } = context;
   const key = verifyReference(linkSecretOf(ledger.installation), token);
   if (!key) return followFormer(context, token);
-  for await (const [entry] of ledger.records.entries(key)) {
+  for await (const [entry] of ledger.records.entries([key])) {
     if (!entry) continue;
     const snapshot = await ledger.campaigns.snapshot(entry.delivery.snapshotId);
     const { channel, address: field } = positionOf(snapshot, entry).step;

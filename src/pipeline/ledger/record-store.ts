@@ -17,7 +17,7 @@ export interface Selection {
 }
 
 /** A selection, one delivery, or a list of different deliveries. A key's id is user input and may be any text. */
-export type Chosen = Selection | DeliveryKey | readonly DeliveryKey[];
+export type Chosen = Selection | readonly DeliveryKey[];
 
 export interface Entry {
   campaign: string;

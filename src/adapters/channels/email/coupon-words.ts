@@ -7,7 +7,8 @@ export interface CouponWords {
 
 const AMOUNT = "{{ coupon.amount | money }}";
 const MIN_SPEND = "{{ coupon.min_spend | money }}";
-const WORTH = `{% if coupon.percent %}{{ coupon.percent }}%{% else %}${AMOUNT}{% endif %}`;
+/** With a percentage, the amount is only its cap. */
+export const WORTH = `{% if coupon.percent %}{{ coupon.percent }}%{% else %}${AMOUNT}{% endif %}`;
 
 export const ENGLISH: CouponWords = {
   worth: `${WORTH} off`,

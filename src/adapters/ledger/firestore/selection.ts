@@ -15,7 +15,7 @@ export const isInRuns = ({ value: { runId } }: GrantDoc, onlyRuns: Selection["on
 
 export function chosenEntries(doc: GrantDoc, selection: Chosen): Entry[] {
   if (!("campaign" in selection)) {
-    const own = [selection].flat().filter(({ grantId }) => grantId === doc.id);
+    const own = selection.filter(({ grantId }) => grantId === doc.id);
     return entriesOf(doc).filter(({ delivery }) => own.some(({ message }) => message === delivery.message));
   }
   const { period, channel, states, reason } = selection;
@@ -33,9 +33,7 @@ export function chosenEntries(doc: GrantDoc, selection: Chosen): Entry[] {
 export async function* candidateGrants(tables: Tables, selection: Chosen): AsyncGenerator<GrantDoc[]> {
   const { connection, grants, tallies } = tables;
   if (!("campaign" in selection)) {
-    const ids = [selection]
-      .flat()
-      .flatMap(({ grantId }) => (/^[0-9A-Za-z]{1,64}$/.test(grantId) ? grantId : []));
+    const ids = selection.flatMap(({ grantId }) => (/^[0-9A-Za-z]{1,64}$/.test(grantId) ? grantId : []));
     for (const some of slices([...new Set(ids)], EDITS_PER_COMMIT)) yield connection.getSome(grants, some);
     return;
   }

@@ -11,7 +11,7 @@ import type { Database, Sql } from "../../postgres/database.ts";
 import { amendGrants, findGrants } from "./amendments.ts";
 import { coolingMembers } from "./cooldowns.ts";
 import { openCouponsOf } from "./coupons.ts";
-import { lookAlikesUnderLock, type Rivals, selectRivals } from "./members.ts";
+import { lookAlikesUnderLock, type Rivals, searchOf, selectRivals } from "./members.ts";
 import { Parameters } from "./parameters.ts";
 import { COHORTS_IN_SCOPE, onlyRow, storedPercent } from "./rows.ts";
 import { spellNewGrants } from "./spellings.ts";
@@ -117,7 +117,7 @@ async function loadFacts(
   const rows = await sql.query<Omit<Facts, "alreadyAdmitted"> & { positions: number[] }>(
     `select ichido.erasure_version(${writing}) as "erasureVersion",
        cohort_id as "cohortId", spent, currency, cancelled, to_json(already_admitted) as positions, stranded
-       ${withRivals ? `, ${selectRivals(p, { ...batch, ids: applicants.ids })}` : ""}
+       ${withRivals ? `, ${selectRivals(p, searchOf(batch))}` : ""}
      from ichido.admission_facts(
        ${[campaign, cohort, run?.id, run?.page, urgent, writing].map((value) => p.value(value))},
        ${p.list("text", applicants.ids)},

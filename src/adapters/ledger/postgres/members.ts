@@ -30,6 +30,8 @@ interface Search extends Omit<Batch, "applicants"> {
   ids: readonly string[];
 }
 
+export const searchOf = ({ applicants: { ids }, ...batch }: Batch): Search => ({ ...batch, ids });
+
 /** The result of `ichido.rivals`. */
 export interface Rivals {
   cohorts: CohortProgress[];
@@ -50,14 +52,8 @@ export function postgresMembers(database: Database): MemberStore {
       return grantSpellings(reading, headings);
     },
 
-    async lookAlikes(batch) {
-      const search = { ...batch, ids: batch.applicants.ids };
-      return lookAlikesIn(
-        reading,
-        batch,
-        await spelled(reading, search, await rivalsOf(reading, search), database),
-      );
-    },
+    lookAlikes: async (batch) =>
+      lookAlikesIn(reading, batch, await spelledRivals(reading, searchOf(batch), database)),
 
     async addPairs(pairs) {
       await database.query(
@@ -74,7 +70,7 @@ export function postgresMembers(database: Database): MemberStore {
 
 /** For an admission, whose transaction holds the campaign's lock and has read `selectRivals` under it. */
 export async function lookAlikesUnderLock(sql: Sql, batch: Batch, rivals: Rivals): Promise<LookAlikes> {
-  return lookAlikesIn(sql, batch, await spelled(sql, { ...batch, ids: batch.applicants.ids }, rivals));
+  return lookAlikesIn(sql, batch, await spelled(sql, searchOf(batch), rivals));
 }
 
 /**
@@ -87,7 +83,7 @@ export async function lookAlikesInAnyPeriod(
   unlocked?: Database,
 ): Promise<Map<string, string[]>> {
   const search = { campaign, cohort: EVENTS_COHORT, ids };
-  return possibleAmong(sql, await spelled(sql, search, await rivalsOf(sql, search), unlocked), ids);
+  return possibleAmong(sql, await spelledRivals(sql, search, unlocked), ids);
 }
 
 /** SQL for the `Rivals` of these ids. */
@@ -105,6 +101,10 @@ async function spelled(sql: Sql, search: Search, rivals: Rivals, unlocked?: Data
   if (unlocked) await spellCohorts(unlocked, rivals.cohorts);
   for (const cohort of rivals.cohorts) while (isBehind(cohort)) await spellNextGrants(sql, cohort);
   return rivalsOf(sql, search);
+}
+
+async function spelledRivals(sql: Sql, search: Search, unlocked?: Database): Promise<Rivals> {
+  return spelled(sql, search, await rivalsOf(sql, search), unlocked);
 }
 
 async function possibleAmong(

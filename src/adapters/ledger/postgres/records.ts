@@ -62,7 +62,7 @@ interface Batch extends Pick<Range, "campaign" | "cohort"> {
 export function postgresRecords(database: Database): RecordStore {
   async function batchesOf(selection: Chosen): Promise<Batch[]> {
     if (!("campaign" in selection)) {
-      return (await keyLists(database, [selection].flat())).map(({ keys, ...place }) => ({
+      return (await keyLists(database, selection)).map(({ keys, ...place }) => ({
         ...place,
         text: ENTRIES_BY_KEY,
         values: [keys.map(({ grantId }) => grantId), keys.map(({ message }) => message)],
