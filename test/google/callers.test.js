@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startFanoutJob } from "../../src/adapters/google/jobs.ts";
 import { verifyGoogleCaller } from "../../src/adapters/google/oidc.ts";
 import { loadConfig } from "../../src/app/config/load.ts";
@@ -40,6 +40,21 @@ describe("a caller's token", () => {
     }
     expect(keys.fetched).toBe(1);
     expect(await verifyGoogleCaller(await configWith({ endpoints }), bearing(idToken()))).toBe(false);
+  });
+
+  test("is accepted again only until it expires, and only by the config that lists its account", async () => {
+    const { endpoints } = await googleApis();
+    const config = await configWith({ callers: CALLERS, endpoints });
+    const other = await configWith({ callers: { ...CALLERS, audience: "https://other.example" }, endpoints });
+    const request = bearing(idToken({ exp: Math.floor(Date.now() / 1000) + 60 }));
+    for (const _ of [1, 2]) {
+      expect(await verifyGoogleCaller(config, request)).toBe(true);
+      expect(await verifyGoogleCaller(other, request)).toBe(false);
+    }
+    // Past the five minutes that Google's library allows for clocks that differ.
+    vi.setSystemTime(Date.now() + 7 * 60_000);
+    onTestFinished(() => vi.useRealTimers());
+    expect(await verifyGoogleCaller(config, request)).toBe(false);
   });
 
   test("is neither accepted nor refused while the keys are out of reach", async () => {
