@@ -3,8 +3,8 @@ import { newCoupon } from "./message.js";
 import { openWebhook } from "./webhook.js";
 
 /** The ceiling: reads the audience and posts, storing nothing. */
-export function open(job) {
-  const webhook = openWebhook(job);
+export async function open(job) {
+  const webhook = await openWebhook(job);
   const post = (member) => webhook.post(member, newCoupon(member));
   return { work: () => forEachMember(job.audience, job.inFlight, post), close: webhook.close };
 }

@@ -17,7 +17,7 @@ export function crash(error) {
  */
 export async function openSender(job) {
   const table = await openCouponTable(job.database);
-  const webhook = openWebhook(job);
+  const webhook = await openWebhook(job);
 
   let unsent = job.members;
   let countSent;

@@ -3,8 +3,8 @@ import { batchBody, webhookBody } from "./message.js";
 
 const JSON_HEADERS = { "content-type": "application/json" };
 
-/** Every peer posts through undici's fastest interface, so none is held back by its HTTP client. */
-export function openWebhook({ url, inFlight }) {
+/** undici's fastest interface. */
+function undiciClient({ url, inFlight }) {
   const pool = new Pool(url, { connections: inFlight });
   const post = (headers, body) =>
     new Promise((resolve, reject) => {
@@ -22,6 +22,13 @@ export function openWebhook({ url, inFlight }) {
         },
       );
     });
+  return { post, close: () => pool.close() };
+}
+
+export async function openWebhook(job) {
+  const { post, close } = job.pipelined
+    ? await (await import("./pipelined-client.js")).pipelinedClient(job)
+    : undiciClient(job);
   return {
     post: (member, coupon) =>
       post(
@@ -29,6 +36,6 @@ export function openWebhook({ url, inFlight }) {
         webhookBody(member, coupon),
       ),
     postMany: (members, coupons) => post(JSON_HEADERS, batchBody(members, coupons)),
-    close: () => pool.close(),
+    close,
   };
 }

@@ -18,14 +18,17 @@ const LIBRARY_SEND = fileURLToPath(new URL("./library-send.js", import.meta.url)
  *   database  its PostgreSQL URL, if it has one
  */
 
-function ichido({ embedded = false, deduplicates = true, library = false, perRequest, program }) {
+function ichido({ embedded = false, deduplicates = true, library = false, perRequest, program, settings }) {
   return {
     isIchido: true,
     perRequest,
     deduplicates,
     async prepare(bench, { audience, sink, inFlight }) {
       const database = embedded ? undefined : await bench.database();
-      const channel = webhook(sink, { concurrency: inFlight, deduplicates, batch: perRequest });
+      const channel = {
+        ...webhook(sink, { concurrency: inFlight, deduplicates, batch: perRequest }),
+        ...settings,
+      };
       const project = await writeProject(bench, { database, channel, program });
       const books = async () =>
         JSON.parse((await bench.run(project.command("status", CAMPAIGN, "--json"))).stdout).deliveries;
@@ -35,7 +38,7 @@ function ichido({ embedded = false, deduplicates = true, library = false, perReq
   };
 }
 
-export function peer(module, { batched = false, stateless = false, perRequest } = {}) {
+export function peer(module, { batched = false, stateless = false, pipelined = false, perRequest } = {}) {
   const version = PEER_VERSIONS[module];
   const needsRedis = module === "bullmq";
   return {
@@ -49,6 +52,7 @@ export function peer(module, { batched = false, stateless = false, perRequest } 
       const job = {
         module,
         batched,
+        pipelined,
         perRequest,
         audience,
         members,
@@ -74,12 +78,14 @@ export function peer(module, { batched = false, stateless = false, perRequest } 
 /** `main` ones run by default. `slow` ones get a smaller audience. `perRequest` members share a request. */
 const CONTENDERS = [
   { name: "ichido", main: true, ...ichido({}) },
+  { name: "ichido-unpipelined", ...ichido({ settings: { pipelining: false } }) },
   { name: "ichido-plain", ...ichido({ deduplicates: false }) },
   { name: "ichido-embedded", ...ichido({ embedded: true }) },
   { name: "ichido-library", ...ichido({ library: true }) },
   { name: "handler", main: true, slow: true, ...peer("handler") },
   { name: "pg-boss", slow: true, ...peer("pg-boss") },
   { name: "pg-boss-batched", main: true, ...peer("pg-boss", { batched: true }) },
+  { name: "pg-boss-pipelined", ...peer("pg-boss", { batched: true, pipelined: true }) },
   { name: "graphile-worker", slow: true, ...peer("graphile-worker") },
   { name: "bullmq", slow: true, ...peer("bullmq") },
   { name: "bullmq-chunked", ...peer("bullmq", { batched: true }) },
