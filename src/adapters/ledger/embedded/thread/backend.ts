@@ -22,6 +22,8 @@ const SETTINGS = {
   default_statistics_target: 10,
   random_page_cost: 1.1,
   work_mem: "16MB",
+  // The default of 128 MB makes a launch of a million members only 4% quicker.
+  shared_buffers: "32MB",
   // The log is read only for why the backend died, and ordinary errors may quote members' data.
   log_min_messages: "fatal",
   log_min_error_statement: "panic",
@@ -55,7 +57,9 @@ async function create(ledger: string): Promise<void> {
   const draft = `${ledger}.new`;
   await rm(draft, { recursive: true, force: true });
   const loadDataDir = await openAsBlob(BLANK_DATABASE, { type: "application/gzip" });
-  await (await PGlite.create({ fs: new SyncedFs(draft), loadDataDir })).close();
+  // This backend only unpacks the files, and its memory is not freed at once.
+  const startParams = [...PGlite.defaultStartParams, "-c", "shared_buffers=1MB"];
+  await (await PGlite.create({ fs: new SyncedFs(draft), loadDataDir, startParams })).close();
   await publishFolder(draft, ledger);
 }
 
