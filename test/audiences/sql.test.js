@@ -499,6 +499,8 @@ describe.skipIf(NO_MARIADB)("MariaDB alone", () => {
       "case when v.seen is not null then m.seen else null end",
       "coalesce(null, m.seen, now())",
       "if(member_id, m.seen, null)",
+      "max(m.seen + interval 1 minute)",
+      "coalesce(m.seen, timestampadd(day, v.member_id, v.seen))",
     ])
       expect(await dayOf(value), value).toMatchObject([{ a: "2026-01-14" }]);
     for (const value of [

@@ -6,9 +6,10 @@ const TABLE_ALIAS = new RegExp(String.raw`(?<path>${PATH})(?=\s+(?:as\s+)?(?<ali
 /** Functions that pass one of their values on. */
 export const PASSING_FUNCTION = "min|max|coalesce|ifnull|greatest|least";
 const ALIAS = String.raw`(?:as\s+)?(?<alias>${NAME})`;
-/** It may hold one more level of brackets. */
-const ARGUMENTS = String.raw`(?:[^()]|\([^()]*\))*`;
-const WHOLE_ARGUMENT = String.raw`\s*(?<path>${PATH})\s*(?=,|$)`;
+const INNER_BRACKETS = /\([^()]*\)/g;
+const ARGUMENTS = `(?:[^()]|${INNER_BRACKETS.source})*`;
+/** A name alone, or one to which an interval is added. */
+const WHOLE_ARGUMENT = String.raw`\s*(?<path>${PATH})\s*(?=,|$|[-+]\s*interval\b)`;
 const CASE_GOES_ON = String.raw`\s+(?:when|else|end)\b`;
 const LAST_END = String.raw`\send\b(?!${CASE_GOES_ON})`;
 
@@ -35,7 +36,10 @@ export function typesOfName(query: string, columns: readonly TableColumn[]): (pa
   }));
   const columnAliases = ALIASED.flatMap(([whole, value]) =>
     groupsOf(query, whole).flatMap(({ values = "", alias = "" }) =>
-      groupsOf(values, value).map(({ path = "" }) => ({ path, alias: partsOf(alias)[0] })),
+      groupsOf(values.replace(INNER_BRACKETS, "()"), value).map(({ path = "" }) => ({
+        path,
+        alias: partsOf(alias)[0],
+      })),
     ),
   );
 
