@@ -56,7 +56,7 @@ interface Running {
   port: MessagePort;
   done: Int32Array;
   /** A caller that blocks cannot hear of this, and waits until its time is up. */
-  died: Promise<NodeJS.ErrnoException>;
+  onDeath?(error: NodeJS.ErrnoException): void;
   idle: NodeJS.Timeout;
 }
 
@@ -97,9 +97,12 @@ class MjmlThread {
   }
 
   async #runAlone(source: string): Promise<MjmlResult | undefined> {
-    const { port, died } = this.#ask(source);
-    const answered = new Promise<MjmlResult>((resolve) => port.once("message", resolve));
-    const answer = await within(systemClock, MOST_SECONDS * 1000, Promise.race([answered, died]));
+    const running = this.#ask(source);
+    const answered = new Promise<MjmlResult | NodeJS.ErrnoException>((resolve) => {
+      running.port.once("message", resolve);
+      running.onDeath = resolve;
+    });
+    const answer = await within(systemClock, MOST_SECONDS * 1000, answered);
     if (!(answer instanceof Error)) return this.#finish(source, answer);
     this.#stop();
     if (answer.code !== "ERR_WORKER_OUT_OF_MEMORY") throw answer;
@@ -134,9 +137,14 @@ class MjmlThread {
       transferList: [port2],
       resourceLimits: { maxOldGenerationSizeMb: MOST_MEGABYTES },
     });
-    worker.unref();
-    const died = new Promise<Error>((resolve) => worker.once("error", resolve));
-    return { worker, port, done, died, idle: setTimeout(() => this.#stop(), this.#idleMs).unref() };
+    const running: Running = {
+      worker,
+      port,
+      done,
+      idle: setTimeout(() => this.#stop(), this.#idleMs).unref(),
+    };
+    worker.on("error", (error) => running.onDeath?.(error)).unref();
+    return running;
   }
 
   #stop(): void {
