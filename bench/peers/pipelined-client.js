@@ -1,14 +1,17 @@
 import { openHttpClient } from "../../dist/adapters/channels/http/open-client.js";
+import { PIPELINE_DEPTH } from "../../dist/adapters/channels/http/pipeline-gate.js";
+import { Pipelining } from "../../dist/adapters/channels/http/pipelining.js";
 import { systemClock as clock } from "../../dist/support/clock.js";
+
+const ACCEPTED = { kind: "accepted" };
 
 /** Lends a peer Ichido's own HTTP client, to show how much of the difference is pipelining. */
 export async function pipelinedClient({ url, inFlight }) {
-  const client = await openHttpClient(url, {
-    concurrency: inFlight,
-    timeoutMs: 10_000,
-    clock,
-    pipelined: true,
-  });
+  const context = { concurrency: inFlight, timeoutMs: 10_000, clock, pipelineDepth: PIPELINE_DEPTH };
+  const client = await openHttpClient(url, context);
+  const read = ({ status, code }) =>
+    status === 200 ? ACCEPTED : { kind: "unknown", detail: status ?? code };
+  const pipelining = new Pipelining(client, read, context);
   const waiting = [];
   let room = inFlight;
   let isDue = false;
@@ -27,11 +30,11 @@ export async function pipelinedClient({ url, inFlight }) {
     new Promise((resolve, reject) => {
       waiting.push(() => {
         room--;
-        client.dispatch({ method: "POST", path: "/send", headers, body }, ({ status, code }) => {
+        pipelining.send({ method: "POST", path: "/send", headers, body }, ({ kind, detail }) => {
           room++;
           startSoon();
-          if (status === 200) resolve();
-          else reject(new Error(`The sink answered ${status ?? code}`));
+          if (kind === "accepted") resolve();
+          else reject(new Error(`The sink answered ${detail}`));
         });
       });
       startSoon();

@@ -26,6 +26,7 @@ async function setUp(settings) {
   const receiver = {
     statusOf: () => 200,
     answer: inOrder,
+    answerOne: inOrder,
     writes: [],
     tries: new Map(),
     accepted: new Set(),
@@ -48,7 +49,7 @@ async function setUp(settings) {
     socket.on("data", (bytes) => {
       const keys = [...String(bytes).matchAll(/idempotency-key: (\S+)/g)].map(([, key]) => key);
       receiver.writes.push(keys);
-      (keys.length > 1 ? receiver.answer : inOrder)(keys.map(take), socket);
+      (keys.length > 1 ? receiver.answer : receiver.answerOne)(keys.map(take), socket);
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -104,12 +105,12 @@ describe("a webhook that deduplicates", () => {
     expect(sizes()).toEqual(times(2 * DEPTH, 1));
   });
 
-  it("gives a refusal among accepted requests to its own member", async () => {
+  it("gives a rejection among accepted requests to its own member", async () => {
     const { receiver, warmUp, sendKeys, send, sizes } = await setUp();
     await warmUp();
-    receiver.statusOf = (key) => ({ c: 422, f: 429 })[key] ?? 200;
+    receiver.statusOf = (key) => ({ c: 422, f: 404 })[key] ?? 200;
     expect(kinds(await sendKeys(KEYS))).toEqual(
-      KEYS.map((key) => ({ c: "rejected", f: "retry" })[key] ?? "accepted"),
+      KEYS.map((key) => ({ c: "rejected", f: "rejected" })[key] ?? "accepted"),
     );
     expect(sizes()).toEqual([DEPTH, ...times(DEPTH, 1)]);
     await send(DEPTH);
@@ -119,7 +120,7 @@ describe("a webhook that deduplicates", () => {
   it("loses nobody when the replies come in the wrong order", async () => {
     const { receiver, warmUp, sendKeys } = await setUp();
     await warmUp();
-    receiver.statusOf = (key, tries) => (key === "a" && tries === 1 ? 429 : 200);
+    receiver.statusOf = (key, tries) => (key === "a" && tries === 1 ? 500 : 200);
     receiver.answer = (statuses, socket) => inOrder(statuses.reverse(), socket);
     expect(kinds(await sendKeys(KEYS))).toEqual(times(DEPTH, "accepted"));
     expect(KEYS.filter((key) => !receiver.accepted.has(key))).toEqual([]);
@@ -149,12 +150,14 @@ describe("a webhook that deduplicates", () => {
     const { receiver, clock, warmUp, sendKeys, sizes } = await setUp();
     await warmUp();
     receiver.answer = () => clock.advance(TIMEOUT_MS);
-    expect(await sendKeys(KEYS)).toEqual(times(DEPTH, { kind: "unknown", detail: "no reply: timeout" }));
+    expect(await sendKeys(KEYS)).toEqual(
+      times(DEPTH, { kind: "unknown", detail: "no reply: timeout, in a pipeline" }),
+    );
     expect(sizes()).toEqual([DEPTH]);
   });
 
   it("is never wrong about a member, whatever it answers and in whatever order", async () => {
-    const status = fc.constantFrom(200, 200, 200, 204, 409, 422, 429, 500);
+    const status = fc.constantFrom(200, 200, 200, 204, 401, 409, 422, 500);
     const plan = fc.record({
       firsts: fc.array(status, { minLength: DEPTH, maxLength: DEPTH }),
       seconds: fc.array(status, { minLength: DEPTH, maxLength: DEPTH }),
@@ -163,9 +166,11 @@ describe("a webhook that deduplicates", () => {
     const property = fc.asyncProperty(plan, async ({ firsts, seconds, order }) => {
       const { receiver, warmUp, sendKeys, sizes, close } = await setUp();
       await warmUp();
-      // A receiver that deduplicates accepts a key again once it has accepted it.
-      receiver.statusOf = (key, tries) =>
-        receiver.accepted.has(key) ? 200 : (tries === 1 ? firsts : seconds)[KEYS.indexOf(key)];
+      // A gateway may refuse any request for now, but a receiver that deduplicates does not reject what it has accepted.
+      receiver.statusOf = (key, tries) => {
+        const status = (tries === 1 ? firsts : seconds)[KEYS.indexOf(key)];
+        return status === 422 && receiver.accepted.has(key) ? 200 : status;
+      };
       receiver.answer = (statuses, socket) => {
         inOrder(
           order.map((at) => statuses[at]),
@@ -177,19 +182,62 @@ describe("a webhook that deduplicates", () => {
       await close();
       expect(sizes()[0]).toBe(DEPTH);
       for (const [at, key] of KEYS.entries()) {
-        expect(outcomes[at].kind === "accepted").toBe(receiver.accepted.has(key));
+        const allowed = receiver.accepted.has(key) ? ["accepted"] : ["rejected", "retry"];
+        expect([...allowed, "unknown"]).toContain(outcomes[at].kind);
         expect(receiver.tries.get(key)).toBeLessThanOrEqual(2);
       }
     });
     await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 
-  it("keeps the doubt if the repeat of a request that may have worked is refused", async () => {
+  it("repeats nothing at once when it is asked to wait", async () => {
+    for (const [throttled, kind] of [
+      [KEYS, "retry"],
+      [KEYS.slice(8), "unknown"],
+    ]) {
+      const { receiver, warmUp, sendKeys, sizes } = await setUp();
+      await warmUp();
+      receiver.statusOf = (key) => (throttled.includes(key) ? 429 : 200);
+      receiver.answer = (statuses, socket) =>
+        socket.write(
+          statuses
+            .map((status) => reply(status, "retry-after: 60\r\n"))
+            .reverse()
+            .join(""),
+        );
+      expect(await sendKeys(KEYS)).toMatchObject(times(DEPTH, { kind, retryAfterMs: 60_000 }));
+      expect(sizes()).toEqual([DEPTH]);
+    }
+  });
+
+  it("does not take a surplus reply for the answer to a repeat", async () => {
     const { receiver, warmUp, sendKeys } = await setUp();
     await warmUp();
-    receiver.statusOf = (key, tries) => (tries === 2 ? 401 : key === "h" ? 500 : 200);
-    expect(kinds(await sendKeys(KEYS))).toEqual(times(DEPTH, "unknown"));
+    receiver.statusOf = (key) => (key === "a" ? 422 : 200);
+    receiver.answer = (statuses, socket) => inOrder([...statuses, 200], socket);
+    expect((await sendKeys(KEYS))[0].kind).toBe("rejected");
   });
+
+  it.each([
+    ["closes each connection", ([status], socket) => socket.end(reply(status, "connection: close\r\n"))],
+    ["answers each request twice", ([status], socket) => inOrder([status, status], socket)],
+  ])("gets no pipeline if it %s", async (_name, answerOne) => {
+    const { receiver, warmUp, send, sizes } = await setUp();
+    receiver.answerOne = answerOne;
+    await warmUp();
+    expect(kinds(await send(DEPTH))).toEqual(times(DEPTH, "accepted"));
+    expect(sizes()).toEqual(times(DEPTH, 1));
+  });
+
+  it.each([401, 422])(
+    "keeps the doubt if the repeat of a request that may have worked gets %i",
+    async (status) => {
+      const { receiver, warmUp, sendKeys } = await setUp();
+      await warmUp();
+      receiver.statusOf = (key, tries) => (tries === 2 ? status : key === "h" ? 422 : 200);
+      expect(kinds(await sendKeys(KEYS))).toEqual(times(DEPTH, "unknown"));
+    },
+  );
 });
 
 describe("the gate", () => {

@@ -32,13 +32,28 @@ export interface HttpFailure {
 export type HttpResult = HttpReply | HttpFailure;
 export type OnResult = (result: HttpResult) => void;
 
-/** Talks to one origin, and follows no redirect. It sends a request at most once, unless it is opened as `pipelined`. */
+/**
+ * Gets a result for each request, in the order of arrival. `spreadMs` is the time from the first reply to the last.
+ * It is infinite if the exchange broke off.
+ */
+export type OnResults = (results: HttpResult[], spreadMs: number) => void;
+
+/** Talks to one origin. It sends a request at most once, and follows no redirect. */
 export interface HttpClient {
   /** Never rejects. Resolves within `timeoutMs`, which by default is the context's. */
   exchange(request: HttpRequest, timeoutMs?: number): Promise<HttpResult>;
   /** The same with a callback, which is quicker. It is called once, and never before this returns. */
   dispatch?(request: HttpRequest, onResult: OnResult): void;
+  /** Only if it was opened with a `pipelineDepth`. */
+  readonly pipelining?: PipeliningClient | undefined;
   close(): Promise<void>;
+}
+
+export interface PipeliningClient extends Required<Pick<HttpClient, "exchange" | "dispatch">> {
+  /** Whether a connection is free that the server is known to keep open. */
+  canPipeline(): boolean;
+  /** Writes the requests to that connection, without waiting for a reply in between. */
+  pipeline(requests: readonly HttpRequest[], onResults: OnResults): void;
 }
 
 /** Firewalls in front of some providers, Resend among them, refuse a request without one. */
@@ -52,11 +67,8 @@ export function jsonHeaders(token?: string): string[] {
 export interface HttpContext extends ChannelContext {
   /** The largest body that is read. By default 64 KiB. */
   mostReplyBytes?: number | undefined;
-  /**
-   * Lets `dispatch` write several requests to one connection. Set it only if a repeat within `timeoutMs` is harmless,
-   * and one 2xx reply is as good as another.
-   */
-  pipelined?: boolean | undefined;
+  /** The most requests in a pipeline. */
+  pipelineDepth?: number | undefined;
 }
 
 export type OpenHttpClient = (origin: string, context: HttpContext) => Promise<HttpClient>;

@@ -1,8 +1,16 @@
 import { buildConnector, type Client, type Dispatcher } from "undici";
 import type { Clock } from "../../../support/clock.ts";
-import type { HttpClient, HttpContext, HttpFailure, HttpRequest, HttpResult, OnResult } from "./client.ts";
-import { Connection, type ConnectionOptions, type OnResults } from "./connection.ts";
-import { PIPELINE_DEPTH } from "./pipeline-gate.ts";
+import type {
+  HttpClient,
+  HttpContext,
+  HttpFailure,
+  HttpRequest,
+  HttpResult,
+  OnResult,
+  OnResults,
+  PipeliningClient,
+} from "./client.ts";
+import { Connection, type ConnectionOptions } from "./connection.ts";
 
 const CLIENT_OPTIONS = {
   // The pool's one timer does the work of these two.
@@ -13,7 +21,6 @@ const CLIENT_OPTIONS = {
   keepAliveTimeout: 1000,
   keepAliveTimeoutThreshold: 2000,
   keepAliveMaxTimeout: 30_000,
-  pipelining: PIPELINE_DEPTH,
 } satisfies Client.Options;
 
 const CLOSED: HttpFailure = { kind: "failure", written: false, code: "channel closed" };
@@ -23,7 +30,8 @@ const CLOSED: HttpFailure = { kind: "failure", written: false, code: "channel cl
  * undici's own Pool searches all its clients for a free one. In `npm run bench -- send`, that costs
  * 4 µs more CPU for each member with 256 requests in flight, and 9 µs with 1,000.
  */
-export class ConnectionPool implements HttpClient {
+export class ConnectionPool implements HttpClient, PipeliningClient {
+  readonly pipelining: PipeliningClient | undefined;
   readonly #origin: string;
   readonly #timeoutMs: number;
   readonly #clock: Clock;
@@ -35,13 +43,18 @@ export class ConnectionPool implements HttpClient {
   #timerAt = Number.POSITIVE_INFINITY;
   #closed = false;
 
-  constructor(origin: string, { timeoutMs, clock, mostReplyBytes = 64 * 1024 }: HttpContext) {
+  constructor(
+    origin: string,
+    { timeoutMs, clock, mostReplyBytes = 64 * 1024, pipelineDepth = 1 }: HttpContext,
+  ) {
+    this.pipelining = pipelineDepth > 1 ? this : undefined;
     this.#origin = origin;
     this.#timeoutMs = timeoutMs;
     this.#clock = clock;
     // Sharing the connector shares TLS sessions, which makes reconnecting cheap.
     this.#options = {
       ...CLIENT_OPTIONS,
+      pipelining: pipelineDepth,
       maxResponseSize: mostReplyBytes,
       connect: buildConnector({ timeout: timeoutMs }),
     };
@@ -55,7 +68,10 @@ export class ConnectionPool implements HttpClient {
     this.#send([request], timeoutMs, (results) => onResult(results[0] as HttpResult));
   }
 
-  /** Writes the requests to one connection, without waiting for a reply in between. */
+  canPipeline(): boolean {
+    return this.#idle.at(-1)?.isPersistent ?? false;
+  }
+
   pipeline(requests: readonly HttpRequest[], onResults: OnResults): void {
     this.#send(
       requests.map(({ method, path, headers, body }) => ({

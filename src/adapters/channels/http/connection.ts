@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { type buildConnector, Client, type Dispatcher } from "undici";
 import type { Clock } from "../../../support/clock.ts";
-import type { HttpReply, HttpResult } from "./client.ts";
+import type { HttpReply, HttpResult, OnResults } from "./client.ts";
 
 /** After this long idle, the server may have closed the connection and we may not have noticed yet. */
 const RECHECK_AFTER_IDLE_MS = 5;
@@ -36,12 +36,6 @@ class Reply implements HttpReply {
 export type ConnectionOptions = Client.Options & { connect: buildConnector.connector };
 
 /**
- * Gets a result for each request, in the order of arrival. `spreadMs` is the time from the first reply to the last.
- * It is infinite if the exchange broke off.
- */
-export type OnResults = (results: HttpResult[], spreadMs: number) => void;
-
-/**
  * One socket that carries one exchange at a time, and knows how far it got. An exchange is one request, or several
  * that are pipelined. After a failure the socket is never used again, so a late event cannot be mistaken for part of
  * another exchange.
@@ -55,6 +49,7 @@ export class Connection implements Dispatcher.DispatchHandler {
   readonly #clock: Clock;
   readonly #onEnd: (connection: Connection, reusable: boolean) => void;
   #socket: Socket | null = null;
+  #exchangesOnSocket = 0;
   #onResults: OnResults | null = null;
   #requests = 0;
   #written = 0;
@@ -72,11 +67,17 @@ export class Connection implements Dispatcher.DispatchHandler {
     const connect: buildConnector.connector = (target, done) =>
       options.connect(target, (...connected) => {
         this.#socket = connected[1];
+        this.#exchangesOnSocket = 0;
         done(...connected);
       });
     this.#client = new Client(origin, { ...options, connect });
     this.#clock = clock;
     this.#onEnd = onEnd;
+  }
+
+  /** undici drops a socket after a reply that nobody asked for, so a server that sends those never gets this far. */
+  get isPersistent(): boolean {
+    return this.#exchangesOnSocket >= 2 && this.#socket?.destroyed === false;
   }
 
   dispatch(requests: readonly Dispatcher.DispatchOptions[], timeoutMs: number, onResults: OnResults): void {
@@ -152,6 +153,7 @@ export class Connection implements Dispatcher.DispatchHandler {
     const results = this.#results;
     this.#onResults = null;
     this.#results = [];
+    this.#exchangesOnSocket++;
     this.deadline = Number.POSITIVE_INFINITY;
     this.#onEnd(this, reusable);
     if (reusable) onResults(results, this.#lastReplyAt - this.#firstReplyAt);

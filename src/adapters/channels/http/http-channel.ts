@@ -1,7 +1,14 @@
-import type { BatchOutcome, Channel, Outgoing, OutgoingBatch } from "../../../domain/channels/channel.ts";
+import type {
+  BatchOutcome,
+  Channel,
+  ChannelContext,
+  Outgoing,
+  OutgoingBatch,
+} from "../../../domain/channels/channel.ts";
 import { registerBatchSend, registerDispatch } from "../../../domain/channels/dispatch.ts";
 import { type Outcome, outcomeOfError } from "../../../domain/channels/outcome.ts";
 import type { HttpClient, HttpReply, HttpRequest, HttpResult } from "./client.ts";
+import { Pipelining } from "./pipelining.ts";
 import { asProbeOutcome, outcomeOfFailure, succeeded } from "./replies.ts";
 
 /** What differs between HTTP providers. */
@@ -10,6 +17,8 @@ export interface HttpProvider<Payload> {
   outcome(reply: HttpReply): Outcome;
   /** A request that changes nothing, and whose reply `outcome` can read too. */
   probe?: HttpRequest;
+  /** Only for a provider that ignores a repeat, and whose acceptance says nothing about the message. */
+  pipelining?: ChannelContext | undefined;
   batch?: {
     request(batch: OutgoingBatch<Payload>): HttpRequest;
     /** Reads a 2xx. Any other reply is about the whole request, and `outcome` reads it. */
@@ -30,7 +39,12 @@ export function httpChannel<Payload>(client: HttpClient, provider: HttpProvider<
   }
   const { probe, batch } = provider;
   const send: Channel<Payload>["send"] = (message) => client.exchange(provider.request(message)).then(read);
-  if (client.dispatch) {
+  if (client.pipelining && provider.pipelining) {
+    const pipelining = new Pipelining(client.pipelining, read, provider.pipelining);
+    registerDispatch<Payload>(send, (message, onOutcome) =>
+      pipelining.send(provider.request(message), onOutcome),
+    );
+  } else if (client.dispatch) {
     registerDispatch<Payload>(send, (message, onOutcome) =>
       client.dispatch?.(provider.request(message), (result) => onOutcome(read(result))),
     );

@@ -11,6 +11,7 @@ import { type HttpRequest, type OpenHttpClient, USER_AGENT } from "../http/clien
 import { headersSetting, withDefault } from "../http/headers.ts";
 import { BATCH_REPLY, httpChannel } from "../http/http-channel.ts";
 import { openHttpClient } from "../http/open-client.ts";
+import { PIPELINE_DEPTH } from "../http/pipeline-gate.ts";
 import { asProbeOutcome, detailOf, outcomeOfFailure, outcomeOfStatus, retry } from "../http/replies.ts";
 import { httpUrl, splitUrl } from "../http/settings.ts";
 import { signingSecret, webhookSigner } from "../http/standard-webhooks.ts";
@@ -136,12 +137,14 @@ export function webhookType(
       const sign = secret === undefined ? undefined : webhookSigner(secret, clock);
 
       // Pipelining may repeat a request at once, which only a receiver that deduplicates can take, and no rate allows.
-      const pipelined = pipelining && dedupesFor > timeoutMs && !paced;
+      const pipelined = pipelining && batch === undefined && dedupesFor > timeoutMs && !paced;
       const client = await openClient(origin, {
         ...context,
-        ...(batch === undefined ? { pipelined } : BATCH_REPLY),
+        ...(batch !== undefined && BATCH_REPLY),
+        ...(pipelined && { pipelineDepth: PIPELINE_DEPTH }),
       });
       const http = httpChannel<unknown>(client, {
+        pipelining: pipelined ? context : undefined,
         request({ key, payload }) {
           const body = JSON.stringify(payload);
           const all = ["idempotency-key", key, ...fixed];
