@@ -11,7 +11,7 @@ export async function pipelinedClient({ url, inFlight }) {
   const client = await openHttpClient(url, context);
   const read = ({ status, code }) =>
     status === 200 ? ACCEPTED : { kind: "unknown", detail: status ?? code };
-  const pipelining = new Pipelining(client, read, context);
+  const pipelining = new Pipelining(client, read);
   const waiting = [];
   let room = inFlight;
   let isDue = false;

@@ -156,6 +156,15 @@ describe("a webhook that deduplicates", () => {
     expect(sizes()).toEqual([DEPTH]);
   });
 
+  it("gets nothing from a process that was frozen until the timeout", async () => {
+    const { clock, warmUp, send, sizes } = await setUp();
+    await warmUp();
+    const late = send(DEPTH + 1);
+    clock.stall(TIMEOUT_MS);
+    expect(await late).toMatchObject(times(DEPTH + 1, { kind: "retry", cause: "unreachable" }));
+    expect(sizes()).toEqual([]);
+  });
+
   it("is never wrong about a member, whatever it answers and in whatever order", async () => {
     const status = fc.constantFrom(200, 200, 200, 204, 401, 409, 422, 500);
     const plan = fc.record({

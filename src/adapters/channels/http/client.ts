@@ -49,11 +49,13 @@ export interface HttpClient {
   close(): Promise<void>;
 }
 
-export interface PipeliningClient extends Required<Pick<HttpClient, "exchange" | "dispatch">> {
+export interface PipeliningClient extends Pick<HttpClient, "exchange"> {
+  readonly context: ChannelContext;
+  dispatch(request: HttpRequest, onResult: OnResult, timeoutMs: number): void;
   /** Whether a connection is free that the server is known to keep open. */
   canPipeline(): boolean;
   /** Writes the requests to that connection, without waiting for a reply in between. */
-  pipeline(requests: readonly HttpRequest[], onResults: OnResults): void;
+  pipeline(requests: readonly HttpRequest[], onResults: OnResults, timeoutMs: number): void;
 }
 
 /** Firewalls in front of some providers, Resend among them, refuse a request without one. */
@@ -67,7 +69,7 @@ export function jsonHeaders(token?: string): string[] {
 export interface HttpContext extends ChannelContext {
   /** The largest body that is read. By default 64 KiB. */
   mostReplyBytes?: number | undefined;
-  /** The most requests in a pipeline. */
+  /** Set it only for a provider that ignores a repeat, and whose acceptance says nothing about the message. */
   pipelineDepth?: number | undefined;
 }
 

@@ -31,9 +31,9 @@ const CLOSED: HttpFailure = { kind: "failure", written: false, code: "channel cl
  * 4 µs more CPU for each member with 256 requests in flight, and 9 µs with 1,000.
  */
 export class ConnectionPool implements HttpClient, PipeliningClient {
+  readonly context: HttpContext;
   readonly pipelining: PipeliningClient | undefined;
   readonly #origin: string;
-  readonly #timeoutMs: number;
   readonly #clock: Clock;
   readonly #options: ConnectionOptions;
   readonly #all = new Set<Connection>();
@@ -43,13 +43,11 @@ export class ConnectionPool implements HttpClient, PipeliningClient {
   #timerAt = Number.POSITIVE_INFINITY;
   #closed = false;
 
-  constructor(
-    origin: string,
-    { timeoutMs, clock, mostReplyBytes = 64 * 1024, pipelineDepth = 1 }: HttpContext,
-  ) {
+  constructor(origin: string, context: HttpContext) {
+    const { timeoutMs, clock, mostReplyBytes = 64 * 1024, pipelineDepth = 1 } = context;
+    this.context = context;
     this.pipelining = pipelineDepth > 1 ? this : undefined;
     this.#origin = origin;
-    this.#timeoutMs = timeoutMs;
     this.#clock = clock;
     // Sharing the connector shares TLS sessions, which makes reconnecting cheap.
     this.#options = {
@@ -64,7 +62,7 @@ export class ConnectionPool implements HttpClient, PipeliningClient {
     return new Promise((resolve) => this.dispatch(request, resolve, timeoutMs));
   }
 
-  dispatch(request: HttpRequest, onResult: OnResult, timeoutMs = this.#timeoutMs): void {
+  dispatch(request: HttpRequest, onResult: OnResult, timeoutMs = this.context.timeoutMs): void {
     this.#send([request], timeoutMs, (results) => onResult(results[0] as HttpResult));
   }
 
@@ -72,7 +70,7 @@ export class ConnectionPool implements HttpClient, PipeliningClient {
     return this.#idle.at(-1)?.isPersistent ?? false;
   }
 
-  pipeline(requests: readonly HttpRequest[], onResults: OnResults): void {
+  pipeline(requests: readonly HttpRequest[], onResults: OnResults, timeoutMs: number): void {
     this.#send(
       requests.map(({ method, path, headers, body }) => ({
         method,
@@ -82,7 +80,7 @@ export class ConnectionPool implements HttpClient, PipeliningClient {
         idempotent: true,
         blocking: false,
       })),
-      this.#timeoutMs,
+      timeoutMs,
       onResults,
     );
   }

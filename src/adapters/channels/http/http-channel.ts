@@ -1,10 +1,4 @@
-import type {
-  BatchOutcome,
-  Channel,
-  ChannelContext,
-  Outgoing,
-  OutgoingBatch,
-} from "../../../domain/channels/channel.ts";
+import type { BatchOutcome, Channel, Outgoing, OutgoingBatch } from "../../../domain/channels/channel.ts";
 import { registerBatchSend, registerDispatch } from "../../../domain/channels/dispatch.ts";
 import { type Outcome, outcomeOfError } from "../../../domain/channels/outcome.ts";
 import type { HttpClient, HttpReply, HttpRequest, HttpResult } from "./client.ts";
@@ -17,8 +11,6 @@ export interface HttpProvider<Payload> {
   outcome(reply: HttpReply): Outcome;
   /** A request that changes nothing, and whose reply `outcome` can read too. */
   probe?: HttpRequest;
-  /** Only for a provider that ignores a repeat, and whose acceptance says nothing about the message. */
-  pipelining?: ChannelContext | undefined;
   batch?: {
     request(batch: OutgoingBatch<Payload>): HttpRequest;
     /** Reads a 2xx. Any other reply is about the whole request, and `outcome` reads it. */
@@ -39,8 +31,8 @@ export function httpChannel<Payload>(client: HttpClient, provider: HttpProvider<
   }
   const { probe, batch } = provider;
   const send: Channel<Payload>["send"] = (message) => client.exchange(provider.request(message)).then(read);
-  if (client.pipelining && provider.pipelining) {
-    const pipelining = new Pipelining(client.pipelining, read, provider.pipelining);
+  if (client.pipelining) {
+    const pipelining = new Pipelining(client.pipelining, read);
     registerDispatch<Payload>(send, (message, onOutcome) =>
       pipelining.send(provider.request(message), onOutcome),
     );

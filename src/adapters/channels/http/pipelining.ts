@@ -1,7 +1,6 @@
-import type { ChannelContext } from "../../../domain/channels/channel.ts";
 import type { Outcome } from "../../../domain/channels/outcome.ts";
 import type { Clock } from "../../../support/clock.ts";
-import type { HttpRequest, HttpResult, PipeliningClient } from "./client.ts";
+import type { HttpRequest, HttpResult, OnResults, PipeliningClient } from "./client.ts";
 import { PIPELINE_DEPTH, PipelineGate } from "./pipeline-gate.ts";
 import { isAccepted, outcomesOfPipeline, outcomesOfRepeats } from "./pipeline-outcomes.ts";
 
@@ -15,66 +14,70 @@ export class Pipelining {
   readonly #client: PipeliningClient;
   readonly #read: (result: HttpResult) => Outcome;
   readonly #clock: Clock;
-  readonly #timeoutMs: number;
   readonly #gate: PipelineGate;
   #gathered: Call[] = [];
 
-  constructor(
-    client: PipeliningClient,
-    read: (result: HttpResult) => Outcome,
-    { clock, timeoutMs, concurrency }: ChannelContext,
-  ) {
+  constructor(client: PipeliningClient, read: (result: HttpResult) => Outcome) {
     this.#client = client;
     this.#read = read;
-    this.#clock = clock;
-    this.#timeoutMs = timeoutMs;
-    this.#gate = new PipelineGate(concurrency);
+    this.#clock = client.context.clock;
+    this.#gate = new PipelineGate(client.context.concurrency);
   }
 
   send(request: HttpRequest, onOutcome: Call["onOutcome"]): void {
-    if (this.#gathered.push({ request, onOutcome }) === 1) queueMicrotask(this.#sendGathered);
+    if (this.#gathered.push({ request, onOutcome }) > 1) return;
+    // The time counts from here, so a process that is frozen in between writes nothing late.
+    const deadline = this.#clock.elapsed() + this.#client.context.timeoutMs;
+    queueMicrotask(() => this.#sendGathered(deadline));
   }
 
-  readonly #sendGathered = (): void => {
+  #sendGathered(deadline: number): void {
     const calls = this.#gathered;
     this.#gathered = [];
-    const now = this.#clock.elapsed();
-    while (calls.length >= PIPELINE_DEPTH && this.#gate.admits(now) && this.#client.canPipeline())
-      this.#pipeline(calls.splice(0, PIPELINE_DEPTH), now);
+    while (
+      calls.length >= PIPELINE_DEPTH &&
+      this.#gate.admits(this.#clock.elapsed()) &&
+      this.#client.canPipeline()
+    )
+      this.#pipeline(calls.splice(0, PIPELINE_DEPTH), deadline);
     for (const { request, onOutcome } of calls) {
-      this.#client.dispatch(request, (result) => {
+      const onResult = (result: HttpResult): void => {
         const outcome = this.#read(result);
         this.#gate.answeredAlone(isAccepted(outcome), this.#clock.elapsed());
         onOutcome(outcome);
-      });
+      };
+      this.#client.dispatch(request, onResult, deadline - this.#clock.elapsed());
     }
-  };
+  }
 
-  #pipeline(calls: readonly Call[], startedAt: number): void {
+  #pipeline(calls: readonly Call[], deadline: number): void {
+    const startedAt = this.#clock.elapsed();
     const requests = calls.map(({ request }) => request);
     const finish = (outcomes: readonly Outcome[]): void => {
       for (const [at, { onOutcome }] of calls.entries()) onOutcome(outcomes[at] as Outcome);
     };
-    this.#gate.pipelineStarted();
-    this.#client.pipeline(requests, (results, spreadMs) => {
+    const onResults: OnResults = (results, spreadMs) => {
       const now = this.#clock.elapsed();
-      const leftMs = startedAt + this.#timeoutMs - now;
       const answers = results.map(this.#read);
       this.#gate.pipelineEnded(answers.every(isAccepted), { startedAt, spreadMs }, now);
-      const outcomes = outcomesOfPipeline(answers, { timeIsUp: leftMs <= 0 });
+      const outcomes = outcomesOfPipeline(answers, { timeIsUp: now >= deadline });
       if (outcomes) finish(outcomes);
       // Not at once: undici is still reading this connection, and would take a surplus reply for a repeat's.
-      else queueMicrotask(() => void this.#repeatAlone(requests, answers, leftMs).then(finish));
-    });
+      else queueMicrotask(() => void this.#repeatAlone(requests, answers, deadline).then(finish));
+    };
+    this.#gate.pipelineStarted();
+    this.#client.pipeline(requests, onResults, deadline - startedAt);
   }
 
   /** The repeats are part of the same attempt, and have only what is left of its time. */
   async #repeatAlone(
     requests: readonly HttpRequest[],
     firsts: readonly Outcome[],
-    leftMs: number,
+    deadline: number,
   ): Promise<Outcome[]> {
-    const results = await Promise.all(requests.map((request) => this.#client.exchange(request, leftMs)));
+    const results = await Promise.all(
+      requests.map((request) => this.#client.exchange(request, deadline - this.#clock.elapsed())),
+    );
     return outcomesOfRepeats(firsts, results.map(this.#read));
   }
 }

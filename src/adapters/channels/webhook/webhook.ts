@@ -144,7 +144,6 @@ export function webhookType(
         ...(pipelined && { pipelineDepth: PIPELINE_DEPTH }),
       });
       const http = httpChannel<unknown>(client, {
-        pipelining: pipelined ? context : undefined,
         request({ key, payload }) {
           const body = JSON.stringify(payload);
           const all = ["idempotency-key", key, ...fixed];
