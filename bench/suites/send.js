@@ -2,16 +2,16 @@
 import { chooseContenders, inFlightAt } from "../support/contenders.js";
 import { interleave, throughput } from "../support/rounds.js";
 
-/** Slow contenders get a fifth of the audience, but never so few that start-up is what gets timed. */
-const slowShare = (members) => Math.min(members, Math.max(20_000, Math.round(members / 5)));
+/** A smaller audience keeps the default run short, but start-up counts for more in it. `--members` holds for all. */
+const usualMembers = ({ slow }) => (slow ? 20_000 : 100_000);
 
 export async function run(bench) {
-  const { members = 100_000, rounds = 3, latency = [0, 50] } = bench.options;
+  const { members, rounds = 3, latency = [0, 50] } = bench.options;
   const { contenders, notes } = chooseContenders(bench);
   const tables = [];
   for (const latencyMs of latency) {
     const results = await interleave(contenders, rounds, (contender) =>
-      bench.scope(() => trial(bench, contender, contender.slow ? slowShare(members) : members, latencyMs)),
+      bench.scope(() => trial(bench, contender, members ?? usualMembers(contender), latencyMs)),
     );
     // Each contender is compared with the Ichido that makes as many requests as it does.
     const ichidoLike = (name) => {

@@ -75,7 +75,7 @@ export function peer(module, { batched = false, stateless = false, pipelined = f
   };
 }
 
-/** `main` ones run by default. `slow` ones get a smaller audience. `perRequest` members share a request. */
+/** `main` ones run by default. `slow` ones default to fewer members. `perRequest` members share a request. */
 const CONTENDERS = [
   { name: "ichido", main: true, ...ichido({}) },
   { name: "ichido-unpipelined", ...ichido({ settings: { pipelining: false } }) },
