@@ -99,8 +99,8 @@ describe.skipIf(lacksPstest())("the push endpoint", () => {
     const messages = await shop.pubsub.pull("deliveries");
     const { grants } = shop.context.ledger;
     const { runs } = grants;
-    // The first read lasts until every other request has been let in.
-    const checks = vi.spyOn(OAuth2Client.prototype, "verifySignedJwtWithCertsAsync");
+    // The first read lasts until every other request has arrived. Each asks the client for the signing keys.
+    const checks = vi.spyOn(OAuth2Client.prototype, "getFederatedSignonCertsAsync");
     onTestFinished(() => checks.mockRestore());
     const reads = vi.spyOn(grants, "runs").mockImplementationOnce(async (...which) => {
       await expect.poll(() => checks.mock.calls.length).toBe(50);
