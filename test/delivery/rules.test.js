@@ -341,3 +341,19 @@ describe("a batch", () => {
     );
   });
 });
+
+test("a second fault of the account uses up no attempts of a member who also met the first", () => {
+  const breaker = new Breaker("first", policyOf());
+  const refused = retry("credentials");
+  const member = deliveryOf({ dueAt: 0 });
+  breaker.observe(member, refused, 1);
+  breaker.observe(deliveryOf({ grantId: "2" }), ACCEPTED, 2);
+  breaker.close();
+  breaker.observe(member, refused, 3);
+  expect(breaker.counts(member, refused, 3)).toBe(true);
+
+  for (const grantId of "34567") breaker.observe(deliveryOf({ grantId }), refused, 4);
+  const again = { ...member, attempts: 1 };
+  breaker.observe(again, refused, 5);
+  expect(breaker.counts(again, refused, 5)).toBe(false);
+});

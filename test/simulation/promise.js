@@ -2,6 +2,8 @@ import { totalsOf } from "../../src/operations/campaigns/status.ts";
 import { CAMPAIGN, LONG_WINDOW_MS } from "./scenario.js";
 
 const distinct = (items, pick) => new Set(items.map(pick)).size;
+/** The member, and fewer others than it takes to suspect the channel. */
+const MOST_ALSO_REFUSED = 5;
 const UNCLEAR_ANSWERS = [408, "bare 503", "timeout", "ECONNRESET", 500];
 
 /** Holds the ledger against the provider's books, and lists each way in which the promise is broken. */
@@ -40,6 +42,18 @@ function* couponProblems({ scenario, provider }, entries, members) {
     yield "a batch was repeated with another body";
 }
 
+/** Two outages with an acceptance between them look like a rule against one member, until many others fail too. */
+function seemedForbidden(provider, requests) {
+  const refusals = requests.filter(({ answer }) => answer === 401);
+  const all = provider.requests.filter(({ channel }) => channel === refusals[0]?.channel);
+  const between = all.slice(all.indexOf(refusals[0]), all.indexOf(refusals.at(-1)));
+  const acceptedAt = between.findLastIndex(({ answer }) => answer === 202);
+  return (
+    acceptedAt >= 0 &&
+    distinct(between.slice(acceptedAt + 1), ({ memberId }) => memberId) <= MOST_ALSO_REFUSED
+  );
+}
+
 function* messageProblems({ scenario, provider }, { grant, delivery }) {
   const { channel, state, reason } = delivery;
   const { dedupesFor, onUnknown } = scenario.channels[channel];
@@ -59,7 +73,8 @@ function* messageProblems({ scenario, provider }, { grant, delivery }) {
     if (received === 0) yield "is lost: recorded as sent, never received";
   } else if (state === "failed") {
     if (received > 0) yield "was received, but is recorded as failed";
-    if (!answered(400, 503)) yield "failed, though the provider never refused it";
+    if (!answered(400, 503) && !seemedForbidden(provider, requests))
+      yield "failed, though the provider never refused it";
   } else if (state === "unknown") {
     const unclear = answered(...UNCLEAR_ANSWERS) || requests.some(({ readInTime }) => !readInTime);
     if (reason === "no_answer" && !unclear) yield "is unknown, though every answer was clear";

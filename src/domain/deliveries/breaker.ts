@@ -217,9 +217,13 @@ export class Breaker {
     if (!this.#forbiddenAt.has(idOf(delivery))) this.#forbiddenAt.set(idOf(delivery), now);
   }
 
-  /** Whether the delivery is refused for `credentials` both before and just after another one was accepted. */
+  /**
+   * Whether the delivery is refused for `credentials` both before and just after another one was accepted. That
+   * acceptance shows nothing once the others fail too, because the account may have broken again.
+   */
   #isPersonal(delivery: Delivery, failure: SuspectOutcome, startedAt: number): boolean {
     if (failure.kind !== "retry" || failure.cause !== "credentials") return false;
+    if (this.#streak >= SUSPECT_STREAK) return false;
     const firstAt = this.#forbiddenAt.get(idOf(delivery));
     if (firstAt === undefined || this.#lastAcceptedStart <= firstAt) return false;
     return this.#lastAcceptedAt >= startedAt - RECENT_MS - this.#policy.retry.delayMs(2);
