@@ -114,15 +114,29 @@ export class StoreShop extends Shop {
     });
   }
 
+  /** A batch in doubt cannot be repeated once the coupon of any of its members has changed. */
+  #inChangedBatches(entries) {
+    const changed = entries.filter(({ grant }) => this.#changed.has(grant.member.member_id));
+    const keys = new Set(changed.map(({ delivery }) => delivery.batchKey));
+    return entries
+      .filter(({ delivery }) => delivery.batchKey && keys.has(delivery.batchKey))
+      .map(({ grant, delivery }) => `${grant.member.member_id} on ${delivery.channel}`);
+  }
+
   async brokenPromises() {
-    const isExpected = (problem) => this.#changed.has(problem.split(" ")[0]) && AFTER_A_CHANGE.test(problem);
+    const entries = [];
+    for await (const some of this.#world.ledger.records.entries({ campaign: CAMPAIGN }))
+      entries.push(...some);
+    const stranded = this.#inChangedBatches(entries);
+    const isExpected = (problem) =>
+      stranded.some((message) => problem.startsWith(`${message} is unknown (batch_changed)`)) ||
+      (this.#changed.has(problem.split(" ")[0]) && AFTER_A_CHANGE.test(problem));
     const problems = [
       ...this.#problems,
       ...(await super.brokenPromises()).filter((each) => !isExpected(each)),
     ];
     const expected = new Map(Array.from(this.#changed.values(), (code) => [code, "void"]));
-    for await (const entries of this.#world.ledger.records.entries({ campaign: CAMPAIGN }))
-      for (const { grant } of entries) expected.set(grant.coupon.code, grant.coupon.closed ?? "active");
+    for (const { grant } of entries) expected.set(grant.coupon.code, grant.coupon.closed ?? "active");
     for (const [code, state] of expected) {
       const found = this.#codes.get(code)?.state ?? "missing";
       if (found !== state) problems.push(`a code that should be ${state} is ${found} at the store`);
