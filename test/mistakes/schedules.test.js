@@ -10,6 +10,7 @@ import { cancel } from "../../src/operations/brakes/cancel.ts";
 import { send } from "../../src/operations/launches/send.ts";
 import { eraseMember } from "../../src/operations/members/erase.ts";
 import { trigger } from "../../src/operations/schedules/trigger.ts";
+import { systemClock } from "../../src/support/clock.ts";
 import { lacks } from "../support/programs.js";
 import { createProject, LEDGERS, membersCsv } from "../support/project.js";
 import { emptiedLedger } from "../support/reused-ledger.js";
@@ -133,7 +134,9 @@ describe("bad rows", () => {
     const stored = [...(await shop.process.context.ledger.schedules.all())];
     expect(JSON.stringify([stored, shop.process.logs])).not.toContain("example.com");
 
-    const service = await openService(shop.project, { clock: shop.process.context.clock });
+    // Its worker needs timers that ring, or it could not finish a claim and stop.
+    const clock = { ...systemClock, now: shop.process.context.clock.now };
+    const service = await openService(shop.project, { clock });
     const { json } = await service.get("/v1/schedules");
     expect(json.schedules[0].badRows).toEqual(report.badRows);
   });
