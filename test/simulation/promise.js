@@ -1,4 +1,5 @@
 import { totalsOf } from "../../src/operations/campaigns/status.ts";
+import { entriesOf } from "./entries.js";
 import { CAMPAIGN, LONG_WINDOW_MS } from "./scenario.js";
 
 const distinct = (items, pick) => new Set(items.map(pick)).size;
@@ -8,8 +9,7 @@ const UNCLEAR_ANSWERS = [408, "bare 503", "timeout", "ECONNRESET", 500];
 
 /** Holds the ledger against the provider's books, and lists each way in which the promise is broken. */
 export async function brokenPromises(world, members) {
-  const entries = [];
-  for await (const batch of world.ledger.records.entries({ campaign: CAMPAIGN })) entries.push(...batch);
+  const entries = await entriesOf(world.ledger);
   return [
     ...couponProblems(world, entries, members),
     ...entries.flatMap((entry) => {

@@ -6,10 +6,10 @@ import { send } from "../../../src/operations/launches/send.ts";
 import { acceptRestore } from "../../../src/operations/ledger/accept-restore.ts";
 import { eraseMember } from "../../../src/operations/members/erase.ts";
 import { LEASE_MS } from "../../../src/pipeline/deliver/leases.ts";
+import { entriesOf } from "../entries.js";
 import { PERIOD } from "../scenario.js";
-
 import { Deployment } from "./deployment.js";
-import { brokenPromises, entriesOf } from "./promise.js";
+import { brokenPromises } from "./promise.js";
 
 /** No worker still sends what it claimed before a restore began. */
 const RESTORE_MS = LEASE_MS + 1000;

@@ -1,10 +1,4 @@
-/** Of every campaign, under the names that the ledger stores. */
-export async function entriesOf({ records }) {
-  const entries = [];
-  for (const campaign of await records.campaigns())
-    for await (const batch of records.entries({ campaign })) entries.push(...batch);
-  return entries;
-}
+import { entriesOf } from "../entries.js";
 
 /** Judges by real people and the provider's books, whatever ids and names the ledger has for them. */
 export async function brokenPromises({ ledger, provider, scenario, witness }, diary) {

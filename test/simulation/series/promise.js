@@ -1,11 +1,10 @@
 import { groupBy } from "../../../src/support/collections.ts";
-import { CAMPAIGN } from "../scenario.js";
+import { entriesOf } from "../entries.js";
 import { COOLDOWN_MS } from "./scenario.js";
 
 /** Holds the ledger against the shop's and the provider's books. */
 export async function brokenInSeries(world, books) {
-  const entries = [];
-  for await (const batch of world.ledger.records.entries({ campaign: CAMPAIGN })) entries.push(...batch);
+  const entries = await entriesOf(world.ledger);
   const grants = entries.flatMap(({ grant, delivery }) => (delivery.message === 0 ? grant : []));
   const messageProblems = entries
     .filter(({ grant }) => grant.coupon)

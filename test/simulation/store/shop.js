@@ -3,6 +3,7 @@ import { codeKey } from "../../../src/domain/coupons/code.ts";
 import { catchUpStores } from "../../../src/pipeline/stores/catch-up.ts";
 import { isUnavailable } from "../../../src/support/errors.ts";
 import { applyToStore } from "../../support/webhook-store.js";
+import { entriesOf } from "../entries.js";
 import { keepRunning } from "../platform.js";
 import { CAMPAIGN, EPOCH } from "../scenario.js";
 import { Shop, times } from "../shop.js";
@@ -124,9 +125,7 @@ export class StoreShop extends Shop {
   }
 
   async brokenPromises() {
-    const entries = [];
-    for await (const some of this.#world.ledger.records.entries({ campaign: CAMPAIGN }))
-      entries.push(...some);
+    const entries = await entriesOf(this.#world.ledger);
     const stranded = this.#inChangedBatches(entries);
     const isExpected = (problem) =>
       stranded.some((message) => problem.startsWith(`${message} is unknown (batch_changed)`)) ||
